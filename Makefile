@@ -16,12 +16,13 @@ report: $(READY)
 	$(RUN) env QUARTO_PYTHON="$(CURDIR)/.venv/bin/python" quarto render
 
 test: $(READY)
-	$(RUN) python -m pytest
+	$(RUN) python -m pytest --numprocesses auto
 
 lint: $(READY)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports
 
 bench: $(READY)
 	$(RUN) python benchmarks/speed.py $(ONLY)

@@ -1,15 +1,18 @@
-# The table to study. docs/options.md lists every option.
+# The table to study, and the options of `price-report render --help`.
 study:
   data: data/insurance.csv
   target: charges
   split: shuffled
   seed: 0
 
+quarto-required: ">=1.9"
+
 project:
   render: [report.qmd]
-  # The code runs once, for the HTML; this script sets the same text as the PDF. It also fills
-  # _output/, because `output-dir` makes Quarto search all of .venv/ on every render.
-  post-render: assets/post_render.py
+  # The study runs once, before any document. Only when all have rendered do they go to _output/.
+  # `output-dir` would move each one as it is made, and search all of .venv/ on every render.
+  pre-render: assets/pipeline.py before
+  post-render: assets/pipeline.py after
 
 # A cache or a resident kernel would serve stale results after the data changes.
 execute:
@@ -18,11 +21,21 @@ execute:
   freeze: false
   echo: false
 
+lang: en-GB
+filters: [assets/paper.lua]
+papersize: a4
+margin: {x: 2.3cm, y: 2.3cm}
+
 format:
   html:
-    keep-md: true
     minimal: true
     theme: none
     css: assets/paper.css
     embed-resources: true
     html-math-method: mathml
+  pdf: # by Typst, so that it needs no LaTeX
+    to: typst
+    pdf-engine: typst
+    output-ext: pdf
+    fig-format: svg
+    wrap: none

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from analysis.core.scores import score
     from analysis.core.spectrum import spectrum
     from analysis.errors import InputError
-    from analysis.pricing import predict
+    from analysis.files.pipeline import run_study
+    from analysis.files.predict import predict
     from analysis.settings import Settings
-    from analysis.study import run_study
 
 # Each name is imported on first use, so that `price-report --help` does not wait for numpy.
 _HOMES = {
@@ -23,8 +23,8 @@ _HOMES = {
     "descend": "core.descent",
     "fit": "core.fitting",
     "measure": "core.bowl",
-    "predict": "pricing",
-    "run_study": "study",
+    "predict": "files.predict",
+    "run_study": "files.pipeline",
     "score": "core.scores",
     "spectrum": "core.spectrum",
     "standardise": "core.scaling",

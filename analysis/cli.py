@@ -1,11 +1,13 @@
 """The `price-report` command. Heavy imports wait until the arguments are known to be good."""
 
 import io
+import os
 import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +16,45 @@ import click
 from analysis.errors import InputError, RenderError
 from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, SPLITS, Settings
 
+Command = Callable[..., None]
 _PATH = click.Path(path_type=Path)
 
 
-def _reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    decimal = "The decimal mark, where a number like 1.250 reads both ways."
-    dates = "The order, where a date like 01/02/2024 reads both ways."
-    command = click.option("--dates", type=click.Choice(DATES), help=dates)(command)
-    return click.option("--decimal", type=click.Choice(DECIMALS), help=decimal)(command)
+def _option(name: str, help: str, **how: Any) -> Callable[[Command], Command]:
+    """A study option, with the name and the default that it has in `Settings`."""
+    default = getattr(Settings, name)
+    return click.option(f"--{name.replace('_', '-')}", default=default, help=help, **how)
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+_COLUMNS: dict[str, Any] = {"multiple": True, "metavar": "COL"}
+_reading_options = _together(
+    _option("decimal", "The mark, where 1.250 reads both ways.", type=click.Choice(DECIMALS)),
+    _option("dates", "The order, where 01/02/2024 reads both ways.", type=click.Choice(DATES)),
+)
+_study_options = _together(
+    click.argument("table", type=_PATH, default=BUNDLED_TABLE, required=False),
+    _option("target", "The column to predict.", metavar="COL"),
+    _option("split", "How to cut 70/30.", type=click.Choice(SPLITS)),
+    _option("seed", "The seed of the shuffle."),
+    _option("test", "Test on this table, in place of a split.", type=_PATH, metavar="TABLE"),
+    _option("drop", "Leave a column out. Repeatable.", **_COLUMNS),
+    _option("categorical", "Read as levels. Repeatable.", **_COLUMNS),
+    _option("numeric", "Read as numbers. Repeatable.", **_COLUMNS),
+    _reading_options,
+    _option("title", "The documents' title."),
+    _option("unit", "The target's unit, such as $ or EUR/MWh."),
+    _option("learning_rate", "The rate of the classic runs."),
+    _option("epochs", "The length of the fixed-rate runs."),
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -31,64 +64,49 @@ def commands() -> None:
 
 
 @commands.command()
-@click.argument("table", type=_PATH, default=BUNDLED_TABLE, required=False)
-@click.option("--target", metavar="COL", help="The column to predict.")
 @click.option("--out", type=_PATH, default="report", metavar="DIR", help="The output folder.")
 @click.option(
     "--to",
     type=click.Choice(["all", "html", "pdf", "none"]),
     default="all",
-    help="The reports to make; none writes only the data files.",
+    help="The formats to make; none writes only the data files.",
 )
-@click.option("--split", type=click.Choice(SPLITS), default="shuffled", help="How to cut 70/30.")
-@click.option("--seed", type=int, default=0, help="The seed of the shuffle.")
-@click.option(
-    "--test", type=_PATH, metavar="TABLE", help="Test on this table, in place of a split."
-)
-@click.option("--drop", multiple=True, metavar="COL", help="Leave a column out. Repeatable.")
-@click.option("--categorical", multiple=True, metavar="COL", help="Read as levels. Repeatable.")
-@click.option("--numeric", multiple=True, metavar="COL", help="Read as numbers. Repeatable.")
-@_reading_options
+@_study_options
 def render(table: Path, out: Path, to: str, **options: Any) -> None:
     """Analyse TABLE (CSV, Excel or Parquet; by default the bundled one) and render the paper."""
-    settings = Settings(table, **options)
-    _require_files(table, options["test"])
-    from analysis.dataset import prepare
-    from analysis.outputs import write_outputs
-    from analysis.paper.fonts import FONT_ADVICE, lacks_font
-    from analysis.paper.wording import summary
-    from analysis.publish import DATA_FILES, REPORTS, protect_inputs, publish
-    from analysis.render import find_quarto, render_paper
-    from analysis.study import conduct
+    settings = _settings(table, options)
+    from analysis.files import pipeline
+    from analysis.paper.fonts import lacks_font
+    from analysis.paper.text import printable
+    from analysis.paper.wording import Wording, summary
 
-    protect_inputs(settings, out)
     progress = _progress()
     if sys.stderr.isatty():  # in a log, a refusal is then the only line
         progress("Reading the table")
-    data = prepare(settings)
-    if to != "none":
-        find_quarto()
-    study, predictions = conduct(data, progress)
-    del data
-    with tempfile.TemporaryDirectory(prefix="price-report-", ignore_cleanup_errors=True) as scratch:
-        finished = Path(scratch, "finished")
-        progress("Writing the data files")
-        write_outputs(study, predictions, finished)
-        del predictions
-        if to != "none":
-            progress("Rendering with Quarto")
-            render_paper(study, to, Path(scratch), finished)
-        made = [name for name in (*REPORTS, "figures", *DATA_FILES) if (finished / name).exists()]
-        removed = publish(finished, out)
-
+    study, published = pipeline.render(settings, out, to, progress)
     warnings, findings = summary(study)
-    warnings += [FONT_ADVICE] if "report.pdf" in made and lacks_font(study) else []
+    if to in ("all", "pdf") and lacks_font(study):
+        warnings.append(" ".join(Wording(study, quote=printable).font_advice().text.split()))
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
-    if removed:
-        names = ", ".join(sorted({file.relative_to(out).parts[0] for file in removed}))
-        click.echo(f"Removed an earlier study's files that no longer match: {names}", err=True)
-    click.echo("\n".join(["", *findings, "", *(str(out / name) for name in made)]))
+    _name_removed(published.removed)
+    click.echo("\n".join(["", *findings, "", *map(str, published.made)]))
+
+
+@commands.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+@_study_options
+def init(folder: Path, table: Path, **options: Any) -> None:
+    """Write a Quarto project to DIR, whose documents and wording are yours to edit."""
+    settings = _settings(table, options)
+    from dataclasses import replace
+
+    from analysis.features.dataset import prepare
+    from analysis.files.project import create_project
+
+    target = prepare(settings).schema.target.name  # a table that cannot be read is refused now
+    create_project(folder, replace(settings, target=target))
+    click.echo(f"Wrote {folder}. Run `quarto render` there, or `quarto preview report.qmd`.")
 
 
 @commands.command()
@@ -99,10 +117,10 @@ def render(table: Path, out: Path, to: str, **options: Any) -> None:
 def predict(model: Path, table: Path, out: Path | None, **options: Any) -> None:
     """Price each row of TABLE with a saved MODEL (model.json), as CSV."""
     _require_files(model, table)
-    from analysis.csv_out import write_csv
-    from analysis.pricer import load_pricer
-    from analysis.pricing import price_rows
-    from analysis.publish import refuse_overwrite
+    from analysis.files.csv_out import write_csv
+    from analysis.files.predict import load_pricer
+    from analysis.files.publish import refuse_overwrite
+    from analysis.models.pricing import price_rows
 
     if out:
         refuse_overwrite(out, model, table)
@@ -121,8 +139,14 @@ def predict(model: Path, table: Path, out: Path | None, **options: Any) -> None:
     click.echo(out)
 
 
-def _require_files(*paths: Path | None) -> None:
-    for path in filter(None, paths):
+def _settings(table: Path, options: dict[str, Any]) -> Settings:
+    settings = Settings(table, **options)
+    _require_files(*settings.files().values())
+    return settings
+
+
+def _require_files(*paths: Path) -> None:
+    for path in paths:
         if not path.is_file():
             raise InputError(f"{path} is not a file" if path.exists() else f"no such file: {path}")
 
@@ -132,12 +156,41 @@ def _progress() -> Callable[[str], None]:
     return lambda stage: click.echo(f"[{time.monotonic() - start:5.1f} s] {stage}", err=True)
 
 
-def main() -> None:
+def _name_removed(files: list[Path]) -> None:
+    if files:
+        names = sorted({"figures" if file.suffix == ".svg" else file.name for file in files})
+        click.echo(f"Removed an earlier study's files: {', '.join(names)}", err=True)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        commands()
-    except (InputError, RenderError, OSError) as error:
-        click.echo(f"Error: {error}", err=True)
+        yield
+    except (InputError, RenderError, OSError, KeyboardInterrupt) as error:
+        click.echo(f"Error: {str(error) or 'interrupted'}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def main() -> None:
+    with _plain_errors():
+        commands()
+
+
+def quarto_step(step: str) -> None:
+    """What assets/pipeline.py runs, "before" or "after" a render of the project in this folder."""
+    project, chosen = Path(), Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"])
+    out = Path("_output") if chosen.resolve() == project.resolve() else chosen
+    quiet = os.environ.get("QUARTO_PROJECT_SCRIPT_QUIET") == "1"
+    with _plain_errors():
+        from analysis.files import pipeline
+
+        if step == "before":
+            pipeline.before_render(project, out, (lambda stage: None) if quiet else _progress())
+            return
+        published = pipeline.after_render(project, out)
+        _name_removed(published.removed)
+        if not quiet:
+            click.echo("\n".join(map(os.path.relpath, published.made)))

@@ -61,6 +61,16 @@ end
 return {
   {
     Inlines = not pdf and keep_punctuation or nil,
+    -- A table that this study does not have takes its caption with it.
+    FloatRefTarget = function(float)
+      local absent = false
+      pandoc.Div(float.content):walk({
+        Div = function(div)
+          absent = absent or div.classes:includes("absent")
+        end,
+      })
+      return absent and {} or nil
+    end,
     Div = function(div)
       if div.classes:includes("panels") and pdf then
         return panels(div)

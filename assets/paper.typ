@@ -1,4 +1,4 @@
-// The PDF's look. paper.lua includes this file and calls the two functions.
+// The PDF's look. paper.lua includes this file and calls `panels` and `aside`.
 
 #let panels(..images) = block(breakable: false, width: if images.pos().len() == 1 { 50% } else { 100% },
   grid(columns: (1fr,) * calc.min(2, images.pos().len()), gutter: 4pt, ..images))
@@ -10,10 +10,14 @@
   body,
 )
 
+// Quarto's own code block is padded under `--to typst`, but not under `--to pdf`.
+#let Skylighting(lines, ..options) = block(
+  fill: rgb("#f1f3f5"), width: 100%, inset: 8pt, radius: 2pt, breakable: false, lines.join(EndLine()),
+)
+
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 2): set block(above: 1.3em, below: 0.8em)
 #show raw: set text(size: 8pt)
-#show block.where(fill: rgb("#f1f3f5")): set block(breakable: false)  // code
 #show figure: set block(spacing: 1.4em)
 #show figure.caption: it => block(width: 100%, sticky: it.kind == "quarto-float-tbl",
   align(left, text(size: 9.5pt, it)))

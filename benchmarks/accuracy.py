@@ -12,7 +12,7 @@ from real_tables import real_tables
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from analysis import Settings, run_study, score
-from analysis.dataset import prepare
+from analysis.features.dataset import prepare
 
 SEEDS = range(10)
 

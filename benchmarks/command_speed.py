@@ -43,7 +43,8 @@ def renders() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.qmd").write_text(EMPTY)
         empty = timed("quarto", "render", "empty.qmd", cwd=Path(folder))
-        within("`quarto render`", timed("quarto", "render"), "an empty document", empty, 1.5)
+        for command, target in (("quarto render report.qmd", 1.8), ("quarto render", 3)):
+            within(f"`{command}`", timed(*command.split()), "an empty document", empty, target)
         for name, table in real_tables().items():
             options = "--target", table.target, "--out", folder
             ours = timed("price-report", "render", table.data, *options, repeats=1)
@@ -81,7 +82,7 @@ def large_tables() -> None:
         one = timed("price-report", "render", "1.csv", cwd=folder, repeats=1)
         size = (folder / "report" / "report.html").stat().st_size / 1e6
         work = f"`render`, 1,000,000 rows (HTML {size:.1f} MB)"
-        within(work, one, "the default report", default_report(), 3)
+        within(work, one, "the default report", default_report(), 2)
 
         predict = "predict", "report/model.json", "1.csv", "--out", "priced.csv"
         copy = "import pandas; pandas.read_csv('1.csv').to_csv('copy.csv', index=False)"

@@ -1,4 +1,8 @@
 import os
+
+# The tests run side by side, and BLAS threads would fight them for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from pathlib import Path
 
 import pandas as pd

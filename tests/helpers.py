@@ -1,11 +1,17 @@
+import html
+import os
+import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pypdf import PdfReader
+
+from analysis.paper.wording import Wording
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-c", "from analysis.cli import main; main()"]
@@ -38,7 +44,56 @@ def pdf_text(path):
     return "\n".join(page.extract_text() for page in PdfReader(path).pages)
 
 
+def quarto(folder, *arguments, check=True, **environment):
+    done = subprocess.run(
+        ["quarto", *arguments],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def visible_text(path):
+    page = re.sub(r"<(script|style)\b.*?</\1>", "", path.read_text(encoding="utf-8"), flags=re.S)
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", page)).replace("\u2060", "").split())
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
 def copy_checkout(target):
     """The project's own files, with no environment and no output."""
-    ignore = shutil.ignore_patterns(".*", "_output", "__pycache__", "report", "report.html", "dist")
+    ignore = shutil.ignore_patterns(".*", "_output", "__pycache__", "report", "*.pdf", "dist")
     return shutil.copytree(ROOT, target, ignore=ignore)
+
+
+def plots_in(document="report.qmd"):
+    """The functions that draw a document's figures."""
+    source = (ROOT / document).read_text(encoding="utf-8")
+    found = re.findall(r"paper\.figure\(\s*(\w+)\.(\w+)", source)
+    return [getattr(import_module(f"analysis.paper.{module}"), name) for module, name in found]
+
+
+def prose(study, document="report.qmd", with_tables=True):
+    """A document's text with its passages and tables filled in, quickly and without Quarto."""
+    say, source = Wording(study), (ROOT / document).read_text(encoding="utf-8")
+
+    def table(found):
+        module = import_module(f"analysis.paper.{found[2]}")
+        body = getattr(module, found[3])(study)
+        return f"{found[1]} {body if with_tables else ''} {found[4]}" if body else ""
+
+    def passages(found):
+        names = re.findall(r"say\.(\w+)\(\)", found[0])
+        return " ".join(getattr(say, name)().text for name in names)
+
+    floats = r"(::: {#tbl-\w+})\n```{python}\npaper\.table\((\w+)\.(\w+)\)\n```(.*?):::"
+    source = re.sub(floats, table, source, flags=re.S)
+    source = re.sub(r"```{python}\n.*?```|`{python} .*?`", passages, source, flags=re.S)
+    return " ".join(source.replace("\\", "").replace("\u2060", "").split())

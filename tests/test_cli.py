@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, homes, pdf_text, run, snapshot
 
-from analysis.publish import publish
-
 
 @pytest.fixture
 def out(tmp_path, save):
@@ -31,7 +29,7 @@ def test_ends_with_the_findings_and_the_paths(tmp_path):
         env=os.environ | {"PATH": "", "PYTHONIOENCODING": "koi8-r"},
     )
     assert "stability limit" in done.stdout and "Cross-validating" in done.stderr
-    assert Path(done.stdout.splitlines()[-1]) == Path("report/model.json")
+    assert Path(done.stdout.splitlines()[-1]) == Path("report/results.json")
 
 
 def test_a_leak_is_flagged_on_stderr(save, tmp_path):
@@ -60,7 +58,7 @@ def test_help_loads_no_heavy_library():
 
 def test_a_missing_quarto_says_how_to_install_it(monkeypatch):
     from analysis.errors import RenderError
-    from analysis.render import find_quarto
+    from analysis.files.quarto import find_quarto
 
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     with pytest.raises(RenderError, match=r"quarto\.org.*--to none"):
@@ -83,37 +81,6 @@ def test_earlier_output_stays_whole_when_quarto(out, save, tmp_path, fault):
             process.send_signal(signal.SIGTERM)
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 1 and snapshot(out) == before
-
-
-def finished(folder, **files):
-    folder.mkdir()
-    for name, text in files.items():
-        (folder / name.replace("_", ".")).write_text(text)
-    return folder
-
-
-@pytest.mark.parametrize("failing_move", range(6))
-def test_a_swap_that_fails_midway_is_undone(out, tmp_path, monkeypatch, failing_move):
-    before, replace, moves = snapshot(out), Path.replace, iter(range(99))
-
-    def flaky(source, target):
-        if next(moves) == failing_move:
-            raise KeyboardInterrupt
-        return replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", flaky)
-    with pytest.raises(KeyboardInterrupt):
-        publish(finished(tmp_path / "new", results_json="1", model_json="2"), out)
-    assert snapshot(out) == before
-
-
-def test_only_our_own_outdated_report_is_removed(tmp_path):
-    out = tmp_path / "out"
-    publish(finished(tmp_path / "a", results_json="1", report_pdf="p", report_html="h"), out)
-    assert publish(finished(tmp_path / "b", results_json="1"), out) == []
-    (out / "report.html").write_text("edited by the user")
-    assert publish(finished(tmp_path / "c", results_json="2"), out) == [out / "report.pdf"]
-    assert (out / "report.html").exists() and not (out / "report.pdf").exists()
 
 
 def test_two_renders_at_once_do_not_mix(out, save):

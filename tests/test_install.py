@@ -9,14 +9,14 @@ import sys
 import venv
 
 import yaml
-from helpers import ROOT, copy_checkout, homes, pdf_text, run
+from helpers import ROOT, copy_checkout, homes, pdf_text, quarto, run
 
 from analysis import Settings, run_study
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_wheel_renders_in_a_fresh_environment(tmp_path, save):
+def test_the_wheel_renders_predicts_and_inits_in_a_fresh_environment(tmp_path, save):
     source = copy_checkout(tmp_path / "source")
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, source], check=True)
     shutil.rmtree(source)
@@ -25,9 +25,18 @@ def test_the_wheel_renders_in_a_fresh_environment(tmp_path, save):
     pins = "--constraint", ROOT / "requirements.txt"
     install = [scripts / "python", "-m", "pip", "install", "-q", *pins, *tmp_path.glob("*.whl")]
     subprocess.run(install, check=True)
-    subprocess.run([scripts / "price-report", "render", save(homes())], cwd=tmp_path, check=True)
+
+    def command(*words):
+        subprocess.run([scripts / "price-report", *words], cwd=tmp_path, check=True)
+
+    command("render", save(homes()))
     assert "table.csv" in pdf_text(tmp_path / "report/report.pdf")
     assert "table.csv" in (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    command("predict", "report/model.json", "table.csv", "--out", "priced.csv")
+    assert len((tmp_path / "priced.csv").read_text(encoding="utf-8").splitlines()) == 201
+    command("init", "mine", "table.csv")
+    quarto(tmp_path / "mine", "render", "--to", "pdf")
+    assert "table.csv" in pdf_text(tmp_path / "mine/_output/report.pdf")
 
 
 def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):

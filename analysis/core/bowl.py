@@ -46,6 +46,11 @@ class Bowl:
         return np.append(self.cross + self.x_mean * self.y_mean, self.y_mean)
 
     @property
+    def origin(self) -> Array:
+        """The theta of all zeros, where descent starts."""
+        return np.zeros(len(self.x_mean) + 1)
+
+    @property
     def spread(self) -> Array:
         """Each feature's standard deviation."""
         return np.sqrt(np.diag(self.covariance))

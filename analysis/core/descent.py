@@ -11,22 +11,24 @@ from numpy.typing import ArrayLike
 
 from analysis.core.arrays import Array, Rows, as_matrix, as_vector, require_finite
 from analysis.core.bowl import Bowl, losses_along, measure_rows
-from analysis.core.spectrum import TOLERANCE, distance_to_bottom, steepest
+from analysis.core.spectrum import TOLERANCE, distance_to_bottom, stability_limit
 
 Outcome: TypeAlias = Literal["converged", "epoch_limit", "diverged"]
+Gradient: TypeAlias = Callable[[Array], Array]  # theta -> gradient
 Rule: TypeAlias = Callable[[Array], Array]  # gradient -> step
 Stop: TypeAlias = Callable[[Array, Array], bool]  # (theta, gradient) -> stop here?
 
 EXPLODED = 1e12  # a run stops once its loss is this many times its first
 
 
-def iterate(bowl: Bowl, rule: Rule, epochs: int, stop: Stop) -> Array:
-    """Walk downhill from zero, and return every point visited."""
-    theta = np.zeros(len(bowl.g))
+def iterate(
+    gradient_at: Gradient, theta: Array, rule: Rule, steps: int, stop: Stop | None = None
+) -> Array:
+    """Walk downhill from theta, and return every point visited."""
     path = [theta]
-    for _ in range(epochs):
-        gradient = bowl.gradient(theta)
-        if stop(theta, gradient):
+    for _ in range(steps):
+        gradient = gradient_at(theta)
+        if stop and stop(theta, gradient):
             break
         theta = theta + rule(gradient)
         path.append(theta)
@@ -101,13 +103,13 @@ def descend_bowl(
     bowl: Bowl, learning_rate: float, epochs: int, rows: tuple[Rows, Array] | None = None
 ) -> Run:
     """`descend` on a measured bowl. With its rows, a loss near zero keeps its digits."""
-    unstable = learning_rate > 2 / steepest(bowl)
-    ceiling = EXPLODED * bowl.loss(np.zeros(len(bowl.g)))
+    unstable = learning_rate > stability_limit(bowl.H)
+    ceiling = EXPLODED * bowl.loss(bowl.origin)
 
     def exploded(theta: Array, gradient: Array) -> bool:
         return unstable and not bowl.loss(theta) <= ceiling
 
-    path = iterate(bowl, fixed_rate(learning_rate), epochs, exploded)
+    path = iterate(bowl.gradient, bowl.origin, fixed_rate(learning_rate), epochs, exploded)
     if not np.isfinite(bowl.loss(path[-1]) + bowl.gradient(path[-1])).all():
         path = path[:-1]
     theta = path[-1]

@@ -74,6 +74,6 @@ def _descend_slope(unit: Bowl, gradient: Array, curvature: Array) -> tuple[Array
     def level(step: Array, gradient: Array) -> bool:
         return bool(gradient @ gradient <= noise**2 * (step @ step))
 
-    path = iterate(local, conjugate(local.H), len(gradient), level)
+    path = iterate(local.gradient, local.origin, conjugate(local.H), len(gradient), level)
     slope = np.linalg.norm(local.gradient(path[-1])) + 2 * noise * np.linalg.norm(path[-1])
     return path * size, float(size * slope / curvature[0])

@@ -17,9 +17,38 @@ class Scores:
     mape: float | None = None  # in percent; undefined if any actual value is zero
     r2: float | None = None
 
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.mape is None else 100 - self.mape
 
-def finite(value: float | np.floating) -> float | None:
+
+def finite(value: float | np.floating | Array) -> float | None:
     return float(value) if np.isfinite(value) else None
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score that is a mean over rows, of each row's error or of its square."""
+
+    squared: bool = False
+    relative: bool = False  # to the actual value, in percent
+
+    def per_row(self, error: Array, actual: Array) -> Array:
+        error = error / np.abs(actual) if self.relative else error
+        return error**2 if self.squared else error
+
+    def finish(self, mean: ArrayLike) -> Array:
+        mean = np.asarray(mean, dtype=float)
+        return (np.sqrt(mean) if self.squared else mean) * (100 if self.relative else 1)
+
+    @np.errstate(all="ignore")
+    def __call__(self, actual: Array, predicted: Array) -> float | None:
+        error = np.abs(predicted - actual)
+        size = (self.squared and error.max()) or 1.0  # one wild row must not overflow the squares
+        return finite(size * self.finish(self.per_row(error / size, actual).mean()))
+
+
+METRICS = {"rmse": Metric(squared=True), "mae": Metric(), "mape": Metric(relative=True)}
 
 
 @np.errstate(all="ignore")
@@ -29,15 +58,11 @@ def score(actual: ArrayLike, predicted: ArrayLike) -> Scores:
     if y.size == 0:
         raise ValueError("actual is empty; give at least one value")
     require_finite(y, "actual")
-    error = np.abs(as_vector(predicted, len(y), "predicted") - y)
-    largest = error.max() or 1.0  # one wild prediction must not overflow the squares
-    rmse = largest * np.sqrt(np.mean((error / largest) ** 2))
-    return Scores(
-        rmse=finite(rmse),
-        mae=finite(error.mean()),
-        mape=finite(100 * np.mean(error / np.abs(y))),
-        r2=finite(1 - (rmse / y.std()) ** 2) if np.ptp(y) else None,
-    )
+    guesses = as_vector(predicted, len(y), "predicted")
+    errors = {name: metric(y, guesses) for name, metric in METRICS.items()}
+    rmse = errors["rmse"]
+    r2 = finite(1 - (rmse / y.std()) ** 2) if rmse is not None and np.ptp(y) else None
+    return Scores(**errors, r2=r2)
 
 
 def skewness(values: Array) -> float:

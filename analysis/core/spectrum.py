@@ -16,13 +16,12 @@ TOLERANCE = 1e-8  # relative error of the standardised weights that counts as co
 class Spectrum:
     """The extreme eigenvalues of H."""
 
-    lambda_max: float
+    limit: float  # of the learning rate
     lambda_min: float
 
     @property
-    def limit(self) -> float:
-        """Descent is stable exactly when the rate is under this."""
-        return 2 / self.lambda_max
+    def lambda_max(self) -> float:
+        return 2 / self.limit
 
     @property
     def condition(self) -> float:
@@ -33,8 +32,9 @@ class Spectrum:
         return (1 - learning_rate * self.lambda_max) ** 2
 
 
-def steepest(bowl: Bowl) -> float:
-    return float(np.linalg.eigvalsh(bowl.H)[-1])
+def stability_limit(H: Array) -> float:
+    """2 / lambda_max. Descent is stable exactly when its rate is under this."""
+    return 2 / float(np.linalg.eigvalsh(H)[-1])
 
 
 def inverse_root(bowl: Bowl) -> Array:
@@ -60,7 +60,7 @@ def spectrum(bowl: Bowl) -> Spectrum:
     root = inverse_root(bowl)
     singular = len(root) < len(bowl.H)
     lambda_min = 0.0 if singular else 1 / float(np.linalg.eigvalsh(root @ root.T)[-1])
-    return Spectrum(steepest(bowl), lambda_min)
+    return Spectrum(stability_limit(bowl.H), lambda_min)
 
 
 def distance_to_bottom(bowl: Bowl, theta: Array) -> tuple[float, bool]:

@@ -6,28 +6,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from analysis.models.experiments import EXPERIMENTS
+from analysis.paper.stage import signature
 from analysis.paper.text import number, power_of_ten, shorten
-from analysis.paper.wording import unit_of
-from analysis.study import Study
+from analysis.results.study import Study
 
-# From Okabe and Ito's and Paul Tol's colour-blind-safe palettes.
-COLOURS = {
-    "warmup": "#44AA99",
-    "raw": "#D55E00",
-    "raw_safe": "#E69F00",
-    "two_scaled": "#56B4E9",
-    "two_scaled_log": "#CC79A7",
-    "scaled": "#0072B2",
-    "log": "#882255",
-    "shaped": "#009E73",
-}
+# From Okabe and Ito's and Paul Tol's colour-blind-safe palettes. Experiments take them in order.
+_PALETTE = (
+    *("#44AA99", "#777777", "#D55E00", "#E69F00", "#56B4E9", "#CC79A7", "#0072B2"),
+    *("#882255", "#999933", "#332288", "#009E73", "#AA4499", "#661100", "#6699CC"),
+)
 INK, GREY = "#222222", "#999999"
 
 _STYLE: dict[Any, Any] = {
@@ -52,9 +47,14 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+def colour(experiment: str) -> str:
+    return _PALETTE[[one.id for one in EXPERIMENTS].index(experiment) % len(_PALETTE)]
+
+
 @contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    # From matplotlib's defaults, so that a user's matplotlibrc changes nothing.
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer supplies the glyphs
         yield
 
@@ -93,7 +93,7 @@ def log_scale(axes: Axes, which: str) -> None:
 
 
 def target_label(study: Study, prefix: str = "", log: bool = False) -> str:
-    name, unit = shorten(study.schema.target.name, 14 if prefix or log else 22), unit_of(study)
+    name, unit = shorten(study.schema.target.name, 14 if prefix or log else 22), study.unit
     label = f"log(1 + {name})" if log else f"{name} ({unit})" if unit else name
     return f"{prefix} {label}".strip()
 
@@ -112,7 +112,7 @@ def make_room(axes: Axes) -> Axes:
 
 def save(axes: Axes, path: Path) -> None:
     assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": None})
+    axes.figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": signature(path)})
 
 
 def _tick(value: float, position: int) -> str:

@@ -1,19 +1,18 @@
 """Plots of the table and of the models' errors."""
 
 from itertools import groupby
+from types import ModuleType
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.mlab import GaussianKDE
 
 from analysis.core.arrays import Array
-from analysis.diagnostics import Residuals
-from analysis.paper.canvas import COLOURS, INK, log_scale, panel, target_label
+from analysis.paper.canvas import INK, colour, log_scale, panel, target_label
 from analysis.paper.descent_plots import scaling_curves
+from analysis.paper.tables import BARS
 from analysis.paper.text import shorten
-from analysis.study import Study
-
-BARS = 10
+from analysis.results.diagnostics import Residuals
+from analysis.results.study import Study
 
 
 def spreads(study: Study) -> list[Axes]:
@@ -36,13 +35,17 @@ def distribution(study: Study) -> list[Axes]:
     for log in (False, True)[: 1 + (study.target.log_skew is not None)]:
         values = np.log1p(study.target.sample) if log else study.target.sample
         axes = panel("Its log" if log else "The target", target_label(study, log=log), "% of rows")
-        colour, bins = COLOURS["log" if log else "scaled"], min(40, len(values) // 5 + 4)
-        counts, edges = np.histogram(values, bins)
-        axes.stairs(100 * counts / len(values), edges, fill=True, color=colour, alpha=0.45)
-        if np.ptp(values):
-            grid = np.linspace(edges[0], edges[-1], 200)
-            density = GaussianKDE(values).evaluate(grid)
-            axes.plot(grid, 100 * (edges[1] - edges[0]) * density, color=colour)
+        _seaborn().histplot(
+            x=values,
+            bins=min(40, len(values) // 5 + 4),
+            stat="percent",
+            kde=bool(np.ptp(values)),
+            element="step",
+            linewidth=0,
+            alpha=0.45,
+            color=colour("log" if log else "scaled"),
+            ax=axes,
+        )
         panels.append(axes)
     return panels
 
@@ -56,9 +59,9 @@ def residuals(study: Study) -> list[Axes]:
 def shaped(study: Study) -> list[Axes]:
     groups = groupby(study.shaped_weights, lambda one: (one.columns, one.effect))
     effects = [key for key, _ in groups][:BARS]
-    scale = "log units" if study.formula("shaped").link.log else "target units"
+    scale = "log units" if study.formula("shaped").transform.log else "target units"
     axes = panel("Largest effects", f"effect ({scale})", "", left=0.45)
-    axes.barh(range(len(effects)), [size for _, size in effects], 0.6, color=COLOURS["shaped"])
+    axes.barh(range(len(effects)), [size for _, size in effects], 0.6, color=colour("shaped"))
     names = (
         [shorten(name, 20 // len(names) - len(names) + 1) for name in names] for names, _ in effects
     )
@@ -76,7 +79,7 @@ def _against_fitted(study: Study, name: str, own: Residuals) -> Axes:
 
 def _quantile_plot(study: Study, name: str, own: Residuals) -> Axes:
     axes = panel(f"{name}: Q-Q", "normal quantile", "standardised residual")
-    axes.plot(own.normal_quantiles, own.quantiles, ".", ms=3.5, color=COLOURS[name])
+    _scatter(axes, own.normal_quantiles, own.quantiles, name)
     axes.axline((0, 0), slope=1, color=INK, lw=0.8)
     return axes
 
@@ -84,14 +87,23 @@ def _quantile_plot(study: Study, name: str, own: Residuals) -> Axes:
 def _against_actual(study: Study, name: str, own: Residuals) -> Axes:
     labels = target_label(study, "actual"), target_label(study, "predicted")
     axes = panel(f"{name}: predictions", *labels)
-    _scatter(axes, own.actual, study.formula(name).link.back(own.fitted), name)
+    _scatter(axes, own.actual, study.formula(name).transform.back(own.fitted), name)
     axes.axline((own.actual.mean(),) * 2, slope=1, color=INK, lw=0.8)
     return axes
 
 
 def _scatter(axes: Axes, x: Array, y: Array, name: str) -> None:
-    size, alpha = (2.2, 0.45) if len(x) > 300 else (3.5, 0.75)
-    axes.plot(x, y, "o", ms=size, mew=0, alpha=alpha, color=COLOURS[name], rasterized=True)
+    size, alpha = (5, 0.45) if len(x) > 300 else (12, 0.75)
+    _seaborn().scatterplot(
+        x=x, y=y, s=size, linewidth=0, alpha=alpha, color=colour(name), rasterized=True, ax=axes
+    )
+
+
+def _seaborn() -> ModuleType:
+    import seaborn  # slow to load, and a render's second format reuses the first one's figures
+
+    module: ModuleType = seaborn
+    return module
 
 
 def _name_rows(axes: Axes, names: list[str]) -> None:

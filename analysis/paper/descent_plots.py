@@ -5,35 +5,34 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis import warmup
+from analysis import warmup as warm_up
 from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl, measure
-from analysis.core.descent import descend
-from analysis.core.fitting import fit
 from analysis.core.spectrum import bottom
-from analysis.experiments import CLASSIC_RATE
-from analysis.paper.canvas import COLOURS, GREY, INK, legend_below, log_scale, panel
+from analysis.models.experiments import on_the_table
+from analysis.paper.canvas import GREY, INK, colour, legend_below, log_scale, panel
 from analysis.paper.explorer import EPOCHS
 from analysis.paper.plane import Plane, ellipse_axes
-from analysis.study import Study
+from analysis.paper.text import number
+from analysis.results.study import Study
 
+_SCALES = {"plain": "Plain target", "log": "Log target"}
 _DASHES = {"raw_safe": "--", "two_scaled": "-.", "two_scaled_log": "-.", "raw": ":"}
 
 
-def warm_up(study: Study) -> list[Axes]:
-    X, y = warmup.load()
-    run, bowl = descend(X, y, warmup.RATE, warmup.EPOCHS), measure(X, y)
+def warmup(study: Study) -> list[Axes]:
+    run, bowl = warm_up.run(), measure(*warm_up.load())
     loss = panel("Loss", "epoch", "loss J", legend_rows=1)
-    loss.plot(run.losses, color=COLOURS["warmup"], label="warmup")
-    loss.axhline(float(bowl.loss(fit(X, y).path[-1])), color=INK, lw=0.8, ls=":", label="minimum")
+    loss.plot(run.losses, color=colour("warmup"), label="warmup")
+    loss.axhline(float(bowl.loss(bottom(bowl))), color=INK, lw=0.8, ls=":", label="minimum")
     log_scale(loss, "y")
     legend_below(loss)
 
     path = panel("Path", "weight of x1", "intercept", legend_rows=1)
     _contours(path, bowl, (0, 2), reach=0.45)
-    path.plot(*run.path[:, [0, 2]].T, color=COLOURS["warmup"])
+    path.plot(*run.path[:, [0, 2]].T, color=colour("warmup"))
     path.plot(
-        *run.path[::200, [0, 2]].T, "o", ms=3, color=COLOURS["warmup"], label="every 200 epochs"
+        *run.path[::200, [0, 2]].T, "o", ms=3, color=colour("warmup"), label="every 200 epochs"
     )
     path.set(xlim=(-0.3, 5.3), ylim=(-0.4, 7))
     legend_below(path)
@@ -42,16 +41,17 @@ def warm_up(study: Study) -> list[Axes]:
 
 def explosion(study: Study) -> list[Axes]:
     raw = study.experiments["raw"].trained
-    first = panel(f"Rate {CLASSIC_RATE}", "epoch", "loss J", legend_rows=1)
-    first.plot(raw.losses, "o" if len(raw.losses) < 40 else "-", color=COLOURS["raw"], label="raw")
+    rate = study.settings.learning_rate
+    first = panel(f"Rate {number(rate)}", "epoch", "loss J", legend_rows=1)
+    first.plot(raw.losses, "o" if len(raw.losses) < 40 else "-", color=colour("raw"), label="raw")
     if raw.outcome == "diverged":
-        growth = study.spectra["none"].growth(CLASSIC_RATE)
+        growth = study.spectra["none"].growth(rate)
         epochs = np.arange(len(raw.losses))
         first.plot(raw.losses[0] * growth**epochs, color=INK, lw=0.8, label="predicted slope")
         first.locator_params(axis="x", integer=True)
     second = panel("Half the stability limit", "epoch", "loss J", legend_rows=1)
     safe = study.experiments["raw_safe"].trained.losses
-    second.plot(safe, color=COLOURS["raw_safe"], label="raw_safe")
+    second.plot(safe, color=colour("raw_safe"), label="raw_safe")
     lowest = (study.experiments["exact"].train.rmse or 0) ** 2 / 2
     if lowest > 1e-12 * safe[0]:
         second.axhline(lowest, color=INK, lw=0.8, ls=":", label="minimum")
@@ -66,15 +66,15 @@ def tipping(study: Study) -> list[Axes]:
     plane = Plane.of(study)
     loss = panel("Loss", "epoch", "loss J", legend_rows=2)
     panels = []
-    for share, colour, dash in ((0.5, "scaled", "-"), (0.95, "raw_safe", "--"), (1.02, "raw", ":")):
+    for share, like, dash in ((0.5, "scaled", "-"), (0.95, "raw_safe", "--"), (1.02, "raw", ":")):
         label, path = f"{share} × limit", plane.path(share, EPOCHS)
         axes = panel(label, *plane.labels, legend_rows=2 * (share > 1))
         _contours(axes, plane.bowl, (0, 1))
-        axes.plot(*path[:, :2].T, ".-", ms=3.5, lw=0.7, color=COLOURS[colour])
+        axes.plot(*path[:, :2].T, ".-", ms=3.5, lw=0.7, color=colour(like))
         _frame(axes, np.vstack([plane.path(1, 1), bottom(plane.bowl)])[:, :2])
         panels.append(axes)
         losses = plane.bowl.loss(path)
-        loss.plot(np.maximum(losses, 1e-12 * losses[0]), dash, color=COLOURS[colour], label=label)
+        loss.plot(np.maximum(losses, 1e-12 * losses[0]), dash, color=colour(like), label=label)
     log_scale(loss, "y")
     legend_below(loss)
     return [*panels, loss]
@@ -83,13 +83,13 @@ def tipping(study: Study) -> list[Axes]:
 def contours(study: Study) -> list[Axes]:
     before = Plane.of(study, narrowest=True)
     panels = []
-    for title, plane, colour in (
+    for title, plane, like in (
         ("Unscaled", before, "raw_safe"),
         ("Standardised", before.standardised(), "scaled"),
     ):
         axes = panel(title, *plane.labels)
         _contours(axes, plane.bowl, (0, 1))
-        axes.plot(*plane.path(0.5, 20)[:, :2].T, ".-", ms=5, lw=1, color=COLOURS[colour])
+        axes.plot(*plane.path(0.5, 20)[:, :2].T, ".-", ms=5, lw=1, color=colour(like))
         end = bottom(plane.bowl)[:2]
         reach = 0.9 * (np.abs(end).max() or 1.0)
         (x, y), aspect = end / 2, 2.44 / 1.82  # equal units on both axes show the true shape
@@ -99,16 +99,11 @@ def contours(study: Study) -> list[Axes]:
     return panels
 
 
-def loss_curves(study: Study) -> list[Axes]:
-    on_log = {
-        name: bool(result.trained.formula and result.trained.formula.link.log) or "log" in name
-        for name, result in study.experiments.items()
-        if name in COLOURS and name != "warmup" and len(result.trained.losses)
-    }
+def losses(study: Study) -> list[Axes]:
+    runs = {one.id: study.experiments[one.id].trained for one in on_the_table()}
     panels = []
-    for title, log in (("Plain target", False), ("Log target", True)):
-        names = [name for name in on_log if on_log[name] == log]
-        if names:
+    for scale, title in _SCALES.items():
+        if names := [name for name, run in runs.items() if run.scale == scale and len(run.losses)]:
             panels.append(_curves(study, title, names, legend_rows=3))
     return panels
 
@@ -125,7 +120,7 @@ def _curves(study: Study, title: str, names: Iterable[str], legend_rows: int) ->
         shown = np.maximum(losses, 1e-12 * start)  # below this, a loss is rounding error
         epochs, dash = np.arange(1, len(losses) + 1), _DASHES.get(name, "-")
         marker = "." * (len(losses) == 1)
-        axes.plot(epochs, shown, dash + marker, color=COLOURS[name], label=name)
+        axes.plot(epochs, shown, dash + marker, color=colour(name), label=name)
     lowest = max(min(losses.min() for losses in curves.values()), 1e-12 * start)
     axes.set(xlim=(0.9, 1.2 * max(map(len, curves.values()))), ylim=(lowest / 1.5, 4 * start))
     log_scale(axes, "x")

@@ -2,17 +2,17 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from analysis.core.spectrum import bottom
 from analysis.paper.plane import Plane, ellipse_axes
-from analysis.settings import PROJECT
-from analysis.study import Study
+from analysis.results.study import Study
 
 EPOCHS = 40
 
 
-def explorer(study: Study) -> str:
+def explorer(study: Study, assets: Path) -> str:
     def describe(plane: Plane) -> dict[str, Any]:
         bowl, lowest = plane.bowl, bottom(plane.bowl)
         return {
@@ -29,8 +29,7 @@ def explorer(study: Study) -> str:
     data = json.dumps({"labels": plane.labels, "epochs": EPOCHS} | bowls)
     data = re.sub("[<>&`]", lambda found: f"\\u{ord(found[0]):04x}", data)  # cannot end the script
     page, script = (
-        (PROJECT / "assets" / f"explorer.{kind}").read_text(encoding="utf-8")
-        for kind in ("html", "js")
+        (assets / f"explorer.{kind}").read_text(encoding="utf-8") for kind in ("html", "js")
     )
     return (
         f'```{{=html}}\n{page}<script type="application/json" id="explorer-data">{data}</script>\n'

@@ -1,19 +1,16 @@
 """Notice text that the PDF would show as empty boxes."""
 
-from analysis.features import Category
-from analysis.study import Study
+from analysis.features.encoding import Category
+from analysis.results.study import Study
 
 _FIRST_UNBUNDLED = 0x2E80  # from here on come the CJK scripts, which no bundled font covers
-FONT_ADVICE = (
-    "No installed font covers this table's script, so the PDF shows boxes. "
-    "Install one (on Debian or Ubuntu, fonts-wqy-microhei) and render again."
-)
 
 
 def lacks_font(study: Study) -> bool:
     schema = study.schema
     texts = [column.name + column.note for column in (schema.target, *schema.columns)]
     texts += ["".join(one.levels) for one in schema.features if isinstance(one, Category)]
+    texts += [study.settings.title or "", study.unit, schema.source.file]
     letters = [c for c in "".join(texts) if ord(c) >= _FIRST_UNBUNDLED and c.isalpha()]
     if not letters:
         return False

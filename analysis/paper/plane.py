@@ -8,9 +8,9 @@ from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl
 from analysis.core.descent import fixed_rate, iterate
 from analysis.core.scaling import Scaling
-from analysis.core.spectrum import inverse_root
+from analysis.core.spectrum import inverse_root, stability_limit
 from analysis.paper.text import shorten
-from analysis.study import Study
+from analysis.results.study import Study
 
 
 def ellipse_axes(bowl: Bowl, parameters: tuple[int, int]) -> Array:
@@ -44,15 +44,29 @@ class Plane:
 
     @property
     def limit(self) -> float:
-        return 2 / float(np.linalg.eigvalsh(self.bowl.H[:2, :2])[-1])
+        return stability_limit(self.bowl.H[:2, :2])
 
     @property
     def condition(self) -> float:
         return float(np.linalg.cond(self.bowl.H[:2, :2]))
+
+    @property
+    def has_two_features(self) -> bool:
+        return len(self.features) == 2
+
+    @property
+    def is_long(self) -> bool:
+        """So long a valley that a few dozen epochs hardly move along it."""
+        return self.condition > 200
+
+    @property
+    def is_a_sliver(self) -> bool:
+        """Its contours cannot be told from a line."""
+        return self.condition > 10_000
 
     def standardised(self) -> "Plane":
         return replace(self, bowl=Scaling.of(self.bowl).reshape(self.bowl))
 
     def path(self, share_of_limit: float, epochs: int) -> Array:
         rule = fixed_rate(share_of_limit * self.limit)
-        return iterate(self.bowl, rule, epochs, stop=lambda theta, gradient: False)
+        return iterate(self.bowl.gradient, self.bowl.origin, rule, epochs)

@@ -1,25 +1,47 @@
-"""The paper's tables, as Markdown. Their captions are in wording.md."""
+"""The paper's tables, as Markdown. A function returns None if a study has no such table."""
 
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from itertools import groupby
 
 from analysis.core.scores import Scores
-from analysis.features import Category
+from analysis.features.encoding import Category
+from analysis.features.term_names import as_typed
 from analysis.paper.text import NO_VALUE, escape, fixed, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
-from analysis.study import Study
-from analysis.term_names import as_typed
-from analysis.weights import Weight
+from analysis.results.study import Study
+from analysis.results.weights import Weight
 
 LISTED_COLUMNS = 30
 LISTED_WEIGHTS = 15
 LISTED_TERMS = 24
+BARS = 10
 _OUTCOMES = {"epoch_limit": "unfinished"}
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Which tables and figures show only part of what there is."""
+
+    some_weights: bool
+    some_terms: bool
+    some_spreads: bool
+    some_targets: bool
+    some_residuals: bool
+
+    @classmethod
+    def of(cls, study: Study) -> "Listed":
+        return cls(
+            len(study.scaled_weights) > LISTED_WEIGHTS,
+            len(study.shaped_weights) > LISTED_TERMS,
+            len(study.bowl.spread) > BARS,
+            len(study.target.sample) < study.train_rows + study.test_rows,
+            len(study.residuals["scaled"].fitted) < study.train_rows,
+        )
 
 
 def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
@@ -54,9 +76,6 @@ def _span(study: Study, column: Column) -> str:
 
 
 def results(study: Study) -> str:
-    def accuracy(scores: Scores) -> str:
-        return NO_VALUE if scores.mape is None else percent(100 - scores.mape, 1)
-
     def errors(scores: Scores) -> list[str]:
         return [number(scores.rmse), number(scores.mae), fixed(scores.r2, 3)]
 
@@ -66,14 +85,14 @@ def results(study: Study) -> str:
             _OUTCOMES.get(result.trained.outcome, result.trained.outcome),
             number(result.trained.learning_rate, 2),
             number(result.trained.epochs),
-            accuracy(result.train),
-            accuracy(result.test),
+            percent(result.train.accuracy, 1),
+            percent(result.test.accuracy, 1),
             *errors(result.test),
         ]
         for name, result in study.experiments.items()
     ]
     saved = study.guarded["best"]
-    rows.append(["`best`", "guarded", "", "", "", accuracy(saved), *errors(saved)])
+    rows.append(["`best`", "guarded", "", "", "", percent(saved.accuracy, 1), *errors(saved)])
     headings = {"Experiment": 16, "Outcome": 11, "Rate": -11, "Epochs": -8}
     headings |= {"Train accuracy": -12, "Test accuracy": -12, "RMSE": -11, "MAE": -11, "R²": -11}
     return pipe_table(headings, rows)
@@ -91,7 +110,9 @@ def comparisons(study: Study) -> str:
     return pipe_table(headings, rows)
 
 
-def weights(study: Study) -> str:
+def weights(study: Study) -> str | None:
+    if study.schema.underdetermined:
+        return None
     features = study.schema.features
     first = {one.name: shorten(one.labels[0], 30) for one in features if isinstance(one, Category)}
 
@@ -103,7 +124,9 @@ def weights(study: Study) -> str:
     return pipe_table({"Feature": 66, "Weight": -17, "Standard error": -17}, rows)
 
 
-def formula(study: Study) -> str:
+def formula(study: Study) -> str | None:
+    if study.schema.underdetermined:
+        return None
     rows = []
     for _, group in groupby(_leading(study.shaped_weights, LISTED_TERMS), lambda one: one.columns):
         for position, one in enumerate(group):
@@ -123,8 +146,9 @@ def _leading(ranked: list[Weight], most: int) -> list[Weight]:
     return [one for _, group in groups for one in list(group)[:4]][:most]
 
 
-def recipe(study: Study) -> str:
-    assert study.recipe is not None
+def recipe(study: Study) -> str | None:
+    if study.recipe is None:
+        return None
     labels = {
         "as_reported": "As the recipe reports it",
         "paired": "Each prediction paired with its own row",
@@ -140,6 +164,6 @@ def recipe(study: Study) -> str:
 def provenance(study: Study) -> str:
     sources = filter(None, (study.schema.source, study.schema.test_source))
     rows = [[f"SHA-256 of {escape(source.file)}", f"`{source.sha256}`"] for source in sources]
-    libraries = (f"{name} {version(name)}" for name in ("numpy", "pyarrow", "matplotlib"))
+    libraries = (f"{name} {version(name)}" for name in ("numpy", "pandas", "matplotlib", "seaborn"))
     rows.append(["Software", ", ".join([f"Python {platform.python_version()}", *libraries])])
     return pipe_table({"Item": 28, "Value": 72}, rows)

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -17,8 +18,11 @@ class Markdown:
 
     text: str
 
-    def _repr_markdown_(self) -> str:
+    def __str__(self) -> str:
         return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text or "[]{}"  # an empty inline expression would print its own source
 
 
 def printable(text: str) -> str:
@@ -26,11 +30,17 @@ def printable(text: str) -> str:
     return "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Zl") else c for c in text)
 
 
+def escape_plainly(text: str) -> str:
+    """For any Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", printable(text))
+
+
 def escape(text: str) -> str:
+    """For Pandoc's Markdown, on its way to HTML or to Typst."""
     text = re.sub(
         r"^(?=([/+=-]|\d+\.)( |$))|(?<=-)(?=[-?])|(?<=\.)(?=\.)", _JOINER, printable(text)
     )
-    text = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    text = escape_plainly(text)
     # Few fonts have all ten superscript digits, so `number`'s powers are raised by markup.
     return re.sub(
         "(?<=×\u00a010)[⁻⁰¹²³⁴-⁹]+", lambda power: f"^{power[0].translate(_LOWER)}^", text
@@ -84,7 +94,20 @@ def percent(value: float | None, places: int = 0) -> str:
     return NO_VALUE if value is None else fixed(value, places) + "%"
 
 
-def listing(names: list[str], most: int = 8) -> str:
+def share(value: float | None, places: int = 0) -> str:
+    """A share of 1, in percent."""
+    return percent(None if value is None else 100 * value, places)
+
+
+def amount(value: float | None, unit: str) -> str:
+    if value is None:
+        return "a number too large to compute"
+    digits = number(abs(value))
+    written = unit + digits if unit in tuple("$£€¥₹") else f"{digits}\u00a0{unit}".strip()
+    return "−" * (value < 0) + written
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
     shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else names
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

@@ -1,88 +1,120 @@
-"""Fill in wording.md, whose passages are the only place where prose depends on the data."""
+"""Fill in the passages of wording/, the only place where prose depends on the data."""
 
 import shlex
 from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
-from analysis.core.descent import fixed_rate, iterate
-from analysis.experiments import CLASSIC_RATE
-from analysis.findings import findings
-from analysis.paper import text
+from analysis import warmup
+from analysis.core.descent import EXPLODED
+from analysis.models import intervals
+from analysis.paper import tables, text
+from analysis.paper.fonts import lacks_font
+from analysis.paper.plane import Plane
+from analysis.reading.levels import FEWEST_IN_LEVEL
+from analysis.results import uncertainty
+from analysis.results.findings import Findings
+from analysis.results.study import Study
 from analysis.settings import PROJECT
-from analysis.study import Study
+
+_SHARED = "phrases.md"  # its passages can be used in every other file
 
 
-def unit_of(study: Study) -> str:
-    return "$" if study.target.is_lantz else study.schema.target.number.unit
+class Wording:
+    """Each passage, as a method. Every value that it inserts goes through `quote`."""
+
+    def __init__(
+        self,
+        study: Study,
+        folder: Path = PROJECT / "wording",
+        quote: Callable[[str], str] = text.escape,
+    ) -> None:
+        self._study, self._folder, self._quote = study, folder, quote
+
+    def __getattr__(self, name: str) -> Callable[..., text.Markdown]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        for file in sorted(self._folder.glob("*.md")):
+            if f"% macro {name}(" in self._source(file.name):
+                passage = getattr(self._environment.get_template(file.name).module, name)
+                return lambda *values, **named: text.Markdown(
+                    str(passage(*values, **named)).strip()
+                )
+        raise AttributeError(f"no file in {self._folder} has a passage called {name!r}")
+
+    def _source(self, name: str) -> str:
+        # A % line swallows the blank line after it, unless something stands there.
+        return (self._folder / name).read_text(encoding="utf-8").replace("\n\n", "\n<!-- -->\n")
+
+    @cached_property
+    def _environment(self) -> jinja2.Environment:
+        def quoted(value: object) -> Markup:
+            return value.strip() if isinstance(value, Markup) else Markup(self._quote(str(value)))
+
+        environment = jinja2.Environment(
+            loader=jinja2.FunctionLoader(self._source),
+            line_statement_prefix="%",
+            comment_start_string="<!--",
+            comment_end_string="-->",
+            undefined=jinja2.StrictUndefined,
+            autoescape=True,  # marks a passage's output as Markup, so that it is not quoted twice
+            finalize=quoted,
+        )
+        formats = (text.number, text.fixed, text.percent, text.share, text.listing, text.plural)
+        environment.filters |= {function.__name__: function for function in formats}
+        environment.filters["amount"] = partial(text.amount, unit=self._study.unit)
+        environment.filters["shell"] = shlex.quote
+        environment.globals |= _values(self._study)
+        shared = vars(environment.get_template(_SHARED).module)
+        environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
+        return environment
 
 
-def passages(study: Study, quote: Callable[[str], str] = text.escape, **names: Any) -> Any:
-    """The passages, as functions. Every value that they insert goes through `quote`."""
-    unit = unit_of(study)
-
-    def amount(value: float | None) -> str:
-        if value is None:
-            return "a number too large to compute"
-        digits = text.number(abs(value))
-        written = unit + digits if unit in tuple("$£€¥₹") else f"{digits}\u00a0{unit}".strip()
-        return "−" * (value < 0) + written
-
-    environment = jinja2.Environment(
-        line_statement_prefix="%",
-        comment_start_string="<!--",
-        comment_end_string="-->",
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,  # marks a passage's output as Markup, so that it is not quoted twice
-        finalize=lambda value: value if isinstance(value, Markup) else Markup(quote(str(value))),
-    )
-    formats = (text.number, text.fixed, text.percent, text.listing, text.plural, amount)
-    environment.filters |= {function.__name__: function for function in formats}
-    environment.filters["shell"] = shlex.quote
-    source = (PROJECT / "wording.md").read_text(encoding="utf-8")
-    # A % line swallows the blank line after it, unless something stands there.
-    template = environment.from_string(source.replace("\n\n", "\n<!-- -->\n"))
-    return template.make_module(
-        {
-            "study": study,
-            "schema": study.schema,
-            "found": findings(study),
-            "runs": {name: result.trained for name, result in study.experiments.items()},
-            "test": {name: result.test for name, result in study.experiments.items()},
-            "command": Markup(text.code_block(_command(study))),
-            "measured_growth": lambda epochs: _measured_growth(study, epochs),
-        }
-        | names
-    )
+def _values(study: Study) -> dict[str, Any]:
+    """What a passage can insert, or branch on."""
+    return {
+        "study": study,
+        "found": Findings.of(study),
+        "schema": study.schema,
+        "target": study.schema.target.name,
+        "best": study.pricer.experiment,
+        "rate": study.settings.learning_rate,
+        "epochs": study.settings.epochs,
+        "runs": {name: result.trained for name, result in study.experiments.items()},
+        "train": {name: result.train for name, result in study.experiments.items()},
+        "test": {name: result.test for name, result in study.experiments.items()},
+        "plane": Plane.of(study),
+        "narrow_plane": Plane.of(study, narrowest=True),
+        "listed": tables.Listed.of(study),
+        "lacks_font": partial(lacks_font, study),
+        "command": Markup(text.code_block(_command(study))),
+        "warmup": warmup,
+        "EXPLODED": EXPLODED,
+        "FEWEST_IN_LEVEL": FEWEST_IN_LEVEL,
+        "intervals": intervals,
+        "uncertainty": uncertainty,
+    }
 
 
 def summary(study: Study) -> tuple[list[str], list[str]]:
     """The paper's warnings and findings as plain text, one line each."""
-    say = passages(study, quote=text.printable)
+    say = Wording(study, quote=text.printable)
 
-    def lines(passage: str) -> list[str]:
-        return [" ".join(part.split()) for part in str(passage).split("\n\n") if part.strip()]
+    def lines(passage: text.Markdown) -> list[str]:
+        return [" ".join(part.split()) for part in passage.text.split("\n\n") if part.strip()]
 
     return lines(say.warnings()), lines(say.findings())
 
 
-@np.errstate(all="ignore")
-def _measured_growth(study: Study, epochs: int) -> float:
-    path = iterate(study.bowl, fixed_rate(CLASSIC_RATE), epochs, lambda theta, gradient: False)
-    before, after = study.bowl.loss(path[-2:])
-    return float(after / before)
-
-
 def _command(study: Study) -> str:
     settings = study.settings
-    words = ["price-report", "render", Path(settings.data).name]
-    options = settings.options() | {"target": study.schema.target.name}
-    options["test"] = settings.test and Path(settings.test).name
-    for name, given in options.items():
+    files = {name: file.name for name, file in settings.files().items()}
+    words = ["price-report", "render", files.pop("data", "TABLE")]
+    for name, given in ({"target": study.schema.target.name} | settings.chosen() | files).items():
         for value in given if isinstance(given, tuple) else [given]:
-            words += [] if value is None else [f"--{name}", str(value)]
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     return shlex.join(words)

@@ -32,6 +32,7 @@ class Column:
     note: str = ""
     number: NumberFormat = field(default_factory=NumberFormat)
     date_order: str | None = None
+    missing: int = 0  # rows with no number
 
     def noting(self, *notes: str) -> "Column":
         return replace(self, note="; ".join(filter(None, (self.note, *notes))))
@@ -64,7 +65,7 @@ def interpret(
         if _is_code(words, cells):
             return _as_levels(Column(name, "categorical", "a code, not a quantity"), cells)
     column, values = read_numbers(Column(name, "numeric"), scan, conventions, learn=True)
-    return _unless_constant(column.noting(_gaps(cells, values)), values[cells.codes], cells)
+    return _unless_constant(_with_gaps(column, cells, values), values[cells.codes], cells)
 
 
 def read_as(column: Column, cells: Cells, conventions: Conventions) -> tuple[Column, Values]:
@@ -76,7 +77,7 @@ def read_as(column: Column, cells: Cells, conventions: Conventions) -> tuple[Col
         column = replace(column, date_order=order).noting("counted in years", order or "")
     else:
         column, values = read_numbers(column, Scan.of(cells), conventions, learn=False)
-    return column.noting(_gaps(cells, values)), values[cells.codes]
+    return _with_gaps(column, cells, values), values[cells.codes]
 
 
 def read_numbers(
@@ -167,12 +168,12 @@ def _unless_constant(column: Column, values: Array, cells: Cells) -> tuple[Colum
     return column, values
 
 
-def _gaps(cells: Cells, values: Array) -> str:
+def _with_gaps(column: Column, cells: Cells, values: Array) -> Column:
     stray = np.isnan(values) & ~cells.missing
     notes = [_count(cells.rows(cells.missing), "missing")]
     if stray.any():
         notes.append(f"{cells.rows(stray):,} like {cells.example(stray)} taken as missing")
-    return "; ".join(filter(None, notes))
+    return replace(column, missing=cells.rows(cells.missing | stray)).noting(*notes)
 
 
 def _count(number: int, what: str) -> str:

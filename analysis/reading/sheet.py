@@ -1,4 +1,4 @@
-"""Open a CSV, Excel or Parquet file as named columns of text."""
+"""Open a file or a DataFrame as named columns of text."""
 
 import gzip
 import hashlib
@@ -6,19 +6,21 @@ import io
 import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from analysis import limits
 from analysis.errors import InputError
 from analysis.reading.delimited import read_delimited
 from analysis.reading.header import Grid, unique_names
 from analysis.reading.names import find_column
-from analysis.reading.typed import read_parquet, read_workbook
+from analysis.reading.typed import read_frame, read_parquet, read_workbook
+from analysis.settings import TableSource
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,12 @@ class Sheet:
         return find_column(name, self.names, file)
 
 
-def open_sheet(path: str | os.PathLike[str], expected: Sequence[str] = ()) -> Sheet:
+def open_sheet(table: TableSource, expected: Sequence[str] = ()) -> Sheet:
     """`expected` names columns that the caller needs, which helps to find the header."""
-    file = Path(path)
+    if not isinstance(table, str | os.PathLike):
+        grid = read_frame(table)
+        return _named(grid, "the DataFrame", _checksum(grid.cells))
+    file = Path(table)
     try:
         limits.check_bytes(file.stat().st_size)
         content = file.read_bytes()
@@ -53,23 +58,34 @@ def open_sheet(path: str | os.PathLike[str], expected: Sequence[str] = ()) -> Sh
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
         raise InputError(f"cannot read {file}: {cause}") from None
 
-    cells, notes = _without_blank_rows(grid.cells), grid.notes
-    if len(cells) == 0:
-        raise InputError(f"{file.name}: there is a header but no data rows")
-    if len(cells) < len(grid.cells):
-        notes += (f"blank rows skipped: {len(grid.cells) - len(cells):,}",)
-    header = grid.header or [""] * cells.num_columns
+    cells = _without_blank_rows(grid.cells)
+    if blank := len(grid.cells) - len(cells):
+        grid = replace(grid, cells=cells, notes=(*grid.notes, f"blank rows skipped: {blank:,}"))
+    return _named(grid, file.name, hashlib.sha256(content).hexdigest())
+
+
+def _named(grid: Grid, file: str, sha256: str) -> Sheet:
+    if len(grid.cells) == 0:
+        raise InputError(f"{file}: there is a header but no data rows")
+    header = grid.header or [""] * grid.cells.num_columns
     names = unique_names(header)
     unnamed = {name for name, typed in zip(names, header, strict=True) if not typed.strip()}
     return Sheet(
-        file=file.name,
-        sha256=hashlib.sha256(content).hexdigest(),
-        cells=cells.rename_columns(names),
+        file=file,
+        sha256=sha256,
+        cells=grid.cells.rename_columns(names),
         has_header=grid.header is not None,
         unnamed=frozenset(unnamed if grid.header else ()),
         delimiter=grid.delimiter,
-        notes=notes,
+        notes=grid.notes,
     )
+
+
+def _checksum(cells: pa.Table) -> str:
+    """Of the table as CSV, so that equal frames agree however they are held in memory."""
+    text = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(cells, text)
+    return hashlib.sha256(text.getvalue()).hexdigest()
 
 
 def _read(content: bytes, expected: Sequence[str]) -> Grid:

@@ -1,6 +1,5 @@
 """A price table: its target, its usable rows, and how each column was read."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -24,7 +23,7 @@ from analysis.reading.names import listed, names_a_price
 from analysis.reading.scan import Scan
 from analysis.reading.sheet import Sheet, open_sheet
 from analysis.reading.totals import total_rows
-from analysis.settings import Settings
+from analysis.settings import Settings, TableSource
 
 
 @dataclass(frozen=True)
@@ -86,10 +85,10 @@ def read_table(settings: Settings) -> Table:
     return Table(source, target, columns, values, y, np.flatnonzero(usable) + 1)
 
 
-def read_test_table(path: str | os.PathLike[str], like: Table, settings: Settings) -> Table:
+def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
     conventions = Conventions(
-        open_sheet(path, [like.target.name]), settings.decimal, settings.dates
+        open_sheet(table, [like.target.name]), settings.decimal, settings.dates
     )
     target, y, usable, source = _read_target(replace(like.target, note=""), conventions, False)
     if len(y) == 0:

@@ -1,9 +1,10 @@
-"""Read the formats that store numbers as numbers: Excel workbooks and Parquet."""
+"""Read the formats that store numbers as numbers: Excel workbooks, Parquet and DataFrames."""
 
 import io
 import re
 import zipfile
 from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,7 +35,33 @@ def read_parquet(content: bytes) -> Grid:
     return Grid(names, pa.concat_tables(batches))
 
 
+def read_frame(frame: object) -> Grid:
+    """Every row is kept, so that results line up with it. A named index is a column."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"a table must be a path or a DataFrame, not {type(frame).__name__}")
+    limits.check_shape(*frame.shape)
+    index = [level for level, name in enumerate(frame.index.names) if name is not None]
+    series = [frame.index.get_level_values(level).to_series() for level in index]
+    series = [one for one in series if one.name not in frame.columns]
+    series += [column for _, column in frame.items()]
+
+    def text(column: "pd.Series[Any]") -> pa.Array:
+        if column.dtype == object or isinstance(column.dtype, pd.PeriodDtype):
+            column = column.map(_cell_text, na_action="ignore").astype("string")
+        return _as_text(pa.array(column, from_pandas=True))
+
+    names = [
+        " ".join(map(str, one.name)) if isinstance(one.name, tuple) else str(one.name)
+        for one in series
+    ]
+    return Grid(names, pa.table(list(map(text, series)), names))
+
+
 def _as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
     kind = column.type
     if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
         column = pa.array(["" if cell is None else str(cell) for cell in column.to_pylist()])
@@ -82,7 +109,7 @@ def read_workbook(content: bytes, expected: Sequence[str]) -> Grid:
 
 
 def _cell_text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

@@ -2,17 +2,16 @@
 
 import re
 
+import jinja2
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, homes
+from helpers import ROOT, homes, plots_in, prose
 
-from analysis.findings import findings
-from analysis.paper import canvas, fonts
-from analysis.paper.paper import FIGURES, Paper, draw
+from analysis.models.experiments import EXPERIMENTS
+from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
 from analysis.paper.text import number
-
-PASSAGES = re.findall(r'paper\.say\("(\w+)"\)', (ROOT / "report.qmd").read_text(encoding="utf-8"))
+from analysis.results.findings import headlines
 
 
 def table(price, rows=600, columns=3):
@@ -20,6 +19,8 @@ def table(price, rows=600, columns=3):
     X = random.normal(size=(rows, columns))
     return pd.DataFrame(X).add_prefix("x").assign(price=price(X, random.normal(size=rows)))
 
+
+NO_CURVE = {"warmup", "baseline", "log_smeared", "exact"}
 
 # name: (table, findings, phrases that must appear, phrases that must not)
 CASES = {
@@ -73,7 +74,7 @@ CASES = {
     "300 features": (
         table(lambda X, e: 100 + 9 * X[:, 299] + e, rows=900, columns=300),
         {"weights_determined": True, "beats_mean": True},
-        ["five widest", "260 more"],
+        ["widest and the narrowest features", "260 more"],
         ["not determined"],
     ),
     "more features than rows": (
@@ -109,12 +110,6 @@ CASES = {
 }
 
 
-def prose(study, folder):
-    paper = Paper(study, folder)
-    text = " ".join(paper.say(name).text for name in PASSAGES)
-    return " ".join(re.sub(r"```\{=html\}.*?```", "", text, flags=re.S).replace("\\", "").split())
-
-
 def assert_legible(axes):
     """Every label lies inside the picture, and no two tick labels touch."""
     figure = axes.figure
@@ -129,24 +124,26 @@ def assert_legible(axes):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_prose_and_figures_follow_the_data(study_of, tmp_path, case):
+def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
     study = study_of(frame)
-    assert {key: findings(study)[key] for key in expected} == expected
-    text = prose(study, tmp_path)
+    assert {key: headlines(study)[key] for key in expected} == expected
+    text = prose(study)
     assert [phrase for phrase in said if phrase not in text] == []
     assert [phrase for phrase in unsaid if phrase in text] == []
     assert not re.search(r"(?i)insurance|smok|dollar|simulated|\bnan\b|\binf\b", text)
-    assert "None" not in text
-    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(re.findall(r"{#([\w-]+)}", text))
+    assert not re.search(r"\bNone\b", text)
+    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(
+        re.findall(r"{#((?:fig|tbl)-\w+)}", text)
+    )
     with canvas.styled():
-        for name in FIGURES:
-            for axes in draw(name, study):
-                assert_legible(axes)
+        for plot in plots_in():
+            for axes in plot(study):
+                assert_legible(canvas.make_room(axes))
 
 
-def test_insurance_verdicts(insurance, tmp_path):
-    text = prose(insurance, tmp_path)
+def test_insurance_verdicts(insurance):
+    text = prose(insurance)
     for phrase in ("simulated", "helps with relative error, and hurts", "Smearing overshoots"):
         assert phrase in text
     assert f"${insurance.experiments['log'].test.rmse:,.0f}" in text
@@ -154,8 +151,8 @@ def test_insurance_verdicts(insurance, tmp_path):
 
 def test_figures_plot_the_runs_own_losses(insurance):
     with canvas.styled():
-        lines = [line for axes in FIGURES["losses"](insurance) for line in axes.lines]
-    assert {line.get_label() for line in lines} == set(canvas.COLOURS) - {"warmup"}
+        lines = [line for axes in descent_plots.losses(insurance) for line in axes.lines]
+    assert {line.get_label() for line in lines} == {one.id for one in EXPERIMENTS} - NO_CURVE
     for line in lines:
         losses = insurance.experiments[line.get_label()].trained.losses
         np.testing.assert_array_equal(line.get_ydata(), losses)
@@ -177,8 +174,56 @@ def test_numbers(value, text):
 
 def test_the_histogram_and_its_density_hold_every_row(insurance):
     with canvas.styled():
-        axes = draw("distribution", insurance)[1]
-    heights, edges, _ = axes.patches[0].get_data()
+        axes = data_plots.distribution(insurance)[1]
+    outline = axes.collections[0].get_paths()[0].vertices
+    width = np.diff(np.unique(outline[:, 0]))[0]
     grid, curve = axes.lines[0].get_data()
-    assert heights.sum() == pytest.approx(100)
-    assert np.trapezoid(curve, grid) / (edges[1] - edges[0]) == pytest.approx(100, abs=3)
+    assert abs(np.trapezoid(outline[:, 1], outline[:, 0])) / width == pytest.approx(100)
+    assert np.trapezoid(curve, grid) / width == pytest.approx(100, abs=3)
+
+
+def test_the_rate_and_the_epochs_reach_every_sentence(study_of):
+    study = study_of(homes(), learning_rate=0.003, epochs=500, unit="£")
+    text = prose(study)
+    assert study.experiments["raw_safe"].trained.epochs == 500
+    assert study.experiments["two_scaled"].trained.learning_rate == 0.003
+    assert "500 epochs" in text and "rate of 0.003" in text and "RMSE is £" in text
+    assert not re.search(r"1,000 epochs|rate (of )?0\.01", text)
+    assert "--learning-rate 0.003 --epochs 500" in text
+
+
+@pytest.mark.parametrize(
+    "file", sorted((ROOT / "wording").glob("*.md")), ids=lambda file: file.name
+)
+def test_wording_does_no_arithmetic_and_sets_no_threshold(file):
+    syntax = jinja2.Environment(
+        line_statement_prefix="%", comment_start_string="<!--", comment_end_string="-->"
+    )
+    tree, nodes = syntax.parse(file.read_text(encoding="utf-8")), jinja2.nodes
+    assert not list(
+        tree.find_all((nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.Pow, nodes.Neg))
+    )
+    assert {one.op for one in tree.find_all(nodes.Operand)} <= {"eq", "ne", "in", "notin"}
+
+
+def test_the_paper_introduces_every_experiment(insurance):
+    sentences = prose(insurance, with_tables=False)
+    assert [one.id for one in EXPERIMENTS if f"`{one.id}`" not in sentences] == []
+
+
+def test_the_results_table_puts_each_score_under_its_heading(insurance):
+    rows = [
+        [cell.strip(" *`") for cell in line.split("|")]
+        for line in tables.results(insurance).splitlines()
+    ]
+    shown = dict(zip(rows[0], next(row for row in rows if "scaled" in row), strict=True))
+    own = insurance.experiments["scaled"]
+    assert shown["Train accuracy"] == f"{100 - own.train.mape:.1f}%" != shown["Test accuracy"]
+    assert shown["Test accuracy"] == f"{100 - own.test.mape:.1f}%"
+    assert [shown["RMSE"], shown["MAE"]] == [f"{own.test.rmse:,.0f}", f"{own.test.mae:,.0f}"]
+
+
+def test_a_study_displays_as_its_findings_and_results(insurance):
+    shown = insurance._repr_markdown_()
+    assert len(repr(insurance)) < 120 and len(shown) < 4000
+    assert "stability limit" in shown and tables.results(insurance) in shown

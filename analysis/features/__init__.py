@@ -1,0 +1,1 @@
+"""A table becomes training and test rows of numbers. Start with dataset.py."""

@@ -1,0 +1,75 @@
+"""Add to each column's note what the training rows decided about it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.core.arrays import Mask
+from analysis.core.bowl import Bowl
+from analysis.core.scaling import Scaling
+from analysis.features.encoding import Category, Feature
+from analysis.features.terms import Factor, Term
+from analysis.reading.columns import Column
+from analysis.reading.levels import Levels
+from analysis.reading.table import Table
+
+
+def explained_by(bowl: Bowl, terms: list[Term], kept: Mask) -> dict[Factor, list[str]]:
+    """For each redundant feature, the columns that explain it, chief first."""
+    if kept.all():
+        return {}
+    correlation = Scaling.of(bowl).reshape(bowl).covariance
+    shares = np.abs(np.linalg.lstsq(correlation[kept][:, kept], correlation[kept][:, ~kept])[0])
+    names = [terms[j][0].column for j in np.flatnonzero(kept)]
+    return {
+        terms[j][0]: list(dict.fromkeys(names[k] for k in np.argsort(-share) if share[k] > 0.01))
+        for j, share in zip(np.flatnonzero(~kept), shares.T, strict=True)
+    }
+
+
+def annotate_columns(
+    train: Table, test: Table, features: list[Feature], redundant: dict[Factor, list[str]]
+) -> list[Column]:
+    feature_of = {feature.name: feature for feature in features}
+    in_test_file = {} if test.source is train.source else {one.name: one for one in test.columns}
+
+    def annotate(column: Column) -> Column:
+        feature = feature_of.get(column.name)
+        if column.role == "dropped":
+            return column
+        if feature is None:
+            why = "one level, once pooled," if column.role == "categorical" else "constant"
+            return replace(column, role="dropped", note=f"{why} in the training rows")
+        lost = [factor for factor in redundant if factor.column == column.name]
+        if len(lost) == len(feature.terms()):
+            sources = _some([name for factor in lost for name in redundant[factor]])
+            return replace(column, role="dropped", note=f"redundant: explained by {sources}")
+        if isinstance(feature, Category):
+            levels = _some([feature.labels[int(factor.value)] for factor in lost])
+            column = column.noting(
+                _pooling(feature, train, test), levels and f"redundant: {levels}"
+            )
+        elif column.missing:
+            column = column.noting("filled with the training median")
+        tested = in_test_file.get(column.name)
+        if tested and (tested.missing or tested.number != column.number):
+            return column.noting(f"in the test file: {tested.note}")
+        return column
+
+    return list(map(annotate, train.columns))
+
+
+def _some(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def _pooling(feature: Category, train: Table, test: Table) -> str:
+    seen, new = train.values[feature.name], test.values[feature.name]
+    assert isinstance(seen, Levels) and isinstance(new, Levels)
+    rare = np.count_nonzero(seen.counts) - len(feature.levels)
+    present = [label for label, rows in zip(seen.labels, seen.counts, strict=True) if rows]
+    unseen = int((Category(feature.name, present, 0).codes(new) < 0).sum())
+    counts = [f"{rare:,} rare level{'s' * int(rare > 1)}"] * bool(rare)
+    counts += [f"{unseen:,} test row{'s' * (unseen > 1)} with a new level"] * bool(unseen)
+    return f"{' and '.join(counts)} counted as {feature.labels[feature.pool]}" if counts else ""

@@ -1,0 +1,36 @@
+"""Encoded rows with their target: what every model is trained and scored on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices, Mask
+from analysis.features.terms import Design, Inputs, Term, take
+
+
+@dataclass(frozen=True)
+class Sample:
+    inputs: Inputs
+    y: Array
+    rows: Indices  # 1 is the first data row of the file
+    places: Indices  # in the split's queue; identical rows share one when it is shuffled
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, rows: Indices | Mask) -> "Sample":
+        return Sample(take(self.inputs, rows), self.y[rows], self.rows[rows], self.places[rows])
+
+    def design(self, terms: Sequence[Term]) -> Design:
+        return Design(terms, self.inputs, len(self))
+
+    def at_most(self, rows: int) -> "Sample":
+        return self if len(self) <= rows else self[spread_over(len(self), rows)]
+
+
+def spread_over(rows: int, most: int) -> Indices:
+    """Up to `most` of so many rows, in order. Random, as every k-th row can fall on a cycle."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

@@ -1,0 +1,1 @@
+"""Everything that writes a file or starts a process. Start with pipeline.py."""

@@ -1,0 +1,83 @@
+"""Write a study's data files. docs/outputs.md describes them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.core.scores import finite
+from analysis.files.csv_out import write_csv
+from analysis.results.findings import headlines
+from analysis.results.predictions import Predictions
+from analysis.results.study import Study
+
+FORMAT = 1
+
+
+def write_outputs(study: Study, predictions: Predictions, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in (("results", results(study)), ("model", study.pricer.to_json())):
+        text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
+        (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+    with (folder / "results.csv").open("wb") as file:
+        write_csv([pa.table(_results_table(study))], file)
+    with (folder / "predictions.csv").open("wb") as file:
+        write_csv(predictions.stretches(), file)
+
+
+def results(study: Study) -> dict[str, Any]:
+    schema, shaped = study.schema, study.formula("shaped")
+    columns = [{"name": one.name, "role": one.role, "note": one.note} for one in schema.columns]
+    return {
+        "format": FORMAT,
+        "data": asdict(schema.source)
+        | {
+            "target": schema.target.name,
+            "target_note": schema.target.note,
+            "train_rows": study.train_rows,
+            "test_rows": study.test_rows,
+            "columns": columns,
+        },
+        "test_data": asdict(schema.test_source) if schema.test_source else None,
+        "settings": study.settings.options(),
+        "experiments": {name: _experiment(study, name) for name in study.experiments},
+        "best": study.pricer.experiment,
+        "best_test": asdict(study.guarded["best"]),
+        "interval_coverage": study.coverage,
+        "findings": headlines(study),
+        "comparisons": [
+            {"model": model, "against": against, "metric": metric} | asdict(difference)
+            for (model, against, metric), difference in study.comparisons.items()
+        ],
+        "scaled_weights": [] if schema.underdetermined else list(map(asdict, study.scaled_weights)),
+        "shaped": {
+            "link": asdict(shaped.transform),
+            "intercept": shaped.intercept,
+            "weights": list(map(asdict, study.shaped_weights)),
+        },
+        "leak": asdict(study.leak) if study.leak else None,
+    }
+
+
+def _experiment(study: Study, name: str) -> dict[str, Any]:
+    result = study.experiments[name]
+    return {
+        "outcome": result.trained.outcome,
+        "learning_rate": result.trained.learning_rate,
+        "epochs": result.trained.epochs,
+        "train": asdict(result.train),
+        "test": asdict(result.test),
+        "cv_rmse": finite(study.validation.rmse.get(name, np.inf)),
+    }
+
+
+def _results_table(study: Study) -> dict[str, list[Any]]:
+    rows = [_experiment(study, name) for name in study.experiments]
+    table: dict[str, list[Any]] = {"experiment": list(study.experiments)}
+    table |= {key: [row[key] for row in rows] for key in ("outcome", "learning_rate", "epochs")}
+    for part in ("train", "test"):
+        table |= {f"{part}_{key}": [row[part][key] for row in rows] for key in rows[0][part]}
+    return table

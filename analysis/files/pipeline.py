@@ -1,0 +1,72 @@
+"""The one pipeline: run the study, render, publish.
+
+`quarto render` calls `before_render` and `after_render` round its own work, and
+`price-report render` takes the same steps in a private copy of the project.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from analysis.features.dataset import Dataset, prepare
+from analysis.files import quarto
+from analysis.files.outputs import write_outputs
+from analysis.files.project import copy_project, project_settings
+from analysis.files.publish import Published, check_destination, publish
+from analysis.paper.notebook import ReadableStudy
+from analysis.paper.stage import Stage
+from analysis.results.study import Study, conduct
+from analysis.settings import Settings
+
+Progress = Callable[[str], None]
+
+
+def run_study(settings: Settings | None = None) -> Study:
+    """Read the table, run every experiment, and return the results without writing a file."""
+    return ReadableStudy(**vars(conduct(prepare(settings or Settings()))[0]))
+
+
+def stage_study(data: Dataset, stage: Stage, progress: Progress) -> Study:
+    """Run the study, once for every document and format, and leave it where the chunks look."""
+    study, predictions = conduct(data, progress)
+    progress("Writing the data files")
+    stage.clear()
+    write_outputs(study, predictions, stage.outputs)
+    stage.hand_over(study)
+    quarto.write_metadata(stage, study.settings)
+    return study
+
+
+def before_render(project: Path, out: Path, progress: Progress) -> None:
+    settings, stage = project_settings(project), Stage(project)
+    check_destination(out, settings)
+    stage_study(prepare(settings), stage, progress)
+    quarto.forget_earlier_renders(project)
+
+
+def after_render(project: Path, out: Path) -> Published:
+    stage, finished = Stage(project), quarto.is_plain_render()
+    for document in quarto.rendered_documents():
+        # A preview serves each document from where Quarto left it.
+        spare = finished and document.parent.resolve() != out.resolve()
+        (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
+    return publish(stage.outputs, out, project_figures=project / "figures")
+
+
+def render(settings: Settings, out: Path, to: str, progress: Progress) -> tuple[Study, Published]:
+    check_destination(out, settings)
+    data = prepare(settings)
+    if to != "none":
+        quarto.find_quarto()
+    # Renders in one folder corrupt each other, so each has a project of its own.
+    with tempfile.TemporaryDirectory(prefix="price-report-", ignore_cleanup_errors=True) as folder:
+        stage = Stage(Path(folder))
+        study = stage_study(data, stage, progress)
+        del data
+        if to != "none":
+            progress("Rendering with Quarto")
+            copy_project(stage.project)
+            for document in quarto.render(stage.project, to):
+                document.replace(stage.outputs / document.name)
+        return study, publish(stage.outputs, out)

@@ -1,0 +1,1 @@
+"""Training, choosing and calibrating. Start with experiments.py."""

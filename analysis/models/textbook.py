@@ -1,0 +1,105 @@
+"""The textbook ways to train: the same features, and no guards."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis import warmup
+from analysis.core.arrays import Array, Mask
+from analysis.core.bowl import Bowl
+from analysis.core.descent import Run, descend_bowl
+from analysis.core.fitting import converge
+from analysis.core.scaling import Scaling
+from analysis.core.spectrum import bottom, stability_limit
+from analysis.core.transform import Transform, smearing_factor
+from analysis.features.sample import Sample
+from analysis.features.terms import Factor, Term
+from analysis.models.model import Formula, Model
+from analysis.models.trained import Trained, Trainer, TrainingRows
+
+PLAIN = Transform()
+_WARM_UP_COLUMNS = ("x1", "x2")
+
+
+def linear(terms: list[Term], theta: Array, transform: Transform = PLAIN) -> Model:
+    return Model(Formula(terms, theta[:-1], float(theta[-1]), transform))
+
+
+def standardised(bowl: Bowl, scale: str) -> Mask:
+    """Which features to standardise; "two" means those with the largest spread."""
+    count = {"none": 0, "two": 2, "all": len(bowl.spread)}[scale]
+    return np.isin(np.arange(len(bowl.spread)), np.argsort(-bowl.spread, kind="stable")[:count])
+
+
+@dataclass(frozen=True)
+class Descent:
+    """Descent from zero at a fixed rate."""
+
+    scale: str  # which features are standardised: "none", "two" or "all"
+    safe: bool = False  # at half the stability limit, and not at the study's learning rate
+    log: bool = False  # on log(1 + y)
+    finish: bool = False  # with `fit`'s rule, if the fixed rate has not converged
+
+    def __call__(self, rows: TrainingRows) -> Trained:
+        if self.log and not rows.log_defined:
+            return Trained("skipped")
+        transform = Transform(log=self.log)
+        bowl = rows.bowl(transform)
+        runs: list[Run] = []
+        rate, theta, finishing = None, None, 0
+        if not (rows.is_fold and self.finish):
+            scaling = Scaling.of(bowl, standardised(bowl, self.scale))
+            reshaped = scaling.reshape(bowl)
+            rate = stability_limit(reshaped.H) / 2 if self.safe else rows.settings.learning_rate
+            runs.append(descend_bowl(reshaped, rate, rows.settings.epochs))
+            theta = scaling.to_original(runs[0].path[-1])
+        if theta is None or (self.finish and runs[0].outcome != "converged"):
+            runs.append(converge(bowl, rows.X, transform.forward(rows.sample.y), start=theta))
+            theta, finishing = runs[-1].path[-1], runs[-1].epochs
+
+        outcome = runs[-1].outcome
+        return Trained(
+            outcome,
+            None if outcome == "diverged" else linear(rows.terms, theta, transform),
+            rate,
+            epochs=sum(run.epochs for run in runs),
+            finishing_epochs=finishing,
+            losses=np.concatenate([run.losses for run in runs]),
+            scale="log" if self.log else "plain",
+        )
+
+
+def quote_the_mean(rows: TrainingRows) -> Trained:
+    bowl = rows.bowl(PLAIN)
+    return Trained("direct", linear(rows.terms, np.append(bowl.origin[:-1], bowl.y_mean)))
+
+
+def solve(rows: TrainingRows) -> Trained:
+    """Least squares by linear algebra: the check on descent."""
+    return Trained("direct", linear(rows.terms, bottom(rows.bowl(PLAIN))))
+
+
+def smeared(on_log: Trainer) -> Trainer:
+    """A model of log(1 + y), with Duan's factor on its way back."""
+
+    def train(rows: TrainingRows) -> Trained:
+        log, sample = rows.run(on_log), rows.sample
+        if log.formula is None:
+            return log
+        factor = smearing_factor(np.log1p(sample.y) - log.formula.weighted_sum(sample.inputs))
+        formula = replace(log.formula, transform=Transform(log=True, factor=factor))
+        return replace(log, model=Model(formula), losses=np.empty(0))
+
+    return train
+
+
+def warm_up(rows: TrainingRows) -> Trained:
+    run = warmup.run()
+    model = linear([(Factor(name, "linear"),) for name in _WARM_UP_COLUMNS], run.path[-1])
+    return Trained(run.outcome, model, warmup.RATE, run.epochs, losses=run.losses)
+
+
+def warm_up_table(part: str) -> Sample:
+    X, y = warmup.load(part)
+    rows = np.arange(len(y))
+    return Sample(dict(zip(_WARM_UP_COLUMNS, X.T, strict=True)), y, rows + 1, rows)

@@ -1,0 +1,80 @@
+"""What an experiment is given, and what it hands back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.core.bowl import Bowl, measure_rows
+from analysis.core.transform import Transform
+from analysis.features.dataset import Dataset
+from analysis.features.encoding import Feature, narrow
+from analysis.features.sample import Sample
+from analysis.features.terms import Design, Term
+from analysis.models.model import Formula, Guards, Model
+from analysis.settings import Settings
+
+
+@dataclass(frozen=True)
+class Trained:
+    outcome: str
+    model: Model | None = None  # None if it diverged or was skipped
+    learning_rate: float | None = None
+    epochs: int | None = None
+    finishing_epochs: int = 0  # those of `epochs` that `fit`'s rule took
+    losses: Array = field(default_factory=lambda: np.empty(0))
+    scale: str = "plain"  # of the losses: "plain" or "log". Only like can be drawn with like
+
+    @property
+    def formula(self) -> Formula | None:
+        return self.model.formula if self.model else None
+
+
+Trainer: TypeAlias = Callable[["TrainingRows"], Trained]
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """Rows to learn from, with the work on them that several experiments share."""
+
+    sample: Sample
+    features: list[Feature]
+    terms: list[Term]
+    settings: Settings
+    lowest_price: float  # of all the training rows, so that every fold takes the same log
+    log_defined: bool
+    is_fold: bool = False  # then no loss curve is drawn, and only a run's end matters
+    _bowls: dict[Transform, Bowl] = field(default_factory=dict)
+    _runs: dict[Trainer, Trained] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Dataset) -> "TrainingRows":
+        lowest, schema = float(data.train.y.min()), data.schema
+        log_defined = min(lowest, float(data.test.y.min())) >= 0
+        rows = cls(data.train, schema.features, schema.terms, data.settings, lowest, log_defined)
+        return replace(rows, _bowls={Transform(): data.bowl})
+
+    def fold(self, sample: Sample) -> "TrainingRows":
+        return replace(self, sample=sample, is_fold=True, _bowls={}, _runs={})
+
+    @property
+    def X(self) -> Design:
+        return self.sample.design(self.terms)
+
+    @cached_property
+    def guards(self) -> Guards:
+        return Guards.of(narrow(self.features, self.sample.inputs), self.sample.y)
+
+    def bowl(self, transform: Transform) -> Bowl:
+        if transform not in self._bowls:
+            self._bowls[transform] = measure_rows(self.X, transform.forward(self.sample.y))
+        return self._bowls[transform]
+
+    def run(self, trainer: Trainer) -> Trained:
+        """Train once, however many experiments build on the result."""
+        if trainer not in self._runs:
+            self._runs[trainer] = trainer(self)
+        return self._runs[trainer]

@@ -1,0 +1,69 @@
+"""The hidden folder through which a study reaches the chunks, and their figures come back."""
+
+import pickle
+import shutil
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow.csv
+
+from analysis.errors import RenderError
+from analysis.results.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FOLDER = Path(".quarto", "price-report")
+FIGURES = _FOLDER / "outputs" / "figures"  # as a document links to them
+
+
+@dataclass(frozen=True)
+class Stage:
+    project: Path
+
+    @property
+    def outputs(self) -> Path:
+        """What will be published, if the whole render succeeds."""
+        return self.project / FIGURES.parent
+
+    @property
+    def metadata(self) -> Path:
+        return self.project / _FOLDER / "metadata.yml"
+
+    @property
+    def _study(self) -> Path:
+        return self.project / _FOLDER / "study.pickle"
+
+    def clear(self) -> None:
+        shutil.rmtree(self.project / _FOLDER, ignore_errors=True)
+        self.outputs.mkdir(parents=True)
+
+    def hand_over(self, study: Study) -> None:
+        """Without its predictions, which can be large and are read only if a chunk asks."""
+        lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
+        self._study.write_bytes(pickle.dumps(replace(study, load_predictions=lazily)))
+
+    def study(self) -> Study:
+        if not self._study.exists():
+            raise RenderError("no study has been run here; run `quarto render` in the project")
+        study: Study = pickle.loads(self._study.read_bytes())
+        return study
+
+
+def _read_predictions(file: Path) -> "pd.DataFrame":
+    table = pyarrow.csv.read_csv(file)
+    prices = dict.fromkeys(table.column_names[table.column_names.index("actual") :], float)
+    frame: pd.DataFrame = table.to_pandas().astype(prices)
+    return frame
+
+
+def signature(figure: Path) -> str:
+    """Written into each figure. It holds the file's name, so a renamed copy is the user's."""
+    return f"price-report {figure.name}"
+
+
+def is_our_figure(file: Path) -> bool:
+    with file.open("rb") as content:
+        return f">{signature(file)}<".encode() in content.read(2000)

@@ -1,0 +1,1 @@
+"""What the experiments show, as plain data. Start with study.py."""

@@ -1,0 +1,56 @@
+"""Every row's price under every experiment."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.core.arrays import Array
+from analysis.features.dataset import Dataset
+from analysis.features.sample import Sample
+from analysis.models.model import Model
+from analysis.models.pricer import Pricer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The columns of predictions.csv, for the training rows and for the test rows."""
+
+    train: dict[str, Array]
+    test: dict[str, Array]
+    one_file: bool
+
+    @classmethod
+    def of(cls, data: Dataset, models: Mapping[str, Model], pricer: Pricer) -> "Predictions":
+        def columns(part: Sample) -> dict[str, Any]:
+            saved = zip(("best", "lower", "upper"), pricer.price(part.inputs), strict=True)
+            own = {name: model(part.inputs) for name, model in models.items()}
+            return {"row": part.rows, "actual": part.y, **own, **dict(saved)}
+
+        return cls(columns(data.train), columns(data.test), data.schema.test_source is None)
+
+    def stretches(self) -> Iterator[pa.Table]:
+        """In the file's order, a stretch at a time, so that no second copy of them is held."""
+        sides = [("train", self.train), ("test", self.test)]
+        for file in [sides] if self.one_file else [sides[:1], sides[1:]]:
+            last = int(max(columns["row"][-1] for _, columns in file))
+            for first in range(1, last + 1, _ROWS_AT_ONCE):
+                pieces = [_stretch(side, columns, first) for side, columns in file]
+                yield pa.concat_tables(pieces).sort_by("row")
+
+    def frame(self) -> "pd.DataFrame":
+        frame: pd.DataFrame = pa.concat_tables(self.stretches()).to_pandas()
+        return frame
+
+
+def _stretch(side: str, columns: dict[str, Array], first_row: int) -> pa.Table:
+    start, stop = np.searchsorted(columns["row"], [first_row, first_row + _ROWS_AT_ONCE])
+    cells = {name: pa.array(own[start:stop], from_pandas=True) for name, own in columns.items()}
+    return pa.table(cells).add_column(1, "split", pa.repeat(side, stop - start))

@@ -1,0 +1,89 @@
+"""The classic recipe's scoring slips, each made on purpose so that its effect can be measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Array, times
+from analysis.core.bowl import measure_rows
+from analysis.core.scores import score
+from analysis.features.dataset import Dataset
+from analysis.models.model import Formula
+from analysis.models.textbook import standardised
+from analysis.models.trained import Trained
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Accuracy, 100 - MAPE, of the plain and of the log model."""
+
+    plain: float
+    log: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The recipe's test scores as it reports them, then with one more slip mended at each stage."""
+
+    plain: str  # the two experiments; the converged pair stands in if the recipe's own diverges
+    log: str
+    as_reported: Stage
+    paired: Stage
+    same_units: Stage
+    training_statistics: Stage
+    converged: Stage
+    all_pairs: float  # the plain model's reported score, before abs
+    constant_on_log_scale: float
+
+    @property
+    def sign_hidden(self) -> bool:
+        return self.all_pairs < 0
+
+
+def accuracy(actual: Array, predicted: Array) -> float:
+    found = score(actual, predicted).accuracy
+    return -np.inf if found is None else found
+
+
+def broadcast_accuracy(actual: Array, predicted: Array) -> float:
+    """100 - MAPE over every pairing of a prediction with a target, without the m x m array."""
+    ranked = np.sort(predicted)
+    sums = np.append(0, np.cumsum(ranked))
+    targets = np.sort(actual)
+    below = np.searchsorted(ranked, targets)
+    distances = targets * (2 * below - len(ranked)) + sums[-1] - 2 * sums[below]
+    return 100 - 100 * float(np.mean(distances / targets)) / len(ranked)
+
+
+def replay(data: Dataset, trained: Mapping[str, Trained]) -> Recipe | None:
+    """None where the recipe cannot be scored: it needs a log, and a MAPE."""
+    y, inputs = data.test.y, data.test.inputs
+    classic = trained["two_scaled"].formula is not None
+    names = ("two_scaled", "two_scaled_log") if classic else ("scaled", "log")
+    plain, log, full_plain, full_log = (trained[n].formula for n in (*names, "scaled", "log"))
+    if not (plain and log and full_plain and full_log) or y.min() <= 0:
+        return None
+
+    X = data.test.design(data.schema.terms)
+    own, chosen = measure_rows(X, y), standardised(data.bowl, "two" if classic else "all")
+
+    def scaled_by_test_rows(formula: Formula) -> Array:
+        stretch = data.bowl.spread / np.where(own.spread > 0, own.spread, np.inf)
+        weights = formula.weights * np.where(chosen, stretch, 1)
+        shift = (formula.weights * data.bowl.x_mean - weights * own.x_mean) @ chosen
+        predicted: Array = times(X, weights) + formula.intercept + shift
+        return predicted
+
+    prices, logs, log_y = scaled_by_test_rows(plain), scaled_by_test_rows(log), np.log1p(y)
+    all_pairs = broadcast_accuracy(y, prices)
+    return Recipe(
+        *names,
+        as_reported=Stage(abs(all_pairs), abs(broadcast_accuracy(log_y, logs))),
+        all_pairs=all_pairs,
+        paired=Stage(accuracy(y, prices), accuracy(log_y, logs)),
+        same_units=Stage(accuracy(y, prices), accuracy(y, log.transform.back(logs))),
+        training_statistics=Stage(accuracy(y, plain(inputs)), accuracy(y, log(inputs))),
+        converged=Stage(accuracy(y, full_plain(inputs)), accuracy(y, full_log(inputs))),
+        constant_on_log_scale=accuracy(log_y, np.full(len(y), np.log1p(data.train.y).mean())),
+    )

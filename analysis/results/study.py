@@ -1,0 +1,192 @@
+"""One study, from training and test rows to plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.core.bowl import Bowl
+from analysis.core.scaling import Scaling
+from analysis.core.scores import Scores, score
+from analysis.core.spectrum import Spectrum, spectrum
+from analysis.features.dataset import Dataset, Schema
+from analysis.features.term_names import term_name
+from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
+from analysis.models.model import Formula
+from analysis.models.pricer import Pricer
+from analysis.models.textbook import standardised
+from analysis.models.trained import Trained
+from analysis.models.training import Validation, train_all
+from analysis.results.diagnostics import (
+    Residuals,
+    WildCell,
+    examine,
+    find_wild_cell,
+    smearing_without_extremes,
+)
+from analysis.results.leaks import Leak, find_leak
+from analysis.results.predictions import Predictions
+from analysis.results.recipe import Recipe, replay
+from analysis.results.target import Target
+from analysis.results.uncertainty import Bootstrap, Difference, robust_errors
+from analysis.results.weights import Weight, ranked_weights
+from analysis.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COMPARISONS = (
+    ("log", "scaled", "rmse"),
+    ("log", "scaled", "mae"),
+    ("log", "scaled", "mape"),
+    ("log_smeared", "log", "rmse"),
+    ("scaled", "baseline", "rmse"),
+    ("shaped", "scaled", "rmse"),
+    ("shaped", "scaled", "mape"),
+    ("best", "baseline", "rmse"),
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    trained: Trained
+    train: Scores
+    test: Scores
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """All that the paper says. Only `predictions` grows with the number of rows."""
+
+    settings: Settings
+    schema: Schema
+    train_rows: int
+    test_rows: int
+    target: Target
+    feature_names: list[str]
+    bowl: Bowl  # of the training rows, unscaled
+    spectra: dict[str, Spectrum]  # with "none", "two" and "all" features standardised
+    experiments: dict[str, Result]
+    validation: Validation
+    pricer: Pricer
+    guarded: dict[str, Scores]  # test scores of "best", "scaled" and "log" with the guards on
+    coverage: float | None  # of test rows by the prediction intervals
+    comparisons: dict[tuple[str, str, str], Difference]
+    scaled_weights: list[Weight]
+    shaped_weights: list[Weight]
+    descent_gap: float  # largest |scaled - exact| on test rows, in standard deviations of y
+    mean_ratios: dict[str, float]  # mean training prediction over mean training target
+    trimmed_smearing: tuple[int, float] | None
+    residuals: dict[str, Residuals]
+    shaped_residuals: Residuals
+    recipe: Recipe | None
+    leak: Leak | None
+    wild_cell: WildCell | None
+    load_predictions: Callable[[], "pd.DataFrame"]
+
+    def __repr__(self) -> str:
+        source, rows = self.schema.source, self.train_rows + self.test_rows
+        return (
+            f"<Study of {self.schema.target.name!r} in {source.file}: {rows:,} rows, "
+            f"best model {self.pricer.experiment!r}>"
+        )
+
+    @cached_property
+    def predictions(self) -> "pd.DataFrame":
+        """predictions.csv, as a DataFrame."""
+        return self.load_predictions()
+
+    @property
+    def unit(self) -> str:
+        """The target's, as the user gave it or as its cells were written."""
+        own = "$" if self.target.is_lantz else self.schema.target.number.unit
+        return own if self.settings.unit is None else self.settings.unit
+
+    def verdict(self, model: str, against: str, metric: str) -> str | None:
+        difference = self.comparisons.get((model, against, metric))
+        return difference.verdict if difference else None
+
+    def formula(self, name: str) -> Formula:
+        formula = self.experiments[name].trained.formula
+        if formula is None:
+            raise ValueError(f"{name} has no model: it {self.experiments[name].trained.outcome}")
+        return formula
+
+
+def conduct(
+    data: Dataset, progress: Callable[[str], None] = lambda stage: None
+) -> tuple[Study, Predictions]:
+    trained, pricer, validation = train_all(data, progress)
+    progress("Scoring every row")
+    models = {one.id: model for one in on_the_table() if (model := trained[one.id].model)}
+    formulas = {name: model.formula for name, model in models.items()}
+    predictions = Predictions.of(data, models, pricer)
+    train, test = predictions.train, predictions.test
+    schema, bowl, y = data.schema, data.bowl, data.test.y
+
+    errors = None
+    if not schema.underdetermined:
+        X = data.train.design(schema.terms)
+        errors = robust_errors(X, data.train.y - train["scaled"], bowl)
+    covered = (test["lower"] <= y) & (y <= test["upper"])
+    logs = [name for name in ("log", "log_smeared") if name in models]
+    unguarded = {name: test[name] for name, model in models.items() if not model.guards}
+    study = Study(
+        settings=data.settings,
+        schema=schema,
+        train_rows=len(data.train),
+        test_rows=len(data.test),
+        target=Target.of(np.append(data.train.y, y)),
+        feature_names=[term_name(term, schema.features, schema.columns) for term in schema.terms],
+        bowl=bowl,
+        spectra={
+            scale: spectrum(Scaling.of(bowl, standardised(bowl, scale)).reshape(bowl))
+            for scale in ("none", "two", "all")
+        },
+        experiments={one.id: _result(one, trained[one.id], predictions) for one in EXPERIMENTS},
+        validation=validation,
+        pricer=pricer,
+        guarded={"best": score(y, test["best"])}
+        | {
+            name: score(y, pricer.guards.predict(formulas[name], data.test.inputs))
+            for name in ("scaled", *logs[:1])
+        },
+        coverage=float(covered.mean()) if pricer.interval else None,
+        comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
+        scaled_weights=ranked_weights(formulas["scaled"], data, errors),
+        shaped_weights=ranked_weights(formulas["shaped"], data),
+        descent_gap=float(np.abs(test["scaled"] - test["exact"]).max() / data.train.y.std()),
+        mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
+        trimmed_smearing=smearing_without_extremes(formulas["log"], data.train) if logs else None,
+        residuals={name: examine(formulas[name], data.train) for name in ("scaled", *logs[:1])},
+        shaped_residuals=examine(formulas["shaped"], data.train),
+        recipe=replay(data, trained),
+        leak=find_leak(data, formulas["exact"]),
+        wild_cell=find_wild_cell(data, unguarded),
+        load_predictions=predictions.frame,
+    )
+    return study, predictions
+
+
+def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:
+    if trained.model is None:
+        scores = [Scores(), Scores()]
+    elif experiment.own_table:
+        parts = map(experiment.own_table, ("train", "test"))
+        scores = [score(part.y, trained.model(part.inputs)) for part in parts]
+    else:
+        sides = predictions.train, predictions.test
+        scores = [score(side["actual"], side[experiment.id]) for side in sides]
+    return Result(experiment.name, trained, *scores)
+
+
+def _compare(
+    data: Dataset, test: dict[str, Array], ordered: bool
+) -> dict[tuple[str, str, str], Difference]:
+    names = {name for pair in COMPARISONS for name in pair[:2]} & test.keys()
+    bootstrap = Bootstrap.of(data.test, {name: test[name] for name in names}, ordered)
+    return {key: difference for key in COMPARISONS if (difference := bootstrap.compare(*key))}

@@ -1,0 +1,167 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, homes, run
+
+from analysis import InputError, Settings, predict, run_study
+from analysis.features.dataset import prepare
+from analysis.files.outputs import results, write_outputs
+from analysis.files.predict import load_pricer
+from analysis.results.study import conduct
+
+SAVED = ROOT / "tests/saved"
+
+
+@pytest.fixture
+def train(save, tmp_path):
+    def model_of(frame):
+        write_outputs(*conduct(prepare(Settings(save(frame, "train.csv")))), tmp_path / "out")
+        return tmp_path / "out/model.json"
+
+    return model_of
+
+
+def test_predict_reproduces_the_best_column(train, tmp_path):
+    frame = homes()
+    frame.loc[::7, "area"] = np.nan
+    frame["sold"] = pd.date_range("2020-01-01", periods=200).strftime("%d/%m/%Y")
+    done = run("predict", train(frame), tmp_path / "train.csv")
+    priced, saved = (
+        pd.read_csv(io.StringIO(done.stdout)),
+        pd.read_csv(tmp_path / "out/predictions.csv"),
+    )
+    assert list(priced) == [*frame, "prediction", "lower", "upper", "note"]
+    assert list(saved.row) == list(range(1, 201))
+    limits = ["lower", "upper"]
+    np.testing.assert_allclose(priced[["prediction", *limits]], saved[["best", *limits]], 1e-12)
+
+
+def test_odd_rows_get_a_prediction_and_a_note(train, save):
+    new = "town,rooms,area\nayr ,3,100\nOslo,3,100\nAyr,3,-1e9\nAyr,,100\n"
+    priced = predict(train(homes()), save(new))
+    assert (priced.lower > 0).all() and (priced.lower < priced.prediction).all()
+    assert priced.prediction[0] == pytest.approx(212_000, rel=0.03)
+    starts = ["", "town is unseen", "area is below the training range", "rooms is missing"]
+    assert [
+        note[: len(start) or None] for note, start in zip(priced.note, starts, strict=True)
+    ] == starts
+
+
+def test_positive_prices_get_no_negative_prediction(train, save):
+    random = np.random.default_rng(0)
+    a = random.uniform(0, 100, 200)
+    b = a + random.uniform(1, 10, 200)
+    model = train(pd.DataFrame({"a": a, "b": b, "price": b - a + random.uniform(0, 0.5, 200)}))
+    priced = predict(model, save("a,b\n99,2\n"))
+    assert 0 < priced.lower[0] <= priced.prediction[0]
+    assert "lowest training price" in priced.note[0]
+
+
+def test_new_rows_keep_the_training_tables_formats(train, save):
+    frame = homes()
+    model = train(frame.assign(area=[f"{area:.1f}k".replace(".", ",") for area in frame.area]))
+    priced = predict(model, save("area;rooms;town\n120k;2;Ayr\n0,12M;2;Ayr\n"))
+    assert priced.prediction[0] == pytest.approx(priced.prediction[1])
+    assert list(priced.note) == ["", ""]
+
+
+def test_a_missing_column_is_named(train, save):
+    with pytest.raises(InputError, match="no column 'rooms'"):
+        predict(train(homes()), save(homes().drop(columns="rooms")))
+
+
+def test_text_never_opens_as_a_formula_and_no_column_is_lost(train, save, tmp_path):
+    cells = ["=1+1", "+SUM(A1)", "-x", "@a", "-3.5", 'a,"b"']
+    new = homes(6).assign(**{"=name": cells, "note": "mine"})
+    run("predict", train(homes()), save(new), "--out", tmp_path / "priced.csv", check=True)
+    priced = pd.read_csv(tmp_path / "priced.csv")
+    assert list(priced["'=name"]) == ["'=1+1", "'+SUM(A1)", "'-x", "'@a", "-3.5", 'a,"b"']
+    assert set(priced["note (input)"]) == {"mine"}
+
+
+def test_predict_never_overwrites_its_input(train, save):
+    path = save(homes(5))
+    before, done = path.read_bytes(), run("predict", train(homes()), path, "--out", path)
+    assert done.returncode == 2 and path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 2}', "upgrade")],
+)
+def test_a_bad_model_is_refused(save, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_pricer(save(text, "model.json"))
+
+
+def test_format_1_model_opens_whole_and_prices_as_it_did(save):
+    path = SAVED / "model-1.json"
+    assert json.loads(json.dumps(load_pricer(path).to_json())) == json.loads(path.read_bytes())
+    priced = predict(
+        path, save("age,sex,bmi,children,smoker,region\n19,female,27.9,0,yes,southwest")
+    )
+    expected = [17797.86506213, 15719.04016074, 29259.82464028]
+    assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(expected)
+
+
+def test_results_keep_every_key_of_format_1(insurance):
+    def keys(node, path=""):
+        if isinstance(node, list | tuple):
+            return {key for item in node for key in keys(item, path)}
+        if isinstance(node, dict):
+            return {key for name, item in node.items() for key in keys(item, f"{path}/{name}")}
+        return {path}
+
+    saved, current = json.loads((SAVED / "results-1.json").read_bytes()), results(insurance)
+    assert saved["format"] == current["format"] == 1
+    assert keys(saved) <= keys(current)
+    assert current["experiments"]["log"]["test"] == pytest.approx(
+        saved["experiments"]["log"]["test"]
+    )
+
+
+def test_new_rows_are_read_by_what_training_saw(train, save):
+    model = train(homes().assign(rooms=lambda f: f.rooms > 2))
+    priced = predict(model, save("area,rooms,town\n100 m,true,Ayr\n100,yes,Ayr\n100,eh,Ayr\n"))
+    assert priced.prediction[0] == priced.prediction[1] < 250_000
+    assert "area is in m but had no unit" in priced.note[0]
+    assert ["rooms is missing" in note for note in priced.note] == [False, False, True]
+
+
+def test_skipped_lines_are_reported(train, save):
+    done = run("predict", train(homes()), save("area,rooms,town\n90,2,Ayr\n,,\n80,2,Ayr\n"))
+    assert len(done.stdout.splitlines()) == 3 and "blank rows skipped: 1" in done.stderr
+
+
+def test_a_dataframe_is_read_as_its_file_would_be(save):
+    frame = homes().assign(
+        area=lambda f: [f"{area:,.1f} m²" if area > 45 else None for area in f.area],
+        rooms=lambda f: [rooms if rooms > 1 else "?" for rooms in f.rooms],
+        town=lambda f: f.town.astype("category"),
+        sold=pd.date_range("2020-01-01", periods=200, tz="+05:30"),
+    )
+    before = frame.copy()
+    from_frame, from_file = run_study(Settings(frame)), run_study(Settings(save(frame)))
+    pd.testing.assert_frame_equal(from_frame.predictions, from_file.predictions)
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_a_model_in_memory_prices_a_dataframe_and_keeps_its_index():
+    study = run_study(Settings(homes()))
+    new = homes().tail(3).set_axis([7, 7, 2]).assign(note="mine")
+    new.loc[2] = None
+    priced = predict(study.pricer, new)
+    pd.testing.assert_frame_equal(priced[list(homes())], new[list(homes())])
+    assert list(priced.prediction)[:2] == pytest.approx(list(study.predictions.best)[-3:-1])
+    assert list(priced["note (input)"])[:2] == ["mine"] * 2 and "missing" in priced.note[2]
+    with pytest.raises(InputError, match="path or a DataFrame"):
+        predict(study.pricer, [[1, 2]])
+
+
+def test_study_predictions_are_the_file(train, tmp_path):
+    train(homes())
+    saved = pd.read_csv(tmp_path / "out/predictions.csv")
+    pd.testing.assert_frame_equal(run_study(Settings(homes())).predictions, saved)

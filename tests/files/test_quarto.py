@@ -1,0 +1,161 @@
+"""Quarto's own commands, on a project that `price-report init` wrote."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from urllib.request import urlopen
+
+import pytest
+from helpers import edit, homes, pdf_text, quarto, run, snapshot, visible_text
+
+from analysis.files import quarto as runner
+from analysis.files.project import copy_project
+
+OWN_CHUNK = """
+```{python}
+print("Rows priced:", len(study.predictions))
+```
+
+::: callout-note
+A callout of mine.
+:::
+"""
+
+
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("quarto")
+    for name, seed in (("first.csv", 0), ("second.csv", 1)):
+        homes(60, seed).to_csv(folder / name, index=False)
+    run("init", "mine", "first.csv", cwd=folder, check=True)
+    edit(folder / "mine/report.qmd", "# References", f"{OWN_CHUNK}\n# References")
+    edit(folder / "mine/wording/data.md", "shows how each column was read", "is in my own words")
+    quarto(folder / "mine", "render")
+    return folder
+
+
+@pytest.fixture
+def project(rendered, tmp_path):
+    return shutil.copytree(rendered, tmp_path / "copy") / "mine"
+
+
+def published(project):
+    return snapshot(project / "_output") | snapshot(project / "figures")
+
+
+def table_of(folder):
+    return json.loads((folder / "results.json").read_bytes())["data"]["file"]
+
+
+def test_a_users_edits_show_in_both_formats(rendered):
+    out = rendered / "mine/_output"
+    for text in (visible_text(out / "report.html"), " ".join(pdf_text(out / "report.pdf").split())):
+        for own in ("Rows priced: 60", "is in my own words", "A callout of mine"):
+            assert own in text
+
+
+@pytest.mark.parametrize(("to", "made"), [("pdf", "pdf"), ("typst", "pdf"), ("html", "html")])
+def test_one_format_leaves_no_other_from_other_data(project, to, made):
+    edit(project / "_quarto.yml", "first.csv", "second.csv")
+    quarto(project, "render", "--to", to)
+    assert [file.name for file in project.glob("_output/report.*")] == [f"report.{made}"]
+    read = pdf_text if made == "pdf" else visible_text
+    assert "second.csv" in read(project / f"_output/report.{made}")
+    assert table_of(project / "_output") == "second.csv"
+
+
+def test_pdf_and_typst_are_one_document_and_the_same_data_keeps_the_html(project):
+    html, pdf = (project / "_output/report.html").read_bytes(), project / "_output/report.pdf"
+    as_pdf = pdf_text(pdf)
+    pdf.unlink()
+    quarto(project, "render", "--to", "typst")
+    assert pdf_text(pdf) == as_pdf and (project / "_output/report.html").read_bytes() == html
+
+
+@pytest.mark.parametrize("folder", ["site", "_output"])
+def test_a_profile_renders_into_an_output_dir(project, folder):
+    (project / "_quarto-b.yml").write_text("study:\n  data: ../second.csv\n")
+    (project / folder).mkdir(exist_ok=True)
+    (project / folder / "mine.txt").write_text("mine")
+    quarto(project, "render", "--profile", "b", "--output-dir", folder)
+    assert table_of(project / folder) == "second.csv"
+    assert "second.csv" in pdf_text(project / folder / "report.pdf")
+    assert "second.csv" in visible_text(project / folder / "report.html")
+    assert (project / folder / "mine.txt").read_text() == "mine"
+    assert folder == "_output" or table_of(project / "_output") == "first.csv"
+
+
+FAULTS = {
+    "a misspelt block": ("_quarto.yml", "\nstudy:", "\nstuddy:", "`study:` seems to be meant"),
+    "a bad option": ("_quarto.yml", "target: price", "target: prize", "no column 'prize'"),
+    "a chunk": ("report.qmd", "len(study.predictions)", "1 / 0", "ZeroDivisionError"),
+    "typst": ("assets/paper.typ", "#let aside", "#no-such-thing\n#let aside", "no-such-thing"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
+    file, old, new, cause = FAULTS[fault]
+    edit(project / "_quarto.yml", "first.csv", "second.csv")
+    edit(project / file, old, new)
+    before, done = published(project), quarto(project, "render", check=False)
+    assert done.returncode and cause in done.stderr and published(project) == before
+
+
+def test_the_command_line_shows_typsts_errors_too(project):
+    copy_project(project)
+    edit(project / "assets/paper.typ", *FAULTS["typst"][1:3])
+    with pytest.raises(runner.RenderError, match="no-such-thing"):
+        runner.render(project, "pdf")
+
+
+@contextmanager
+def running(project, *arguments):
+    log = (project.parent / "log").open("w")
+    how = {"cwd": project, "stdout": log, "stderr": log, "start_new_session": True}
+    with log, subprocess.Popen(["quarto", *arguments], **how) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGINT)
+
+
+def wait_for(holds):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if holds():
+                return
+        time.sleep(0.2)
+    raise AssertionError("it never happened")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_an_interrupted_render_changes_nothing(project):
+    edit(project / "_quarto.yml", "first.csv", "second.csv")
+    before = published(project)
+    with running(project, "render"):
+        wait_for((project / "report.html").exists)  # the first format is made
+    assert published(project) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_preview_follows_the_study_block(project):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+
+    def shows(words):
+        with urlopen(f"http://127.0.0.1:{port}/report.html", timeout=60) as page:
+            return words in page.read().decode()
+
+    with running(project, "preview", "report.qmd", "--no-browser", "--port", str(port)):
+        wait_for(lambda: shows("first.csv"))
+        edit(project / "_quarto.yml", "first.csv", "second.csv")
+        wait_for(lambda: shows("second.csv"))

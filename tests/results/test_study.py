@@ -1,0 +1,163 @@
+import csv
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from helpers import ROOT, homes, prose
+
+from analysis import Settings, run_study
+from analysis.features.dataset import prepare
+from analysis.features.sample import Sample
+from analysis.models.intervals import calibrate
+from analysis.results.recipe import broadcast_accuracy
+from analysis.results.uncertainty import Bootstrap
+
+
+@pytest.fixture(scope="module")
+def ordered():
+    return run_study(Settings(split="ordered"))
+
+
+def test_ordered_split_reproduces_the_reference(reference, ordered):
+    expected = json.loads((reference / "reference/expected.json").read_text())["insurance"]
+    for name, scores in expected["test"].items():
+        for metric, value in asdict(ordered.experiments[name].test).items():
+            places = {"rmse": 3, "mae": 3, "mape": 4, "r2": 6}[metric]
+            assert round(value, places) == scores[metric], (name, metric)
+    for scale, name in (("none", "raw"), ("two", "two_scaled"), ("all", "scaled")):
+        own = ordered.spectra[scale]
+        wanted = list(expected["spectrum_with_intercept"][name].values())
+        assert [own.lambda_max, own.condition, own.limit] == pytest.approx(wanted, rel=1e-5)
+    assert round(ordered.formula("log_smeared").transform.factor, 6) == expected["smearing_factor"]
+
+
+def test_predicted_growth_is_measured(ordered):
+    losses = ordered.experiments["raw"].trained.losses
+    assert round(losses[-1] / losses[-2], 3) == 670.135
+    assert round(ordered.spectra["none"].growth(0.01), 3) == 670.135
+
+
+def test_the_recipes_slips_give_its_published_scores(ordered):
+    stages = [stage for stage in asdict(ordered.recipe).values() if isinstance(stage, dict)]
+    scores = [(round(stage["plain"]), round(stage["log"])) for stage in stages]
+    assert scores == [(66, 87), (48, 93), (48, 39), (54, 44), (58, 74)]
+
+
+def test_all_pairs_shortcut_equals_the_broadcast():
+    actual, predicted = np.random.default_rng(0).uniform(1, 9, (2, 40))
+    slow = 100 - 100 * np.mean(np.abs(predicted[:, None] - actual) / actual)
+    assert broadcast_accuracy(actual, predicted) == pytest.approx(slow)
+
+
+def test_robust_errors_match_statsmodels(insurance):
+    data = prepare(Settings())
+    X = sm.add_constant(data.train.design(data.schema.terms)[:], prepend=False)
+    oracle = sm.OLS(data.train.y, X).fit(cov_type="HC1")
+    by_name = {weight.name: weight for weight in insurance.scaled_weights}
+    ours = [by_name[name] for name in insurance.feature_names]
+    np.testing.assert_allclose([one.weight for one in ours], oracle.params[:-1])
+    np.testing.assert_allclose([one.standard_error for one in ours], oracle.bse[:-1])
+
+
+def test_search_finds_that_smoking_matters_more_above_a_bmi_near_30(insurance):
+    formula = insurance.formula("shaped")
+    jumps = [
+        (factor.value, weight)
+        for term, weight in zip(formula.terms, formula.weights, strict=True)
+        for factor in term
+        if factor.shape == "at_least" and {one.column for one in term} == {"bmi", "smoker"}
+    ]
+    assert jumps == [(pytest.approx(30, abs=0.5), pytest.approx(15_000, rel=0.2))]
+    assert insurance.pricer.experiment == "shaped"
+    assert insurance.shaped_weights[0].columns == ("bmi", "smoker")
+
+
+def test_search_finds_a_planted_step_and_adds_nothing_to_a_linear_table(study_of):
+    frame = homes(1500)
+    assert not any(weight.found for weight in study_of(frame).shaped_weights)
+    frame["price"] += 90_000 * ((frame.area >= 137) & (frame.town == "Cork"))
+    found = [weight for weight in study_of(frame).shaped_weights if weight.found]
+    assert [weight.name for weight in found] == ["[town = Cork] × [area ≥ 137]"]
+    assert found[0].weight == pytest.approx(90_000, rel=0.05)
+
+
+def test_a_power_law_is_recovered_on_the_log_scale(study_of):
+    frame = homes(1500)
+    noise = np.random.default_rng(1).normal(0, 0.03, 1500)
+    study = study_of(frame.assign(price=frame.area**2.5 * np.exp(frame.rooms / 2 + noise)))
+    assert study.formula("shaped").transform.log
+    assert study.experiments["shaped"].test.mape < 2.7  # the noise alone gives 2.4
+
+
+def test_intervals_cover_nine_in_ten_and_widen_with_the_price():
+    random = np.random.default_rng(0)
+    predicted = random.uniform(10, 1000, 40_000)
+    actual = predicted * random.lognormal(0, 0.2, 40_000)
+    interval = calibrate(actual[:5000], predicted[:5000])
+    lower, upper = interval.around(predicted[5000:], 0)
+    assert np.mean((lower <= actual[5000:]) & (actual[5000:] <= upper)) == pytest.approx(0.9, 0.015)
+    assert interval.power == 1
+    assert calibrate(actual[:18], predicted[:18]) is None
+
+
+def test_bootstrap_calls_equals_a_tie_and_sees_a_real_gap():
+    def verdict(seed, spread):
+        random, rows = np.random.default_rng(seed), np.arange(150)
+        errors = {"a": spread, "b": 1, "baseline": 5}
+        guesses = {name: random.normal(9, size, 150) for name, size in errors.items()}
+        bootstrap = Bootstrap.of(Sample({}, np.full(150, 9.0), rows, rows), guesses, False)
+        return bootstrap.compare("a", "b", "rmse").verdict
+
+    assert 51 <= [verdict(seed, 1) for seed in range(60)].count("tie") < 60
+    assert (verdict(0, 0.6), verdict(0, 1.6)) == ("better", "worse")
+
+
+@pytest.mark.parametrize(
+    ("relation", "make"),
+    [
+        ("product", lambda f: (f.price / f.area).round()),
+        ("ratio", lambda f: f.price * f.area),
+        ("copy", lambda f: np.log(f.price)),
+        ("sum", lambda f: f.price - 900 * f.area),
+    ],
+)
+def test_columns_that_reproduce_the_target_are_flagged(study_of, relation, make):
+    leak = study_of(homes().assign(unit_cost=make), target="price").leak
+    assert (leak.relation, leak.drop) == (relation, "unit_cost")
+
+
+def test_a_typo_wrecks_only_the_textbook_models(study_of):
+    frame = homes()
+    frame.loc[190, "area"] = 12_000
+    study = study_of(frame, split="ordered")
+    assert (study.wild_cell.row, study.wild_cell.feature.name) == (191, "area")
+    assert study.experiments["log"].test.rmse > 1e20
+    assert study.experiments["shaped"].test.rmse < 40_000 > study.guarded["best"].rmse
+    assert study.leak is None
+
+
+def test_warm_up_tables_come_from_their_script(tmp_path):
+    subprocess.run([sys.executable, ROOT / "data/make_warmup.py", tmp_path], check=True)
+    for name in ("warmup_train.csv", "warmup_test.csv"):
+        assert (tmp_path / name).read_text() == (ROOT / "data" / name).read_text()
+    assert pd.read_csv(tmp_path / "warmup_train.csv", header=None).shape == (1000, 3)
+
+
+@pytest.mark.parametrize("position", range(8))
+def test_real_tables(reference, position):
+    with (reference / "tables/SOURCES.tsv").open(encoding="utf-8") as file:
+        source = list(csv.DictReader(file, delimiter="\t"))[position]
+    path = reference / "tables" / source["file"]
+    leaky = source["file"].startswith("changchun")
+    if leaky:
+        assert run_study(Settings(path, source["target"])).leak.drop == "单价"
+    study = run_study(Settings(path, source["target"], drop=["单价"] * leaky))
+    assert study.schema.source.rows_read == int(source["rows"])
+    assert study.descent_gap < 1e-5 and study.leak is None
+    assert study.test_rows < 700 or 0.87 <= study.coverage <= 0.93
+    assert "insurance" not in prose(study)
