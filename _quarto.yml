@@ -14,20 +14,22 @@ project:
   pre-render: assets/pipeline.py before
   post-render: assets/pipeline.py after
 
-# A cache or a resident kernel would serve stale results after the data changes.
 execute:
-  daemon: false
+  daemon: 5 # seconds: long enough for a document's second format to use the same kernel
+  # These would serve stale results after the data changes.
   cache: false
   freeze: false
   echo: false
 
 lang: en-GB
 filters: [assets/paper.lua]
+syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
 margin: {x: 2.3cm, y: 2.3cm}
 
 format:
   html:
+    syntax-highlighting: arrow
     minimal: true
     theme: none
     css: assets/paper.css

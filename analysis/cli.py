@@ -185,12 +185,14 @@ def quarto_step(step: str) -> None:
     out = Path("_output") if chosen.resolve() == project.resolve() else chosen
     quiet = os.environ.get("QUARTO_PROJECT_SCRIPT_QUIET") == "1"
     with _plain_errors():
-        from analysis.files import pipeline
-
         if step == "before":
-            pipeline.before_render(project, out, (lambda stage: None) if quiet else _progress())
+            from analysis.files.pipeline import before_render
+
+            before_render(project, out, (lambda stage: None) if quiet else _progress())
             return
-        published = pipeline.after_render(project, out)
+        from analysis.files.publish import after_render
+
+        published = after_render(project, out)
         _name_removed(published.removed)
         if not quiet:
             click.echo("\n".join(map(os.path.relpath, published.made)))

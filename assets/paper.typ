@@ -10,14 +10,10 @@
   body,
 )
 
-// Quarto's own code block is padded under `--to typst`, but not under `--to pdf`.
-#let Skylighting(lines, ..options) = block(
-  fill: rgb("#f1f3f5"), width: 100%, inset: 8pt, radius: 2pt, breakable: false, lines.join(EndLine()),
-)
-
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 2): set block(above: 1.3em, below: 0.8em)
 #show raw: set text(size: 8pt)
+#show raw.where(block: true): set block(breakable: false)
 #show figure: set block(spacing: 1.4em)
 #show figure.caption: it => block(width: 100%, sticky: it.kind == "quarto-float-tbl",
   align(left, text(size: 9.5pt, it)))

@@ -55,7 +55,13 @@ def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):
                 for line in code.splitlines():
                     done = run(*shlex.split(line.removeprefix("$ price-report")))
                     assert done.returncode == 0, done.stderr
-    assert kinds == {"python", "yaml", "console", "sh"}  # sh blocks install; .ci/run does that
+    assert kinds == {
+        "python",
+        "yaml",
+        "console",
+        "sh",
+        "diff",
+    }  # sh blocks install; .ci/run does that
 
 
 def test_every_link_in_the_docs_leads_somewhere():

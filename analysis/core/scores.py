@@ -38,8 +38,8 @@ class Metric:
         return error**2 if self.squared else error
 
     def finish(self, mean: ArrayLike) -> Array:
-        mean = np.asarray(mean, dtype=float)
-        return (np.sqrt(mean) if self.squared else mean) * (100 if self.relative else 1)
+        value = np.asarray(np.sqrt(mean) if self.squared else mean, dtype=float)
+        return 100 * value if self.relative else value
 
     @np.errstate(all="ignore")
     def __call__(self, actual: Array, predicted: Array) -> float | None:

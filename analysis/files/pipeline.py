@@ -1,10 +1,9 @@
 """The one pipeline: run the study, render, publish.
 
-`quarto render` calls `before_render` and `after_render` round its own work, and
+`quarto render` calls `before_render`, and then publish.py's `after_render`.
 `price-report render` takes the same steps in a private copy of the project.
 """
 
-import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -43,15 +42,6 @@ def before_render(project: Path, out: Path, progress: Progress) -> None:
     check_destination(out, settings)
     stage_study(prepare(settings), stage, progress)
     quarto.forget_earlier_renders(project)
-
-
-def after_render(project: Path, out: Path) -> Published:
-    stage, finished = Stage(project), quarto.is_plain_render()
-    for document in quarto.rendered_documents():
-        # A preview serves each document from where Quarto left it.
-        spare = finished and document.parent.resolve() != out.resolve()
-        (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
-    return publish(stage.outputs, out, project_figures=project / "figures")
 
 
 def render(settings: Settings, out: Path, to: str, progress: Progress) -> tuple[Study, Published]:

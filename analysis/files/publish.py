@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
 from analysis.errors import InputError
-from analysis.paper.stage import is_our_figure
+from analysis.paper.stage import Stage, is_our_figure
 from analysis.settings import Settings
 
 DOCUMENTS = ("report.html", "report.pdf")
@@ -61,6 +64,26 @@ def publish(finished: Path, out: Path, project_figures: Path | None = None) -> P
         (finished / _RECORD).write_text(json.dumps(earlier | record if same_study else record))
         _swap(files | {out / _RECORD: finished / _RECORD}, stale)
     return Published(made, stale)
+
+
+def after_render(project: Path, out: Path) -> Published:
+    """Publish what Quarto has just made, with the staged data files and figures."""
+    stage, finished = Stage(project), _is_plain_render()
+    for document in map(Path, os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()):
+        # A preview serves each document from where Quarto left it.
+        spare = finished and document.parent.resolve() != out.resolve()
+        (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
+    return publish(stage.outputs, out, project_figures=project / "figures")
+
+
+def _is_plain_render() -> bool:
+    """Whether this script runs under `quarto render`, and not `preview` or `publish`."""
+    for process in psutil.Process().parents():
+        with suppress(psutil.Error):
+            for word, following in pairwise(process.cmdline()):
+                if word.endswith(("quarto.js", "quarto.ts")):
+                    return bool(following == "render")
+    return False
 
 
 def _rank(file: Path) -> tuple[bool, str]:

@@ -5,11 +5,9 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import psutil
 import yaml
 
 from analysis.errors import RenderError
@@ -78,18 +76,3 @@ def write_metadata(stage: Stage, settings: Settings) -> None:
 def forget_earlier_renders(project: Path) -> None:
     """A project-wide preview would reuse their results, even with `freeze: false`."""
     shutil.rmtree(project / ".quarto" / "_freeze", ignore_errors=True)
-
-
-def rendered_documents() -> list[Path]:
-    """What Quarto has just made, as it tells a post-render script."""
-    return list(map(Path, os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()))
-
-
-def is_plain_render() -> bool:
-    """Whether this script runs under `quarto render`, and not `preview` or `publish`."""
-    for process in psutil.Process().parents():
-        with suppress(psutil.Error):
-            for word, following in pairwise(process.cmdline()):
-                if word.endswith(("quarto.js", "quarto.ts")):
-                    return bool(following == "render")
-    return False

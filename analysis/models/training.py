@@ -52,7 +52,7 @@ def train_all(
     validation = Validation(
         folds=held_out.folds,
         rows=len(held_out.y),
-        rmse={name: as_saved.rmse(way_of[name]) for name in formulas},
+        rmse={name: held_out.rmse(way_of[name]) for name in formulas},
         best_rmse=as_saved.rmse(winner),
         rmse_by_way={one.id: list(map(contest.rmse, one.ways)) for one in on_the_table()},
     )

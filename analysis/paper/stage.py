@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pyarrow.csv
-
 from analysis.errors import RenderError
-from analysis.results.study import Study
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # publishing needs only the paths, and should not wait for numpy
     import pandas as pd
+
+    from analysis.results.study import Study
 
 _FOLDER = Path(".quarto", "price-report")
 FIGURES = _FOLDER / "outputs" / "figures"  # as a document links to them
@@ -40,12 +39,12 @@ class Stage:
         shutil.rmtree(self.project / _FOLDER, ignore_errors=True)
         self.outputs.mkdir(parents=True)
 
-    def hand_over(self, study: Study) -> None:
+    def hand_over(self, study: "Study") -> None:
         """Without its predictions, which can be large and are read only if a chunk asks."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
         self._study.write_bytes(pickle.dumps(replace(study, load_predictions=lazily)))
 
-    def study(self) -> Study:
+    def study(self) -> "Study":
         if not self._study.exists():
             raise RenderError("no study has been run here; run `quarto render` in the project")
         study: Study = pickle.loads(self._study.read_bytes())
@@ -53,6 +52,8 @@ class Stage:
 
 
 def _read_predictions(file: Path) -> "pd.DataFrame":
+    import pyarrow.csv
+
     table = pyarrow.csv.read_csv(file)
     prices = dict.fromkeys(table.column_names[table.column_names.index("actual") :], float)
     frame: pd.DataFrame = table.to_pandas().astype(prices)

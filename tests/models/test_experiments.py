@@ -48,3 +48,10 @@ def test_the_log_model_predicts_nothing_over_the_highest_price():
     rows = TrainingRows.of(prepare(Settings(frame)))
     both_large = {"area": np.array([4.9]), "rooms": np.array([4.9]), "town": np.array([0])}
     assert shaped_log(rows).model(both_large) == rows.sample.y.max()
+
+
+def test_cross_validation_scores_each_model_with_the_guards_it_has():
+    frame = homes()
+    frame.loc[5, "area"] = 12_000
+    rmse = run_study(Settings(frame, split="ordered")).validation.rmse
+    assert rmse["scaled"] > 10 * rmse["baseline"] and rmse["shaped"] < rmse["baseline"]
