@@ -39,6 +39,10 @@ _COLUMNS: dict[str, Any] = {"multiple": True, "metavar": "COL"}
 _reading_options = _together(
     _option("decimal", "The mark, where 1.250 reads both ways.", type=click.Choice(DECIMALS)),
     _option("dates", "The order, where 01/02/2024 reads both ways.", type=click.Choice(DATES)),
+    _option(
+        "encoding", "The text encoding, such as cp1251, if the guess is wrong.", metavar="NAME"
+    ),
+    _option("sheet", "The workbook's sheet, or the zip's file.", metavar="NAME"),
 )
 _study_options = _together(
     click.argument("table", type=_PATH, default=BUNDLED_TABLE, required=False),
@@ -49,6 +53,9 @@ _study_options = _together(
     _option("drop", "Leave a column out. Repeatable.", **_COLUMNS),
     _option("categorical", "Read as levels. Repeatable.", **_COLUMNS),
     _option("numeric", "Read as numbers. Repeatable.", **_COLUMNS),
+    _option("group", "Rows that share this column's value stay on one side.", metavar="COL"),
+    _option("keep", "Keep a column that gives the target away. Repeatable.", **_COLUMNS),
+    _option("all_rows", "Keep rows whose price looks like a placeholder.", is_flag=True),
     _reading_options,
     _option("title", "The documents' title."),
     _option("unit", "The target's unit, such as $ or EUR/MWh."),

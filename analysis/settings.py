@@ -23,10 +23,11 @@ BUNDLED_TABLE = PROJECT / "data" / "insurance.csv"
 
 SPLITS = ("shuffled", "ordered")
 DECIMALS = ("point", "comma")
-DATES = ("day-first", "month-first")
+DATES = ("day-first", "month-first", "year-first")
 MOST_EPOCHS = 100_000
-_COLUMN_LISTS = ("drop", "categorical", "numeric")
+_COLUMN_LISTS = ("drop", "categorical", "numeric", "keep")
 _NUMBERS = {"seed": int, "epochs": int, "learning_rate": float}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _TABLES = ("data", "test")
 
 
@@ -42,6 +43,11 @@ class Settings:
     numeric: Sequence[str] = ()
     decimal: str | None = None
     dates: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    group: str | None = None
+    keep: Sequence[str] = ()
+    all_rows: bool = False
     title: str | None = None
     unit: str | None = None
     learning_rate: float = 0.01
@@ -59,8 +65,9 @@ class Settings:
         self._require("epochs", enough, f"{whole} 2 to {MOST_EPOCHS:,}")
         for name, kind in _NUMBERS.items():
             object.__setattr__(self, name, kind(getattr(self, name)))
-        for name in ("target", "title", "unit"):
+        for name in ("target", "encoding", "sheet", "group", "title", "unit"):
             self._require(name, isinstance(getattr(self, name), str | None), "text")
+        self._require("all_rows", isinstance(self.all_rows, bool), "true or false")
         for name in _COLUMN_LISTS:
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
@@ -99,6 +106,8 @@ class Settings:
         for name in given.keys() & _NUMBERS:
             with suppress(TypeError, ValueError):  # left as text, it is refused by name
                 given[name] = _NUMBERS[name](given[name])
+        if "all_rows" in given:
+            given["all_rows"] = _TRUTHS.get(str(given["all_rows"]).lower(), given["all_rows"])
         return cls(**given)
 
 

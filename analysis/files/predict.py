@@ -21,12 +21,15 @@ def predict(
     table: TableSource,
     decimal: str | None = None,
     dates: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> "pd.DataFrame":
     """The table's own columns, then `prediction`, `lower`, `upper` and `note`."""
     if not isinstance(model, Pricer | str | os.PathLike):
         raise InputError(f"the model must be a path or study.pricer, not {type(model).__name__}")
     pricer = model if isinstance(model, Pricer) else load_pricer(model)
-    priced, _ = price_rows(pricer, Settings(table, decimal=decimal, dates=dates))
+    settings = Settings(table, decimal=decimal, dates=dates, encoding=encoding, sheet=sheet)
+    priced, _ = price_rows(pricer, settings)
     if isinstance(table, str | os.PathLike):
         as_typed: pd.DataFrame = priced.to_pandas()
         return as_typed

@@ -60,7 +60,7 @@ class Pricer:
 
 def _column_json(column: Column) -> dict[str, Any]:
     """How a column is read. Counts of what one file held are no part of that."""
-    return {key: value for key, value in asdict(column).items() if key != "missing"}
+    return {key: value for key, value in asdict(column).items() if key not in ("missing", "is_id")}
 
 
 def from_json(saved: dict[str, Any]) -> Pricer:

@@ -11,11 +11,9 @@ from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category, Feature, encode
 from analysis.models.pricer import Pricer
 from analysis.reading.columns import Column, Values
-from analysis.reading.conventions import Conventions
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
-from analysis.reading.sheet import open_sheet
-from analysis.reading.table import read_features
+from analysis.reading.table import read_new_rows
 from analysis.settings import Settings
 
 ADDED = ("prediction", "lower", "upper", "note")
@@ -23,9 +21,8 @@ ADDED = ("prediction", "lower", "upper", "note")
 
 def price_rows(pricer: Pricer, settings: Settings) -> tuple[pa.Table, tuple[str, ...]]:
     """The table's cells, then the ADDED columns; and notes on any lines that were not rows."""
-    sheet = open_sheet(settings.data, [column.name for column in pricer.columns])
-    conventions = Conventions(sheet, settings.decimal, settings.dates)
-    as_read, values = read_features(pricer.columns, conventions)
+    table = read_new_rows(pricer.columns, settings)
+    sheet, as_read, values = table.sheet, table.columns, table.values
     predicted, lower, upper = pricer.price(encode(pricer.guards.features, values))
     note = pa.repeat("", len(predicted))
     for rows, text in _notes(pricer, as_read, values, predicted):

@@ -33,6 +33,7 @@ class Column:
     number: NumberFormat = field(default_factory=NumberFormat)
     date_order: str | None = None
     missing: int = 0  # rows with no number
+    is_id: bool = False  # it names items, whether or not it repeats. A row number does not
 
     def noting(self, *notes: str) -> "Column":
         return replace(self, note="; ".join(filter(None, (self.note, *notes))))
@@ -61,7 +62,7 @@ def interpret(
             return _as_levels(Column(name, "categorical"), cells)
         unnamed = name in conventions.sheet.unnamed or words.startswith("unnamed ")
         if reason := _identifier(words, unnamed, cells):
-            return Column(name, "dropped", reason), None
+            return Column(name, "dropped", reason, is_id=reason == "an identifier"), None
         if _is_code(words, cells):
             return _as_levels(Column(name, "categorical", "a code, not a quantity"), cells)
     column, values = read_numbers(Column(name, "numeric"), scan, conventions, learn=True)

@@ -19,6 +19,7 @@ from analysis.reading.columns import (
     read_numbers,
 )
 from analysis.reading.conventions import Conventions
+from analysis.reading.levels import BLANK, Levels
 from analysis.reading.names import listed, names_a_price
 from analysis.reading.scan import Scan
 from analysis.reading.sheet import Sheet, open_sheet
@@ -36,6 +37,7 @@ class Source:
     rows_used: int
     left_out: dict[str, int]  # reason -> rows
     notes: tuple[str, ...]
+    encoding: str | None = None  # None unless the file is text
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,15 @@ class Table:
     target: Column
     columns: list[Column]  # all but the target, dropped ones too
     values: dict[str, Values]  # of the columns that are kept
+    gaps: dict[str, Levels]  # for a column of numbers with gaps: what stands in each. See gaps_of
     y: Array
     rows: Indices  # 1 is the file's first data row
+    sheet: Sheet  # every cell as typed; row 1 is at position 0
 
     def take(self, rows: Indices) -> "Table":
         values = {name: column[rows] for name, column in self.values.items()}
-        return replace(self, values=values, y=self.y[rows], rows=self.rows[rows])
+        gaps = {name: column[rows] for name, column in self.gaps.items()}
+        return replace(self, values=values, gaps=gaps, y=self.y[rows], rows=self.rows[rows])
 
 
 def read_table(settings: Settings) -> Table:
@@ -82,7 +87,16 @@ def read_table(settings: Settings) -> Table:
         columns.append(column)
         if read is not None:
             values[feature] = read
-    return Table(source, target, columns, values, y, np.flatnonzero(usable) + 1)
+    return Table(
+        source,
+        target,
+        columns,
+        values,
+        gaps_of(values),
+        y,
+        np.flatnonzero(usable) + 1,
+        conventions.sheet,
+    )
 
 
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
@@ -95,7 +109,32 @@ def read_test_table(table: TableSource, like: Table, settings: Settings) -> Tabl
         raise InputError(f"{source.file} has no row with a number in {target.name!r}")
     kept = [replace(column, note="") for column in like.columns if column.name in like.values]
     columns, values = read_features(kept, conventions, usable)
-    return Table(source, target, columns, values, y, np.flatnonzero(usable) + 1)
+    return Table(
+        source,
+        target,
+        columns,
+        values,
+        gaps_of(values),
+        y,
+        np.flatnonzero(usable) + 1,
+        conventions.sheet,
+    )
+
+
+def read_new_rows(known: list[Column], settings: Settings) -> Table:
+    """Rows to price, read with the roles and formats that a model was trained on. `y` is NaN."""
+    sheet = open_sheet(settings.data, [column.name for column in known])
+    columns, values = read_features(known, Conventions(sheet, settings.decimal, settings.dates))
+    rows = len(sheet.cells)
+    source = Source(sheet.file, sheet.sha256, rows, rows, {}, sheet.notes)
+    no_target, y = Column("", "dropped"), np.full(rows, np.nan)
+    return Table(source, no_target, columns, values, gaps_of(values), y, np.arange(rows) + 1, sheet)
+
+
+def gaps_of(values: dict[str, Values]) -> dict[str, Levels]:
+    """Code 0, labelled "", is a row that has a number. The other labels say why a row has none."""
+    numbers = {name: np.isnan(own) for name, own in values.items() if not isinstance(own, Levels)}
+    return {n: Levels(["", BLANK], own.astype(np.int32)) for n, own in numbers.items() if own.any()}
 
 
 def read_features(
