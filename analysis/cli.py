@@ -4,7 +4,6 @@ import io
 import os
 import signal
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -97,7 +96,8 @@ def render(table: Path, out: Path, to: str, **options: Any) -> None:
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
     _name_removed(published.removed)
-    click.echo("\n".join(["", *findings, "", *map(str, published.made)]))
+    with _standard_output():
+        click.echo("\n".join(["", *findings, "", *map(str, published.made)]))
 
 
 @commands.command()
@@ -124,26 +124,48 @@ def init(folder: Path, table: Path, **options: Any) -> None:
 def predict(model: Path, table: Path, out: Path | None, **options: Any) -> None:
     """Price each row of TABLE with a saved MODEL (model.json), as CSV."""
     _require_files(model, table)
-    from analysis.files.csv_out import write_csv
-    from analysis.files.predict import load_pricer
-    from analysis.files.publish import refuse_overwrite
+    from analysis.files.csv_out import save_csv, write_csv
+    from analysis.files.ownership import refuse_overwrite
+    from analysis.files.saved_model import load_pricer
     from analysis.models.pricing import price_rows
 
     if out:
         refuse_overwrite(out, model, table)
+        if out.is_dir():
+            raise InputError(f"{out} is a folder; --out needs the name of a file")
     priced, notes = price_rows(load_pricer(model), Settings(table, **options))
     for note in notes:
         click.echo(f"Note: {note}", err=True)
     if out is None:
-        write_csv([priced], sys.stdout.buffer)
+        with _standard_output():
+            write_csv([priced], sys.stdout.buffer)
         return
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".price-report-", dir=out.parent) as spare:
-        draft = Path(spare, "draft.csv")
-        with draft.open("wb") as file:
-            write_csv([priced], file)
-        draft.replace(out)
-    click.echo(out)
+    with _writing(str(out)):
+        save_csv(priced, out)
+    if out.is_file() and not out.is_symlink():
+        with _standard_output():
+            click.echo(out)
+
+
+@contextmanager
+def _writing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:  # without its number, or click would end silently on a closed pipe
+        raise OSError(f"cannot write to {name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _standard_output() -> Iterator[None]:
+    with _writing("standard output"):
+        if sys.stdout is None:
+            raise OSError("it is closed")
+        try:
+            yield
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again as it exits
+            raise
 
 
 def _settings(table: Path, options: dict[str, Any]) -> Settings:
@@ -177,7 +199,10 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (InputError, RenderError, OSError, KeyboardInterrupt) as error:
-        click.echo(f"Error: {str(error) or 'interrupted'}", err=True)
+        cause = str(error) or "interrupted"
+        if isinstance(error, OSError) and error.strerror:
+            cause = ": ".join(map(str, filter(None, [error.filename, error.strerror])))
+        click.echo(f"Error: {cause}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 

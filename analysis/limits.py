@@ -8,6 +8,10 @@ WORKBOOK_CELLS = 50_000_000
 ENCODED_COLUMNS = 2_000
 CELLS = 500_000_000
 FEWEST_ROWS = 10
+FEWEST_GROUPS = 5
+MODEL_BYTES = 16 * 1024**2
+MODEL_PARTS = 200_000  # lists, objects and keys
+MODEL_VALUES = 1_000_000
 
 
 def check_bytes(size: int) -> None:

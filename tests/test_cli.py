@@ -32,9 +32,9 @@ def test_ends_with_the_findings_and_the_paths(tmp_path):
     assert Path(done.stdout.splitlines()[-1]) == Path("report/results.json")
 
 
-def test_a_leak_is_flagged_on_stderr(save, tmp_path):
+def test_a_leak_is_named_on_stderr(save, tmp_path):
     path = save(homes().assign(per_m2=lambda f: f.price / f.area))
-    assert "`--drop` per_m2" in run("render", path, "--to", "none", cwd=tmp_path).stderr
+    assert "`--keep` per_m2" in run("render", path, "--to", "none", cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize("arguments", [["missing.csv"], ["table.csv"], ["--target", "x"]])
@@ -98,3 +98,28 @@ def test_two_renders_at_once_do_not_mix(out, save):
 def test_one_format_alone(tmp_path, kind):
     run("render", "--to", kind, "--out", tmp_path, check=True)
     assert [file.name for file in tmp_path.glob("report.*")] == [f"report.{kind}"]
+
+
+@pytest.mark.parametrize("name", ["results.csv", "predictions.csv", "model.json", "report.pdf"])
+def test_a_file_of_the_users_is_named_before_training_and_kept(out, name):
+    (out / name).write_text("mine")
+    before, done = snapshot(out), run("render", "--out", out)
+    assert done.returncode == 2 and snapshot(out) == before
+    assert [name in line for line in done.stderr.splitlines()] == [True]
+
+
+def test_a_folder_from_version_0_1_can_be_rendered_into(out):
+    """It had no byte order marks, and left predictions.csv out of its record."""
+    record = json.loads((out / ".price-report.json").read_bytes())
+    del record["predictions.csv"]
+    (out / ".price-report.json").write_text(json.dumps(record))
+    (out / "predictions.csv").write_text("row,split,actual,baseline,best\n1,train,2,2,2\n")
+    run("render", "--to", "none", "--out", out, check=True)
+    assert len((out / "predictions.csv").read_bytes().splitlines()) == 1339
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a folder that even root cannot write in")
+def test_an_unwritable_folder_is_found_before_training():
+    done = run("render", "--out", "/proc/report")
+    assert done.returncode == 1
+    assert ["cannot write in /proc" in line for line in done.stderr.splitlines()] == [True]

@@ -37,7 +37,7 @@ class Metric:
         error = error / np.abs(actual) if self.relative else error
         return error**2 if self.squared else error
 
-    def finish(self, mean: ArrayLike) -> Array:
+    def finish(self, mean: Array | np.float64) -> Array:
         value = np.asarray(np.sqrt(mean) if self.squared else mean, dtype=float)
         return 100 * value if self.relative else value
 

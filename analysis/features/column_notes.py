@@ -7,7 +7,7 @@ import numpy as np
 from analysis.core.arrays import Mask
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
-from analysis.features.encoding import Category, Feature
+from analysis.features.encoding import Category, Feature, positions
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import Levels
@@ -50,7 +50,8 @@ def annotate_columns(
                 _pooling(feature, train, test), levels and f"redundant: {levels}"
             )
         elif column.missing:
-            column = column.noting("filled with the training median")
+            own = f"with an effect of its own for {_some(feature.gaps)}" if feature.gaps else ""
+            column = column.noting(f"filled with the training median {own}".strip())
         tested = in_test_file.get(column.name)
         if tested and (tested.missing or tested.number != column.number):
             return column.noting(f"in the test file: {tested.note}")
@@ -69,7 +70,7 @@ def _pooling(feature: Category, train: Table, test: Table) -> str:
     assert isinstance(seen, Levels) and isinstance(new, Levels)
     rare = np.count_nonzero(seen.counts) - len(feature.levels)
     present = [label for label, rows in zip(seen.labels, seen.counts, strict=True) if rows]
-    unseen = int((Category(feature.name, present, 0).codes(new) < 0).sum())
+    unseen = int((positions(new, present) < 0).sum())
     counts = [f"{rare:,} rare level{'s' * int(rare > 1)}"] * bool(rare)
     counts += [f"{unseen:,} test row{'s' * (unseen > 1)} with a new level"] * bool(unseen)
     return f"{' and '.join(counts)} counted as {feature.labels[feature.pool]}" if counts else ""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from analysis import limits
 from analysis.core.arrays import Indices
@@ -11,12 +12,28 @@ from analysis.errors import InputError
 from analysis.features import split
 from analysis.features.column_notes import annotate_columns, explained_by
 from analysis.features.encoding import Feature, encode, independent, learn
+from analysis.features.items import Items, priced_keys, row_keys
+from analysis.features.leaks import Leak
+from analysis.features.placeholders import OddPrices
 from analysis.features.sample import Sample
+from analysis.features.screening import without_leaks, without_odd_prices
 from analysis.features.terms import Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL
 from analysis.reading.table import Source, Table, read_table, read_test_table
 from analysis.settings import Settings
+
+
+@dataclass(frozen=True)
+class Screening:
+    """What was taken out before the split, and what the split kept together."""
+
+    leaks: list[Leak]
+    odd_prices: OddPrices | None
+    odd_test_prices: OddPrices | None  # of a separate test file
+    shared_rows: int  # rows of a separate test file that the training file has too
+    item_column: str | None  # the column that names items, if one does
+    repeated_rows: int  # rows that list an item again
 
 
 @dataclass(frozen=True)
@@ -29,7 +46,7 @@ class Schema:
     columns: list[Column]  # with a note of all that was done to each
     features: list[Feature]
     terms: list[Term]  # one for each column of X
-    shared_rows: int  # rows of a separate test file that the training file has too
+    screening: Screening
     underdetermined: bool  # more weights than distinct training rows
 
 
@@ -40,54 +57,86 @@ class Dataset:
     train: Sample
     test: Sample
     bowl: Bowl  # of the training rows, unscaled
+    ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
 
 
 def prepare(settings: Settings) -> Dataset:
-    train, test, train_groups, places = _divide(settings)
-    features = [learn(name, values) for name, values in train.values.items()]
+    train, test, places, screening = _divide(settings)
+    if np.ptp(train.y) == 0:
+        raise InputError(f"the target {train.target.name!r} is the same in every training row")
+    features = [learn(name, train) for name in train.values]
     features = [feature for feature in features if feature.terms()]
     terms = [term for feature in features for term in feature.terms()]
     _check_size(features, len(terms), len(train.y) + len(test.y))
     training, testing = (
-        Sample(encode(features, table.values), table.y, table.rows, own)
+        Sample(encode(features, table), table.y, table.rows, own)
         for table, own in zip((train, test), places, strict=True)
     )
 
     bowl = measure_rows(training.design(terms), training.y)
     kept = independent(bowl)
     # When the rows run out, later features only look redundant: any of them could be the real one.
-    underdetermined = bool(not kept.all() and kept.sum() >= train_groups - 1)
+    underdetermined = bool(not kept.all() and kept.sum() >= _distinct_rows(train, len(terms)) - 1)
     kept |= underdetermined
     columns = annotate_columns(train, test, features, explained_by(bowl, terms, kept))
     terms = [term for term, keep in zip(terms, kept, strict=True) if keep]
     used = {term[0].column for term in terms}
     features = [feature for feature in features if feature.name in used]
     test_source = None if settings.test is None else test.source
-    shared = split.shared_rows(train, test) if test_source else 0
     schema = Schema(
-        train.source, test_source, train.target, columns, features, terms, shared, underdetermined
+        train.source,
+        test_source,
+        train.target,
+        columns,
+        features,
+        terms,
+        screening,
+        underdetermined,
     )
-    return Dataset(settings, schema, training, testing, bowl.select(np.flatnonzero(kept)))
+    bowl = bowl.select(np.flatnonzero(kept))
+    return Dataset(settings, schema, training, testing, bowl, _ids(train, test))
 
 
-def _divide(settings: Settings) -> tuple[Table, Table, int, list[Indices]]:
-    """Training and test tables, the distinct training rows, and each side's places in the queue."""
+def _divide(settings: Settings) -> tuple[Table, Table, list[Indices], Screening]:
+    """Training and test tables, and each side's places in the queue."""
     table = read_table(settings)
     if not table.values:
         dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
         raise InputError(f"no column is left to predict from ({dropped})")
-    groups = split.identical_rows(table)
-    places = split.queue(groups, settings.split, settings.seed)
-    if settings.test is not None:
-        train, test = table, read_test_table(settings.test, table, settings)
-        sides = [places, split.queue(split.identical_rows(test), settings.split, settings.seed)]
-    else:
+    table, leaks = without_leaks(table, settings)
+    table, odd = without_odd_prices(table, settings)
+    group = settings.group and table.sheet.find(settings.group)
+    items = Items.of(table, group, ordered=settings.split == "ordered")
+    if group and items.count < limits.FEWEST_GROUPS:
+        raise InputError(
+            f"--group {group!r} makes {items.count} groups; a split needs {limits.FEWEST_GROUPS}"
+        )
+    places = split.queue(items, settings.split, settings.seed)
+    together = items.column, len(places) - len(np.unique(places))
+    if settings.test is None:
         front, back = split.cut(places)
-        train, test, groups = table.take(front), table.take(back), groups[front]
-        sides = [places[front], places[back]]
-    if np.ptp(train.y) == 0:
-        raise InputError(f"the target {table.target.name!r} is the same in every training row")
-    return train, test, int(np.count_nonzero(np.bincount(groups))), sides
+        screening = Screening(leaks, odd, None, 0, *together)
+        return table.take(front), table.take(back), [places[front], places[back]], screening
+    test, odd_test = without_odd_prices(read_test_table(settings.test, table, settings), settings)
+    own = split.queue(
+        Items.of(test, None, ordered=settings.split == "ordered"), settings.split, settings.seed
+    )
+    screening = Screening(leaks, odd, odd_test, split.shared_rows(table, test), *together)
+    return table, test, [places, own], screening
+
+
+def _distinct_rows(train: Table, terms: int) -> int:
+    """Of features and price. Counted only if they could be as few as the terms."""
+    head = train.take(np.arange(min(len(train.y), 100 * terms)))
+    return len(np.unique(priced_keys(head, row_keys(head, head.values))))
+
+
+def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:
+    name = next((column.name for column in train.columns if column.is_id), None)
+    if name is None or name not in test.sheet.names:
+        return None
+    first, second = (one.sheet.cells[name].take(one.rows - 1) for one in (train, test))
+    return name, first.combine_chunks(), second.combine_chunks()
 
 
 def _check_size(features: list[Feature], columns: int, rows: int) -> None:

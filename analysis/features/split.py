@@ -1,54 +1,35 @@
 """Divide rows into training and test rows, and training rows into folds."""
 
-import zlib
-
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.core.arrays import Indices
-from analysis.reading.levels import Levels, level_key
+from analysis.features.items import Items, mix, priced_keys, row_keys
 from analysis.reading.table import Table
 
 TRAINING_SHARE = 0.7
 
 
-def _digests(table: Table) -> NDArray[np.uint64]:
-    """A 64-bit hash of each row's features and target."""
-    digest = np.zeros(len(table.y), dtype=np.uint64)
-    for column in (table.y, *table.values.values()):
-        if isinstance(column, Levels):
-            checks = [zlib.crc32(level_key(label).encode()) for label in column.labels]
-            column = np.array(checks, dtype=float)[column.codes]
-        digest ^= np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
-        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            digest ^= digest >> np.uint64(31)
-            digest *= np.uint64(multiplier)
-    return digest
-
-
 def shared_rows(train: Table, test: Table) -> int:
-    return int(np.isin(_digests(test), _digests(train)).sum())
+    seen, new = (priced_keys(one, row_keys(one, train.values)) for one in (train, test))
+    return int(np.isin(new, seen).sum())
 
 
-def identical_rows(table: Table) -> Indices:
-    """For each row, the position of the first row with the same features and target."""
-    digest = _digests(table)
-    order = np.argsort(digest)
-    starts = np.flatnonzero(np.append(True, np.diff(digest[order]) != 0))
-    sizes, firsts = np.diff(starts, append=len(order)), np.empty_like(order)
-    firsts[order] = np.repeat(np.minimum.reduceat(order, starts), sizes)
-    return firsts
+def queue(items: Items, split: str, seed: int) -> Indices:
+    """Each row's place in a queue, from 0. The rows of one item share a place.
 
-
-def queue(groups: Indices, split: str, seed: int) -> Indices:
-    """Each row's place in a queue, from 0. Shuffled, the rows of a group share one place."""
-    if split == "ordered":
-        return np.arange(len(groups))
-    order = np.random.RandomState(seed).permutation(len(groups))
-    sizes = np.bincount(groups, minlength=len(groups))[order]
-    places = np.empty_like(order)
-    places[order] = np.cumsum(sizes) - sizes
-    return places[groups]
+    A shuffled queue is in the order of the items' keys, so a row keeps its neighbours in it when
+    other rows are added, removed or moved.
+    """
+    rows = len(items.keys)
+    if split == "shuffled":
+        rank = mix(items.keys ^ mix(np.array([seed + 1], dtype=np.uint64)))
+    else:  # with its first listing
+        _, first, item = np.unique(items.keys, return_index=True, return_inverse=True)
+        rank = first[item].astype(np.uint64)
+    order = np.argsort(rank)
+    places = np.empty(rows, dtype=np.intp)
+    places[order] = np.searchsorted(rank[order], rank[order])
+    return places
 
 
 def cut(places: Indices) -> tuple[Indices, Indices]:

@@ -12,6 +12,8 @@ def term_name(term: Term, features: list[Feature], columns: list[Column]) -> str
         feature = next(one for one in features if one.name == factor.column)
         if isinstance(feature, Category):
             names.append(f"[{factor.column} = {feature.labels[int(factor.value)]}]")
+        elif factor.shape == "gap":
+            names.append(f"[{factor.column}: {feature.gaps[int(factor.value) - 1]}]")
         else:
             dated = any(one.name == factor.column and one.role == "date" for one in columns)
             names.append(_shape_name(factor, dated))

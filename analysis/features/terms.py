@@ -14,12 +14,18 @@ Inputs: TypeAlias = dict[str, NDArray[Any]]  # column -> numbers, or level codes
 SHAPES: dict[str, Callable[[Array, float], Array | Mask]] = {
     "linear": lambda x, origin: x - origin,
     "level": lambda code, level: code == level,
+    "gap": lambda code, kind: code == kind,
     "log": lambda x, shift: np.log(x + shift),
     "at_least": lambda x, knot: x >= knot,
     "below": lambda x, knot: x < knot,
     "excess": lambda x, knot: np.maximum(x - knot, 0),
     "shortfall": lambda x, knot: np.maximum(knot - x, 0),
 }
+
+
+def gap_key(column: str) -> str:
+    """Where `Inputs` says why a row has no number. No column's name holds a line break."""
+    return f"{column}\ngap"
 
 
 @dataclass(frozen=True, order=True)
@@ -31,11 +37,12 @@ class Factor:
     value: float = 0.0
 
     def __call__(self, inputs: Inputs) -> Array | Mask:
-        return SHAPES[self.shape](inputs[self.column], self.value)
+        key = gap_key(self.column) if self.shape == "gap" else self.column
+        return SHAPES[self.shape](inputs[key], self.value)
 
     @property
     def is_switch(self) -> bool:
-        return self.shape in ("level", "at_least", "below")
+        return self.shape in ("level", "gap", "at_least", "below")
 
 
 Term: TypeAlias = tuple[Factor, ...]  # a product of one or two factors

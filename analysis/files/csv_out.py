@@ -2,7 +2,11 @@
 
 import csv
 import io
+import os
+import shutil
+import tempfile
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
@@ -11,7 +15,8 @@ import pyarrow.csv
 
 from analysis.reading.cells import matches
 
-_FORMULA = r"^[\t\r]|^\s*[=+\-@]"
+# A spreadsheet that expects semicolons or tabs starts a new cell after one, quoted or not.
+_FORMULA = r"""(^|[;\t\r\n])([\s\p{Z}"]*[=+\-@＝＋－＠])"""
 _SIGNED_NUMBER = r"^ *[+-][\d.,]+([eE][+-]?\d+)?%? *$"
 
 
@@ -20,10 +25,9 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
     for position, part in enumerate(parts):
         if position == 0:
             header = io.StringIO()
-            csv.writer(header, lineterminator="\n").writerow(
-                _inert(pa.array(part.column_names)).to_pylist()
-            )
-            file.write(header.getvalue().encode())
+            names = _inert(pa.array(part.column_names)).to_pylist()
+            csv.writer(header, lineterminator="\n").writerow(names)
+            file.write(header.getvalue().encode("utf-8-sig"))  # by that mark, Excel knows UTF-8
         table = pa.table(list(map(_inert, part.columns)), part.column_names)
         texts = (column for column in table.columns if column.type == pa.string())
         quoted = any(matches(column, '[",\r\n]').any() for column in texts)
@@ -32,8 +36,27 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
         pyarrow.csv.write_csv(table, file, options)
 
 
+def save_csv(table: pa.Table, path: Path) -> None:
+    """A file is replaced only once the new one is whole. A link or a pipe is written through."""
+    if path.exists() and (not path.is_file() or os.path.samestat(path.stat(), os.fstat(1))):
+        with path.open("ab") as stream:
+            write_csv([table], stream)
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".price-report-", dir=target.parent) as spare:
+        draft = Path(spare, "draft.csv")
+        with draft.open("wb") as file:
+            write_csv([table], file)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
 def _inert(column: pa.Array) -> pa.Array:
     if column.type != pa.string() or not (risky := matches(column, _FORMULA)).any():
         return column
     risky &= ~matches(column, _SIGNED_NUMBER)
-    return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
+    if not risky.any():
+        return column
+    return pc.if_else(risky, pc.replace_substring_regex(column, _FORMULA, r"\1'\2"), column)

@@ -31,6 +31,8 @@ def write_outputs(study: Study, predictions: Predictions, folder: Path) -> None:
 def results(study: Study) -> dict[str, Any]:
     schema, shaped = study.schema, study.formula("shaped")
     columns = [{"name": one.name, "role": one.role, "note": one.note} for one in schema.columns]
+    screening = asdict(schema.screening)
+    leaks = screening["leaks"]
     return {
         "format": FORMAT,
         "data": asdict(schema.source)
@@ -40,8 +42,12 @@ def results(study: Study) -> dict[str, Any]:
             "train_rows": study.train_rows,
             "test_rows": study.test_rows,
             "columns": columns,
+            "odd_prices": screening["odd_prices"],
+            "item_column": screening["item_column"],
+            "repeated_rows": screening["repeated_rows"],
         },
-        "test_data": asdict(schema.test_source) if schema.test_source else None,
+        "test_data": schema.test_source
+        and asdict(schema.test_source) | {"odd_prices": screening["odd_test_prices"]},
         "settings": study.settings.options(),
         "experiments": {name: _experiment(study, name) for name in study.experiments},
         "best": study.pricer.experiment,
@@ -58,7 +64,8 @@ def results(study: Study) -> dict[str, Any]:
             "intercept": shaped.intercept,
             "weights": list(map(asdict, study.shaped_weights)),
         },
-        "leak": asdict(study.leak) if study.leak else None,
+        "leak": leaks[0] if leaks else None,
+        "leaks": leaks,
     }
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.outputs import write_outputs
+from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination
 from analysis.files.project import copy_project, project_settings
-from analysis.files.publish import Published, check_destination, publish
+from analysis.files.publish import Published, publish
 from analysis.paper.notebook import ReadableStudy
 from analysis.paper.stage import Stage
 from analysis.results.study import Study, conduct
@@ -39,13 +40,14 @@ def stage_study(data: Dataset, stage: Stage, progress: Progress) -> Study:
 
 def before_render(project: Path, out: Path, progress: Progress) -> None:
     settings, stage = project_settings(project), Stage(project)
-    check_destination(out, settings)
+    check_destination(out, settings, DATA_FILES)
     stage_study(prepare(settings), stage, progress)
     quarto.forget_earlier_renders(project)
 
 
 def render(settings: Settings, out: Path, to: str, progress: Progress) -> tuple[Study, Published]:
-    check_destination(out, settings)
+    documents = [name for name in DOCUMENTS if to == "all" or name.endswith(to)]
+    check_destination(out, settings, [*DATA_FILES, *documents])
     data = prepare(settings)
     if to != "none":
         quarto.find_quarto()

@@ -1,6 +1,5 @@
 """Move a finished render into place: all of it, or none of it."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -12,13 +11,15 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from analysis.errors import InputError
+from analysis.files.ownership import (
+    DATA_FILES,
+    DOCUMENTS,
+    RECORD,
+    digest,
+    our_files,
+    refuse_foreign,
+)
 from analysis.paper.stage import Stage, is_our_figure
-from analysis.settings import Settings
-
-DOCUMENTS = ("report.html", "report.pdf")
-DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
-_RECORD = ".price-report.json"  # which files are ours, and from which study
 
 
 @dataclass(frozen=True)
@@ -27,42 +28,27 @@ class Published:
     removed: list[Path]  # an earlier study's files, which no longer match
 
 
-def refuse_overwrite(output: Path, *inputs: Path) -> None:
-    for given in inputs:
-        if output.exists() and given.exists() and output.samefile(given):
-            raise InputError(f"the output would overwrite the input {given}; choose another --out")
-
-
-def check_destination(out: Path, settings: Settings) -> None:
-    for name in (*DOCUMENTS, *DATA_FILES):
-        refuse_overwrite(out / name, *settings.files().values())
-        if (out / name).is_dir():
-            raise InputError(f"{out / name} is a folder; choose another --out")
-    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, and --out must be a folder")
-
-
-def publish(finished: Path, out: Path, project_figures: Path | None = None) -> Published:
+def publish(finished: Path, out: Path, project: Path | None = None) -> Published:
     """Figures go to `out`/figures, or to a Quarto project's own folder."""
-    figures = project_figures or out / "figures"
+    figures = (project or out) / "figures"
     files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
     drawn = {figures / file.name: file for file in finished.glob("figures/*")}
     made = [*sorted(files, key=_rank), *([figures] if drawn else [])]
+    recorded = files if project else files | drawn
+    record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
     files |= drawn
     out.mkdir(parents=True, exist_ok=True)
     with FileLock(out / ".price-report.lock"):
-        record = {
-            _name(file, out): _digest(own) for file, own in files.items() if out in file.parents
-        }
-        earlier = _recorded(out)
+        earlier = our_files(out)
         ours = {out / name for name in earlier}
-        if project_figures:
-            ours |= set(filter(is_our_figure, figures.glob("*.svg")))
+        if project:  # there, the documents are Quarto's to replace, and so are their figures
+            own = [*(out / name for name in DOCUMENTS), *drawn]
+            ours |= {*filter(Path.is_file, own), *filter(is_our_figure, figures.glob("*.svg"))}
+        refuse_foreign(files, ours)
         same_study = earlier.get("results.json") == record["results.json"]
         stale = [] if same_study else sorted(ours - files.keys())
-        (finished / _RECORD).write_text(json.dumps(earlier | record if same_study else record))
-        _swap(files | {out / _RECORD: finished / _RECORD}, stale)
+        (finished / RECORD).write_text(json.dumps(earlier | record if same_study else record))
+        _swap(files | {out / RECORD: finished / RECORD}, stale)
     return Published(made, stale)
 
 
@@ -73,7 +59,7 @@ def after_render(project: Path, out: Path) -> Published:
         # A preview serves each document from where Quarto left it.
         spare = finished and document.parent.resolve() != out.resolve()
         (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
-    return publish(stage.outputs, out, project_figures=project / "figures")
+    return publish(stage.outputs, out, project)
 
 
 def _is_plain_render() -> bool:
@@ -88,29 +74,6 @@ def _is_plain_render() -> bool:
 
 def _rank(file: Path) -> tuple[bool, str]:
     return file.name in DATA_FILES, file.name
-
-
-def _name(file: Path, out: Path) -> str:
-    return file.relative_to(out).as_posix()
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
-
-
-def _recorded(out: Path) -> dict[str, str]:
-    """What an earlier render wrote and nobody has changed since."""
-    try:
-        record = dict(json.loads((out / _RECORD).read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return {}
-    present = {_name(file, out): file for file in (*out.iterdir(), *out.glob("figures/*"))}
-    return {
-        name: record[name]
-        for name, file in present.items()
-        if name in record and file.is_file() and record[name] == _digest(file)
-    }
 
 
 def _swap(files: dict[Path, Path], stale: list[Path]) -> None:

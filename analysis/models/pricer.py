@@ -1,19 +1,16 @@
 """The best model with its preprocessing: what `model.json` holds."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.core.transform import Transform
-from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.term_names import term_name
-from analysis.features.terms import Factor, Inputs
+from analysis.features.terms import Inputs
 from analysis.models.intervals import Interval
 from analysis.models.model import Formula, Guards
 from analysis.reading.columns import Column
-from analysis.reading.numbers import NumberFormat
 
 FORMAT = 1
 
@@ -61,23 +58,3 @@ class Pricer:
 def _column_json(column: Column) -> dict[str, Any]:
     """How a column is read. Counts of what one file held are no part of that."""
     return {key: value for key, value in asdict(column).items() if key not in ("missing", "is_id")}
-
-
-def from_json(saved: dict[str, Any]) -> Pricer:
-    def column(fields: dict[str, Any]) -> Column:
-        return replace(Column(**fields), number=NumberFormat(**fields["number"]))
-
-    columns = list(map(column, saved["columns"]))
-    features: list[Feature] = [
-        (Category if own.role == "categorical" else Quantity)(**fields)
-        for own, fields in zip(columns, saved["features"], strict=True)
-    ]
-    formula = Formula(
-        [tuple(Factor(**factor) for factor in term["factors"]) for term in saved["terms"]],
-        np.array([float(term["weight"]) for term in saved["terms"]]),
-        float(saved["intercept"]),
-        Transform(**saved["link"]),
-    )
-    guards = Guards(features, saved["floor"], float(saved["ceiling"]))
-    interval = Interval(**saved["interval"]) if saved["interval"] else None
-    return Pricer(saved["experiment"], column(saved["target"]), columns, formula, guards, interval)

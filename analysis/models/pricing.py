@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.features.encoding import Category, Feature, encode
+from analysis.features.encoding import Category, Feature, encode, positions
+from analysis.features.terms import Inputs, gap_key
 from analysis.models.pricer import Pricer
 from analysis.reading.columns import Column, Values
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
-from analysis.reading.table import read_new_rows
+from analysis.reading.table import Table, read_new_rows
 from analysis.settings import Settings
 
 ADDED = ("prediction", "lower", "upper", "note")
@@ -22,10 +23,10 @@ ADDED = ("prediction", "lower", "upper", "note")
 def price_rows(pricer: Pricer, settings: Settings) -> tuple[pa.Table, tuple[str, ...]]:
     """The table's cells, then the ADDED columns; and notes on any lines that were not rows."""
     table = read_new_rows(pricer.columns, settings)
-    sheet, as_read, values = table.sheet, table.columns, table.values
-    predicted, lower, upper = pricer.price(encode(pricer.guards.features, values))
+    sheet, inputs = table.sheet, encode(pricer.guards.features, table)
+    predicted, lower, upper = pricer.price(inputs)
     note = pa.repeat("", len(predicted))
-    for rows, text in _notes(pricer, as_read, values, predicted):
+    for rows, text in _notes(pricer, table, inputs, predicted):
         if rows.any():
             note = pc.if_else(rows, pc.binary_join_element_wise(note, text, "; "), note)
     note = pc.utf8_slice_codeunits(note, 2)
@@ -45,16 +46,16 @@ def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
 
 
 def _notes(
-    pricer: Pricer, as_read: list[Column], values: dict[str, Values], predicted: Array
+    pricer: Pricer, table: Table, inputs: Inputs, predicted: Array
 ) -> Iterator[tuple[Mask, str]]:
     guards = pricer.guards
-    for column, new, feature in zip(pricer.columns, as_read, guards.features, strict=True):
+    for column, new, feature in zip(pricer.columns, table.columns, guards.features, strict=True):
         if new.number.unit != column.number.unit:
             unit = (
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
-        yield from _input_notes(column, feature, values[feature.name])
+        yield from _input_notes(column, feature, table.values[feature.name], inputs)
     if guards.floor is not None:
         yield predicted == guards.floor, "prediction held to the lowest training price"
     if pricer.formula.transform.log:
@@ -64,18 +65,26 @@ def _notes(
         )
 
 
-def _input_notes(column: Column, feature: Feature, values: Values) -> Iterator[tuple[Mask, str]]:
+def _input_notes(
+    column: Column, feature: Feature, values: Values, inputs: Inputs
+) -> Iterator[tuple[Mask, str]]:
     name = feature.name
     if isinstance(feature, Category):
         assert isinstance(values, Levels)
         pool = feature.labels[feature.pool]
         yield (
-            feature.codes(values) < 0,
+            positions(values, feature.levels) < 0,
             f"{name} is unseen or rare in training: priced as {pool}",
         )
         return
     assert not isinstance(values, Levels)
     show = as_date if column.role == "date" else "{:.10g}".format
-    yield np.isnan(values), f"{name} is missing or unreadable: taken as {show(feature.fill)}"
+    kinds = inputs.get(gap_key(name), np.zeros(len(values)))
+    for code, gap in enumerate(feature.gaps, 1):
+        yield kinds == code, f"{name} is missing: priced like the training rows with {gap}"
+    yield (
+        np.isnan(values) & (kinds == 0),
+        f"{name} is missing or unreadable: taken as {show(feature.fill)}",
+    )
     yield values < feature.low, f"{name} is below the training range: held to {show(feature.low)}"
     yield values > feature.high, f"{name} is above the training range: held to {show(feature.high)}"

@@ -52,12 +52,11 @@ class Stage:
 
 
 def _read_predictions(file: Path) -> "pd.DataFrame":
-    import pyarrow.csv
+    import pandas as pd
 
-    table = pyarrow.csv.read_csv(file)
-    prices = dict.fromkeys(table.column_names[table.column_names.index("actual") :], float)
-    frame: pd.DataFrame = table.to_pandas().astype(prices)
-    return frame
+    frame = pd.read_csv(file, dtype=str, keep_default_na=False)
+    prices = frame.loc[:, "actual":"upper"].replace("", "nan").astype(float)
+    return frame.assign(**prices).astype({"row": int})
 
 
 def signature(figure: Path) -> str:

@@ -117,7 +117,7 @@ def weights(study: Study) -> str | None:
     first = {one.name: shorten(one.labels[0], 30) for one in features if isinstance(one, Category)}
 
     def row(one: Weight) -> list[str]:
-        against = f", against {escape(first[one.columns[0]])}" if one.switch else ""
+        against = f", against {escape(first[one.columns[0]])}" if one.columns[0] in first else ""
         return [escape(one.name) + against, number(one.weight), number(one.standard_error)]
 
     rows = map(row, _leading(study.scaled_weights, LISTED_WEIGHTS))

@@ -112,5 +112,9 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def rows(numbers: Sequence[int], most: int = 20) -> str:
+    return f"row{'s' * (len(numbers) > 1)} {listing(list(map(str, numbers)), most)}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -64,7 +64,15 @@ class Wording:
             autoescape=True,  # marks a passage's output as Markup, so that it is not quoted twice
             finalize=quoted,
         )
-        formats = (text.number, text.fixed, text.percent, text.share, text.listing, text.plural)
+        formats = (
+            text.number,
+            text.fixed,
+            text.percent,
+            text.share,
+            text.listing,
+            text.plural,
+            text.rows,
+        )
         environment.filters |= {function.__name__: function for function in formats}
         environment.filters["amount"] = partial(text.amount, unit=self._study.unit)
         environment.filters["shell"] = shlex.quote

@@ -12,6 +12,7 @@ from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
+from analysis.models.pricing import make_way
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,11 @@ class Predictions:
             own = {name: model(part.inputs) for name, model in models.items()}
             return {"row": part.rows, "actual": part.y, **own, **dict(saved)}
 
-        return cls(columns(data.train), columns(data.test), data.schema.test_source is None)
+        train, test = columns(data.train), columns(data.test)
+        if data.ids:
+            name = make_way([data.ids[0]], [*train, "split"])[0]
+            train[name], test[name] = data.ids[1:]
+        return cls(train, test, data.schema.test_source is None)
 
     def stretches(self) -> Iterator[pa.Table]:
         """In the file's order, a stretch at a time, so that no second copy of them is held."""

@@ -27,11 +27,10 @@ from analysis.results.diagnostics import (
     find_wild_cell,
     smearing_without_extremes,
 )
-from analysis.results.leaks import Leak, find_leak
 from analysis.results.predictions import Predictions
 from analysis.results.recipe import Recipe, replay
 from analysis.results.target import Target
-from analysis.results.uncertainty import Bootstrap, Difference, robust_errors
+from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
 from analysis.results.weights import Weight, ranked_weights
 from analysis.settings import Settings
 
@@ -84,7 +83,6 @@ class Study:
     residuals: dict[str, Residuals]
     shaped_residuals: Residuals
     recipe: Recipe | None
-    leak: Leak | None
     wild_cell: WildCell | None
     load_predictions: Callable[[], "pd.DataFrame"]
 
@@ -165,7 +163,6 @@ def conduct(
         residuals={name: examine(formulas[name], data.train) for name in ("scaled", *logs[:1])},
         shaped_residuals=examine(formulas["shaped"], data.train),
         recipe=replay(data, trained),
-        leak=find_leak(data, formulas["exact"]),
         wild_cell=find_wild_cell(data, unguarded),
         load_predictions=predictions.frame,
     )
@@ -187,6 +184,10 @@ def _result(experiment: Experiment, trained: Trained, predictions: Predictions) 
 def _compare(
     data: Dataset, test: dict[str, Array], ordered: bool
 ) -> dict[tuple[str, str, str], Difference]:
-    names = {name for pair in COMPARISONS for name in pair[:2]} & test.keys()
-    bootstrap = Bootstrap.of(data.test, {name: test[name] for name in names}, ordered)
-    return {key: difference for key in COMPARISONS if (difference := bootstrap.compare(*key))}
+    units = independent_units(data.test, ordered)
+    found = {
+        (model, against, metric): compare(data.test.y, test[model], test[against], metric, units)
+        for model, against, metric in COMPARISONS
+        if model in test and against in test
+    }
+    return {key: difference for key, difference in found.items() if difference}

@@ -1,20 +1,19 @@
 """How far the scores and the weights would move on other rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
-from analysis.core.arrays import Array, Rows, blocks
+from analysis.core.arrays import Array, Indices, Rows, blocks
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
 from analysis.core.scores import METRICS, finite
 from analysis.features.sample import Sample
 from analysis.features.split import deal
 
-RESAMPLES = 2000
 CONFIDENCE = 0.95
-FEWEST_UNITS = 10  # with fewer to draw from, a bootstrap's interval means nothing
+FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
 
 
 @dataclass(frozen=True)
@@ -24,57 +23,56 @@ class Difference:
     value: float | None
     low: float | None
     high: float | None
-    # "better", "worse" or "tie"; "unsteady" for a huge gap that rests on a few rows;
+    # "better", "worse" or "tie"; "unsteady" for a large gap that rests on a few rows;
     # "unknown" with too few test rows to say
     verdict: str
 
 
-@dataclass(frozen=True)
-class Bootstrap:
-    """Every model's errors on the same resamples of the test rows. Entry 0 is the real sample."""
+def independent_units(test: Sample, ordered: bool) -> Indices:
+    """An item's rows count as one. So do neighbours in an ordered table, such as a time series."""
+    return deal(test.places, max(FEWEST_UNITS, round(len(test) ** 0.5)) if ordered else len(test))
 
-    errors: dict[tuple[str, str], Array]  # (model, metric) -> a value for each resample
-    units: int
 
-    @classmethod
-    @np.errstate(all="ignore")
-    def of(cls, test: Sample, predictions: Mapping[str, Array], ordered: bool) -> "Bootstrap":
-        # Identical rows are drawn together. So are neighbours in an ordered table, which may be
-        # a time series; and a long table is drawn in 1,000 bundles, which is as good and quicker.
-        unit = deal(test.places, max(20, round(len(test) ** 0.5)) if ordered else 1000)
-        units = int(unit.max()) + 1
-        drawn = np.random.default_rng(0).multinomial(units, [1 / units] * units, RESAMPLES)
-        draws = np.vstack([np.ones(units), drawn])
-        rows = draws @ np.bincount(unit)
+def t_quantile(share: float, freedom: int) -> float:
+    """Student's t, by Fisher's series about the normal. It serves from 9 degrees of freedom."""
+    z = NormalDist().inv_cdf(share)
+    corrections = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return z + sum(part / freedom ** (power + 1) for power, part in enumerate(corrections))
 
-        def means(values: Array) -> Array:
-            resampled: Array = draws @ np.bincount(unit, values) / rows
-            return resampled
 
-        errors = {}
-        for name, predicted in predictions.items():
-            error = np.minimum(np.abs(predicted - test.y), 1e140)  # keeps the squares finite
-            for metric, how in METRICS.items():
-                parts = how.per_row(error, test.y)
-                if np.isfinite(parts).all():
-                    errors[name, metric] = how.finish(means(parts))
-        return cls(errors, units)
+def margin_of_mean(values: Array, units: Indices, confidence: float = CONFIDENCE) -> float:
+    """Half the width of a t interval for the mean, where only different units are independent."""
+    totals = np.bincount(units, values - values.mean())
+    count, size = len(totals), float(np.abs(totals).max()) or 1.0
+    error = size * float(np.sqrt(((totals / size) ** 2).sum() * count / (count - 1))) / len(values)
+    return t_quantile((1 + confidence) / 2, count - 1) * error
 
-    def compare(self, model: str, against: str, metric: str) -> Difference | None:
-        if not {(model, metric), (against, metric)} <= self.errors.keys():
-            return None
-        own, other = self.errors[model, metric], self.errors[against, metric]
-        gap = own - other
-        if self.units < FEWEST_UNITS:
-            return Difference(finite(gap[0]), None, None, "unknown")
-        low, high = np.quantile(gap[1:], [0.025, 0.975])
-        if abs(gap[0]) <= 1e-6 * self.errors["baseline", metric][0]:  # rounding error
-            return Difference(0.0, 0.0, 0.0, "tie")
-        if low > 0 or high < 0:
-            verdict = "better" if high < 0 else "worse"
-        else:
-            verdict = "unsteady" if abs(gap[0]) > min(own[0], other[0]) else "tie"
-        return Difference(finite(gap[0]), finite(low), finite(high), verdict)
+
+@np.errstate(all="ignore")
+def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> Difference | None:
+    """A paired t interval: each row's error under one model, less its error under the other."""
+    how = METRICS[metric]
+    # The cap keeps the squares finite.
+    first, second = (how.per_row(np.minimum(np.abs(one - y), 1e140), y) for one in (own, other))
+    if not np.isfinite(first + second).all():
+        return None
+    ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))
+    gap = ours - theirs
+    if units.max() + 1 < FEWEST_UNITS:
+        return Difference(finite(gap), None, None, "unknown")
+    if abs(gap) <= 1e-6 * (how(y, np.full_like(y, y.mean())) or theirs):  # rounding error
+        return Difference(0.0, 0.0, 0.0, "tie")
+    # The interval is for the difference of the means, and is stretched as that difference is.
+    margin = margin_of_mean(first - second, units) * abs(gap / (first - second).mean())
+    if abs(gap) > margin:
+        verdict = "better" if gap < 0 else "worse"
+    else:
+        verdict = "unsteady" if abs(gap) > min(ours, theirs) / 4 else "tie"
+    return Difference(finite(gap), finite(gap - margin), finite(gap + margin), verdict)
 
 
 def robust_errors(X: Rows, residual: Array, bowl: Bowl) -> Array | None:

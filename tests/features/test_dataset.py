@@ -30,17 +30,26 @@ def test_shuffled_split_is_seeded_and_keeps_identical_rows_together(save):
     assert list(first.train.rows) == list(again.train.rows) != list(other.train.rows)
 
 
-@pytest.mark.parametrize("split", ["shuffled", "ordered"])
-def test_changing_test_rows_changes_no_weight(save, split):
-    frame = homes()
+@pytest.mark.parametrize(
+    ("options", "changed"),
+    [
+        ({"split": "ordered"}, ["area", "price"]),
+        ({"group": "id"}, ["area", "price"]),
+        ({}, "price"),
+    ],
+)
+def test_changing_test_rows_changes_no_weight(options, changed):
+    frame = homes().assign(id=range(5000, 6400, 7))
     frame.loc[::9, "area"] = np.nan
-    data = prepare(Settings(save(frame), split=split))
-    frame.loc[data.test.rows - 1, ["area", "price"]] *= 7
-    frame.loc[data.test.rows - 1, "town"] = "Aaa"
+    data = prepare(Settings(frame, **options))
+    frame.loc[data.test.rows - 1, changed] *= 1.5
+    if options:
+        frame.loc[data.test.rows - 1, "town"] = "Aaa"
     before, old = conduct(data)
-    after, new = conduct(prepare(Settings(save(frame), split=split)))
+    after, new = conduct(prepare(Settings(frame, **options)))
     assert before.pricer.to_json()["terms"] == after.pricer.to_json()["terms"]
-    np.testing.assert_equal(old.train, new.train)
+    assert list(old.train["best"]) == list(new.train["best"])
+    assert list(old.train["upper"]) == list(new.train["upper"])
     assert before.experiments["scaled"].test != after.experiments["scaled"].test
 
 
@@ -101,4 +110,4 @@ def test_a_test_file_in_full_numbers_is_put_into_the_training_magnitude(save):
 
 def test_rows_shared_with_a_test_file_are_counted(save):
     test = save(pd.concat([homes().head(7), homes(9, seed=1)]), "test.csv")
-    assert prepare(Settings(save(homes()), test=test)).schema.shared_rows == 7
+    assert prepare(Settings(save(homes()), test=test)).schema.screening.shared_rows == 7

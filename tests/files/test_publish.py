@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from helpers import snapshot
 
+from analysis import InputError
 from analysis.files.publish import publish
 
 
@@ -44,3 +45,14 @@ def test_only_our_own_outdated_report_is_removed(tmp_path):
     (out / "report.html").write_text("edited by the user")
     assert publish(finished(tmp_path / "c", results_json="2"), out).removed == [out / "report.pdf"]
     assert (out / "report.html").exists() and not (out / "report.pdf").exists()
+
+
+def test_a_figure_of_the_users_is_never_overwritten(out, tmp_path):
+    new = finished(tmp_path / "new", results_json="1")
+    for folder in (new, out):
+        (folder / "figures").mkdir()
+        (folder / "figures/losses-1.svg").write_text(folder.name)
+    before = snapshot(out)
+    with pytest.raises(InputError, match=r"losses-1\.svg"):
+        publish(new, out)
+    assert snapshot(out) == before

@@ -91,14 +91,22 @@ CASES = {
     ),
     "exact": (
         table(lambda X, e: 100 + 3 * X[:, 0] - X[:, 1]),
-        {"leak": True, "beats_mean": True},
-        ["reproduces the target", "rounding error"],
-        [],
+        {"leak": False, "beats_mean": True},
+        ["rounding error"],
+        ["reproduces the target"],
+    ),
+    "a leak and a placeholder": (
+        homes().assign(
+            per_m2=lambda f: f.price / f.area, price=lambda f: f.price.where(f.index != 6, 0)
+        ),
+        {"leak": True},
+        ["so per_m2 is left out", "Check data row 7 (0)", "`--all-rows`"],
+        ["too good to be true"],
     ),
     "a typo in a test row": (
-        homes(200).assign(area=lambda f: f.area.where(f.index != 47, 12_000)),
+        homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check data row 48", "A few rows decide"],
+        ["Check data row 188", "A few rows decide"],
         ["The log makes things worse"],
     ),
     "huge values": (
@@ -126,7 +134,7 @@ def assert_legible(axes):
 @pytest.mark.parametrize("case", CASES)
 def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
-    study = study_of(frame)
+    study = study_of(frame, split="ordered")
     assert {key: headlines(study)[key] for key in expected} == expected
     text = prose(study)
     assert [phrase for phrase in said if phrase not in text] == []

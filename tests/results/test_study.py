@@ -12,10 +12,8 @@ from helpers import ROOT, homes, prose
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
-from analysis.features.sample import Sample
 from analysis.models.intervals import calibrate
 from analysis.results.recipe import broadcast_accuracy
-from analysis.results.uncertainty import Bootstrap
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +77,7 @@ def test_search_finds_that_smoking_matters_more_above_a_bmi_near_30(insurance):
 
 def test_search_finds_a_planted_step_and_adds_nothing_to_a_linear_table(study_of):
     frame = homes(1500)
-    assert not any(weight.found for weight in study_of(frame).shaped_weights)
+    assert not any(weight.found for weight in study_of(frame, split="ordered").shaped_weights)
     frame["price"] += 90_000 * ((frame.area >= 137) & (frame.town == "Cork"))
     found = [weight for weight in study_of(frame).shaped_weights if weight.found]
     assert [weight.name for weight in found] == ["[town = Cork] × [area ≥ 137]"]
@@ -105,32 +103,6 @@ def test_intervals_cover_nine_in_ten_and_widen_with_the_price():
     assert calibrate(actual[:18], predicted[:18]) is None
 
 
-def test_bootstrap_calls_equals_a_tie_and_sees_a_real_gap():
-    def verdict(seed, spread):
-        random, rows = np.random.default_rng(seed), np.arange(150)
-        errors = {"a": spread, "b": 1, "baseline": 5}
-        guesses = {name: random.normal(9, size, 150) for name, size in errors.items()}
-        bootstrap = Bootstrap.of(Sample({}, np.full(150, 9.0), rows, rows), guesses, False)
-        return bootstrap.compare("a", "b", "rmse").verdict
-
-    assert 51 <= [verdict(seed, 1) for seed in range(60)].count("tie") < 60
-    assert (verdict(0, 0.6), verdict(0, 1.6)) == ("better", "worse")
-
-
-@pytest.mark.parametrize(
-    ("relation", "make"),
-    [
-        ("product", lambda f: (f.price / f.area).round()),
-        ("ratio", lambda f: f.price * f.area),
-        ("copy", lambda f: np.log(f.price)),
-        ("sum", lambda f: f.price - 900 * f.area),
-    ],
-)
-def test_columns_that_reproduce_the_target_are_flagged(study_of, relation, make):
-    leak = study_of(homes().assign(unit_cost=make), target="price").leak
-    assert (leak.relation, leak.drop) == (relation, "unit_cost")
-
-
 def test_a_typo_wrecks_only_the_textbook_models(study_of):
     frame = homes()
     frame.loc[190, "area"] = 12_000
@@ -138,7 +110,6 @@ def test_a_typo_wrecks_only_the_textbook_models(study_of):
     assert (study.wild_cell.row, study.wild_cell.feature.name) == (191, "area")
     assert study.experiments["log"].test.rmse > 1e20
     assert study.experiments["shaped"].test.rmse < 40_000 > study.guarded["best"].rmse
-    assert study.leak is None
 
 
 def test_warm_up_tables_come_from_their_script(tmp_path):
@@ -153,11 +124,10 @@ def test_real_tables(reference, position):
     with (reference / "tables/SOURCES.tsv").open(encoding="utf-8") as file:
         source = list(csv.DictReader(file, delimiter="\t"))[position]
     path = reference / "tables" / source["file"]
-    leaky = source["file"].startswith("changchun")
-    if leaky:
-        assert run_study(Settings(path, source["target"])).leak.drop == "单价"
-    study = run_study(Settings(path, source["target"], drop=["单价"] * leaky))
+    study = run_study(Settings(path, source["target"]))
+    screening = study.schema.screening
+    assert [leak.drop for leak in screening.leaks] == ["单价"] * path.name.startswith("changchun")
     assert study.schema.source.rows_read == int(source["rows"])
-    assert study.descent_gap < 1e-5 and study.leak is None
+    assert study.descent_gap < 1e-5 and screening.odd_prices is None
     assert study.test_rows < 700 or 0.87 <= study.coverage <= 0.93
     assert "insurance" not in prose(study)

@@ -56,5 +56,5 @@ def headlines(study: Study) -> dict[str, Any]:
         "beats_mean": found.saved.beats_mean,
         "coverage": found.saved.coverage,
         "weights_determined": not study.schema.underdetermined,
-        "leak": study.leak is not None,
+        "leak": bool(study.schema.screening.leaks),
     }

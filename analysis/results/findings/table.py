@@ -23,7 +23,7 @@ class TableFindings:
             rows=study.train_rows + study.test_rows,
             has_dates="date" in roles,
             has_levels="categorical" in roles,
-            test_rows_were_trained_on=study.schema.shared_rows > SHARED * study.test_rows,
+            test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
             wrecked=study.wild_cell.wrecked if study.wild_cell else (),
         )

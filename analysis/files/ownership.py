@@ -1,0 +1,82 @@
+"""Tell our files in an output folder from the user's, which are never overwritten."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.settings import Settings
+
+DOCUMENTS = ("report.html", "report.pdf")
+DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
+RECORD = ".price-report.json"  # the checksum of each file that we wrote
+# Version 0.1.0 left some files out of its record. They are known by how they start.
+_UNRECORDED = {
+    "results.json": b'{\n "format": 1,\n "data"',
+    "model.json": b'{\n "format": 1,\n "experiment"',
+    "results.csv": b"experiment,outcome,learning_rate,",
+    "predictions.csv": b"row,split,actual,baseline,",
+}
+
+
+def digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def our_files(out: Path) -> dict[str, str]:
+    """The checksums of what an earlier render wrote and nobody has changed since, by name."""
+    try:
+        record = dict(json.loads((out / RECORD).read_bytes()))
+    except (OSError, TypeError, ValueError):
+        record = {}
+    ours = {}
+    for file in (*out.glob("*"), *out.glob("*/*.svg"), *out.glob("previous/*")):
+        name = file.relative_to(out).as_posix()
+        if file.is_file() and (name in record or _is_unrecorded(file, name)):
+            ours[name] = digest(file)
+    return {name: own for name, own in ours.items() if record.get(name, own) == own}
+
+
+def _is_unrecorded(file: Path, name: str) -> bool:
+    if name not in _UNRECORDED:
+        return False
+    with file.open("rb") as content:
+        return content.read(100).replace(b"\r", b"").startswith(_UNRECORDED[name])
+
+
+def refuse_foreign(targets: Iterable[Path], ours: set[Path]) -> None:
+    for file in targets:
+        if os.path.lexists(file) and file not in ours:
+            raise InputError(
+                f"{file} was not written by price-report, or has been changed since; "
+                "move it, or choose another output folder"
+            )
+
+
+def refuse_overwrite(output: Path, *inputs: Path) -> None:
+    for given in inputs:
+        if output.exists() and given.exists() and output.samefile(given):
+            raise InputError(f"the output would overwrite the input {given}; choose another --out")
+
+
+def check_writable(folder: Path) -> None:
+    nearest = next(one for one in (folder, *folder.absolute().parents) if os.path.lexists(one))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is not a folder; choose another --out")
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise OSError(f"cannot write in {nearest}: {error.strerror}") from None
+
+
+def check_destination(out: Path, settings: Settings, names: Iterable[str]) -> None:
+    """Before any training, that these files can be written."""
+    targets = [out / name for name in names]
+    for file in targets:
+        refuse_overwrite(file, *settings.files().values())
+    check_writable(out)
+    refuse_foreign(targets, {out / name for name in our_files(out)})

@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import homes
+
+from analysis import InputError, Settings
+from analysis.features.dataset import prepare
+from analysis.features.split import deal
+
+
+def sides(frame, label, **options):
+    """The labels of the training rows and of the test rows."""
+    data = prepare(Settings(frame, "price", **options))
+    return [set(np.asarray(label)[part.rows - 1]) for part in (data.train, data.test)]
+
+
+NEXT_MONTH = {
+    "one more row": lambda f: pd.concat([f, homes(1, seed=5).set_axis([-1])]),
+    "a tenth more": lambda f: pd.concat([homes(200, seed=5).set_axis(range(-200, 0)), f]),
+    "some removed": lambda f: f[f.index % 20 > 0],
+    "reordered": lambda f: f.sample(frac=1, random_state=0)[["town", "price", "rooms", "area"]],
+    "repriced": lambda f: f.assign(price=f.price * 1.05),
+}
+
+
+@pytest.mark.parametrize("change", NEXT_MONTH)
+def test_test_rows_stay_test_rows(change):
+    before = homes(2000)
+    after = NEXT_MONTH[change](before)
+    moved = sides(before, before.index)[1] & sides(after, after.index)[0]
+    assert len(moved) <= {"a tenth more": 15, "some removed": 10, "one more row": 2}.get(change, 0)
+
+
+def relisted():
+    frame = homes(80).loc[np.random.default_rng(0).permutation(640) % 80]
+    return frame.assign(price=frame.price + np.arange(640))
+
+
+@pytest.mark.parametrize(
+    ("extra", "options"),
+    [
+        ({}, {}),
+        ({"listed": pd.date_range("2024-01-01", periods=640)}, {}),
+        ({"lot": lambda f: f.area * 7 % 31}, {"split": "ordered"}),
+        ({"views": np.arange(640) ** 2 % 977, "house_id": lambda f: f.index * 13 + 500}, {}),
+        ({"views": np.arange(640) ** 2 % 977, "owner": lambda f: f.index**2}, {"group": "Owner"}),
+    ],
+)
+def test_an_item_stays_on_one_side_and_in_one_fold(extra, options):
+    frame = relisted().assign(**extra)
+    train, test = sides(frame, frame.index, **options)
+    assert not train & test and 20 <= len(test) <= 28
+    sample = prepare(Settings(frame, "price", **options)).train
+    folds = pd.Series(deal(sample.places, 5)).groupby(frame.index[sample.rows - 1]).nunique()
+    assert set(folds) == {1}
+
+
+@pytest.mark.parametrize("plans", [4, 40])
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_table_with_few_distinct_rows_trains_on_them_all(plans, noise):
+    plan = np.arange(20 * plans) % plans
+    price = 10 + plan + noise * np.random.default_rng(0).random(len(plan))
+    frame = pd.DataFrame({"plan": [f"p{'x' * n}" for n in plan], "price": price})
+    assert len(sides(frame, plan)[0]) == plans
+
+
+def test_too_few_groups_are_refused():
+    with pytest.raises(InputError, match="'town' makes 3 groups"):
+        prepare(Settings(homes(), group="town"))

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from helpers import COMMAND, ROOT
+
+from analysis import InputError, limits, predict
+from analysis.files.saved_model import load_pricer
+
+SAVED = ROOT / "tests/saved"
+ROW = "age,sex,bmi,children,smoker,region\n19,female,27.9,0,yes,southwest"
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return all(holds(*pair) for pair in zip(whole, part, strict=True))
+    return whole == part
+
+
+def test_format_1_opens_whole_and_prices_as_it_did(save):
+    path = SAVED / "model-1.json"
+    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()))
+    priced = predict(path, save(ROW))
+    expected = [17797.86506213, 15719.04016074, 29259.82464028]
+    assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "damaged"),
+        ('{"format": 1}', "experiment"),
+        ('{"format": 99}', "upgrade"),
+        ("[]", "damaged"),
+    ],
+)
+def test_what_is_no_model_is_refused(save, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_pricer(save(text, "model.json"))
+
+
+@pytest.mark.parametrize(
+    ("where", "value"),
+    [
+        (("intercept",), "12"),
+        (("intercept",), float("nan")),
+        (("floor",), []),
+        (("features", 0, "low"), 1e9),
+        (("features", 0, "fill"), float("inf")),
+        (("features", 1, "pool"), 99),
+        (("features", 1, "levels"), [1, 2]),
+        (("columns", 0, "role"), "categorical"),
+        (("columns", 0, "name"), "other"),
+        (("columns", 0, "number", "factor"), 0),
+        (("terms", 0, "factors"), []),
+        (("terms", 0, "factors", 0, "shape"), "cube"),
+        (("terms", 0, "factors", 0, "shape"), "gap"),
+        (("terms", 0, "factors", 0, "column"), "height"),
+        (("interval", "below"), 5.0),
+        (("link", "log"), "no"),
+    ],
+)
+def test_an_edit_that_breaks_the_model_is_refused_in_one_line(save, where, value):
+    model = node = json.loads((SAVED / "model-1.json").read_bytes())
+    for key in where[:-1]:
+        node = node[key]
+    node[where[-1]] = value
+    with pytest.raises(InputError, match="damaged") as refusal:
+        load_pricer(save(json.dumps(model), "model.json"))
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit")
+@pytest.mark.parametrize("kind", ["nested", "huge", "crowded"])
+def test_a_monstrous_model_is_refused_under_a_memory_cap(save, kind):
+    text = {
+        "nested": "[" * 1_000_000,
+        "huge": " " * (limits.MODEL_BYTES + 1),
+        "crowded": '{"format": 1, "terms": [' + "[]," * (limits.MODEL_BYTES // 3 - 20) + "[]]}",
+    }[kind]
+    words = [*COMMAND, "predict", save(text, "model.json"), save(ROW)]
+    capped = ["bash", "-c", 'ulimit -d 1000000; "$@"', "-", *words]
+    done = subprocess.run(capped, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
