@@ -20,12 +20,13 @@ execute:
   cache: false
   freeze: false
   echo: false
+  warning: false
 
 lang: en-GB
 filters: [assets/paper.lua]
 syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
-margin: {x: 2.3cm, y: 2.3cm}
+margin: {x: 2.3cm, y: 2.1cm}
 
 format:
   html:

@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from analysis.core.batches import minibatches
     from analysis.core.bowl import measure
-    from analysis.core.descent import Run, descend
+    from analysis.core.descent import Run, descend, iterate
     from analysis.core.fitting import fit
+    from analysis.core.rules import conjugate, falling_rate, fixed_rate, momentum
     from analysis.core.scaling import standardise
     from analysis.core.scores import score
     from analysis.core.spectrum import spectrum
     from analysis.errors import InputError
+    from analysis.features.arrays import load
     from analysis.files.pipeline import run_study
     from analysis.files.predict import predict
     from analysis.settings import Settings
@@ -20,9 +23,16 @@ _HOMES = {
     "InputError": "errors",
     "Run": "core.descent",
     "Settings": "settings",
+    "conjugate": "core.rules",
     "descend": "core.descent",
+    "falling_rate": "core.rules",
     "fit": "core.fitting",
+    "fixed_rate": "core.rules",
+    "iterate": "core.descent",
+    "load": "features.arrays",
     "measure": "core.bowl",
+    "minibatches": "core.batches",
+    "momentum": "core.rules",
     "predict": "files.predict",
     "run_study": "files.pipeline",
     "score": "core.scores",
@@ -33,9 +43,16 @@ __all__ = [
     "InputError",
     "Run",
     "Settings",
+    "conjugate",
     "descend",
+    "falling_rate",
     "fit",
+    "fixed_rate",
+    "iterate",
+    "load",
     "measure",
+    "minibatches",
+    "momentum",
     "predict",
     "run_study",
     "score",

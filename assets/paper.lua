@@ -58,8 +58,20 @@ local function keep_punctuation(inlines)
   return inlines
 end
 
+-- The study's `title` option. Quarto would read it as Markdown if it came as metadata.
+local function study_title(meta)
+  local file = io.open(quarto.project.directory .. "/.quarto/price-report/title.txt")
+  if file then
+    local title = file:read("a")
+    file:close()
+    meta.title, meta.pagetitle = pandoc.Inlines(title), pandoc.Inlines(title)
+    return meta
+  end
+end
+
 return {
   {
+    Meta = study_title,
     Inlines = not pdf and keep_punctuation or nil,
     -- A table that this study does not have takes its caption with it.
     FloatRefTarget = function(float)

@@ -1,6 +1,6 @@
 // The PDF's look. paper.lua includes this file and calls `panels` and `aside`.
 
-#let panels(..images) = block(breakable: false, width: if images.pos().len() == 1 { 50% } else { 100% },
+#let panels(..images) = block(breakable: false, width: if images.pos().len() == 1 { 45% } else { 90% },
   grid(columns: (1fr,) * calc.min(2, images.pos().len()), gutter: 4pt, ..images))
 
 #let aside(kind, body) = block(
@@ -12,13 +12,13 @@
 
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 2): set block(above: 1.3em, below: 0.8em)
-#show raw: set text(size: 8pt)
+#show raw: set text(size: 7.8pt)
 #show raw.where(block: true): set block(breakable: false)
+#show raw.where(block: true, lang: "python"): set block(sticky: true)  // with its output
 #show figure: set block(spacing: 1.4em)
 #show figure.caption: it => block(width: 100%, sticky: it.kind == "quarto-float-tbl",
-  align(left, text(size: 9.5pt, it)))
+  align(left, text(size: 9pt, it)))
 
-#show figure.where(kind: "quarto-float-fig"): set figure(placement: bottom)
 #show <tbl-columns>: set block(breakable: true)  // the one table that can pass a page
 #set table(inset: (x: 3.5pt, y: 3.5pt), stroke: (x, y) => (bottom: 0.3pt + luma(200)))
 #show table: set par(justify: false)

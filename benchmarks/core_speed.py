@@ -1,10 +1,12 @@
-"""`descend` against a loop over the rows, and `fit` against scikit-learn."""
+"""`descend` against a loop over the rows, and `fit` against scikit-learn and glum."""
 
 import warnings
 from functools import partial
+from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, Ridge
+from glum import GeneralizedLinearRegressor
+from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 from timing import faster, seconds
 
 from analysis import descend, fit
@@ -54,3 +56,33 @@ def run() -> None:
                 ("Ridge", Ridge(solver="cholesky"), 1 if columns == 300 else 2),
             ):
                 faster(work, ours, peer, seconds(partial(model.fit, X, y), repeats), target)
+
+
+def log_link() -> None:
+    """Each peer runs at the loosest tolerance that gets its log prices right to 1e-7."""
+    peers = {
+        "glum": lambda tol: GeneralizedLinearRegressor(family="poisson", alpha=0, gradient_tol=tol),
+        "newton-cholesky": lambda tol: PoissonRegressor(alpha=0, solver="newton-cholesky", tol=tol),
+    }
+    warnings.simplefilter("ignore")
+    for rows, columns, repeats, target in (
+        (1_000_000, 20, 5, 5),
+        (50_000, 25, 21, 2),
+        (100_000, 300, 3, 2),
+    ):
+        X, _ = make(rows, columns)
+        random = np.random.default_rng(0)
+        y = np.exp(X @ random.normal(0, 0.6 / columns**0.5, columns)) * random.gamma(4, 25, rows)
+        best = np.log(peers["newton-cholesky"](1e-12).fit(X, y).predict(X))
+
+        def accurate(model: Any, X: Array = X, best: Array = best) -> bool:
+            return bool(np.sqrt(np.mean((np.log(model.predict(X)) - best) ** 2)) < 1e-7)
+
+        assert accurate(fit(X, y, link="log"))
+        times = {}
+        for name, peer in peers.items():
+            tolerance = next(t for t in np.logspace(1, -10, 12) if accurate(peer(t).fit(X, y)))
+            times[name] = seconds(lambda: peer(tolerance).fit(X, y), repeats)  # noqa: B023
+        quicker = min(times, key=times.__getitem__)
+        ours = seconds(partial(fit, X, y, link="log"), repeats)
+        faster(f'`fit(link="log")`, {rows:,} x {columns}', ours, quicker, times[quicker], target)

@@ -1,6 +1,6 @@
 """Every speed figure, as a ratio to a peer timed in the same run. See docs/benchmarks.md.
 
-python benchmarks/speed.py [core] [render] [large] [start]
+python benchmarks/speed.py [core] [link] [render] [large] [start]
 """
 
 import sys
@@ -10,6 +10,7 @@ import core_speed
 
 GROUPS = {
     "core": core_speed.run,
+    "link": core_speed.log_link,
     "render": command_speed.renders,
     "large": command_speed.large_tables,
     "start": command_speed.start_up,

@@ -91,7 +91,7 @@ def measure_rows(X: Rows, y: Array) -> Bowl:
     x_centre, y_centre = X[probe].mean(axis=0), y[probe].mean()
     xx, yx, yy = np.zeros((n, n)), np.zeros((2, n)), np.zeros(2)
     y_and_ones = np.ones((2, BLOCK_ROWS))
-    for rows, block in _centred_blocks(X, x_centre):
+    for rows, block in centred_blocks(X, x_centre):
         pair = y_and_ones[:, : len(block)]
         np.subtract(y[rows], y_centre, out=pair[0])
         xx += block.T @ block
@@ -115,7 +115,7 @@ def measure_rows(X: Rows, y: Array) -> Bowl:
     )
 
 
-def _centred_blocks(X: Rows, centre: Array) -> Iterator[tuple[slice, Array]]:
+def centred_blocks(X: Rows, centre: Array) -> Iterator[tuple[slice, Array]]:
     """X - centre, a block at a time in one buffer. Tiling the centre beats broadcasting it."""
     for rows in blocks(X):
         block = X[rows]
@@ -132,7 +132,7 @@ def from_rows(bowl: Bowl, X: Rows, y: Array, theta: Array) -> tuple[float, Array
     weights = theta[:-1]
     level = theta[-1] + bowl.x_mean @ weights
     squares, gradient = 0.0, np.zeros_like(theta)
-    for rows, block in _centred_blocks(X, bowl.x_mean):
+    for rows, block in centred_blocks(X, bowl.x_mean):
         residual = block @ weights + (level - y[rows])
         squares += float(residual @ residual)
         gradient[:-1] += residual @ block

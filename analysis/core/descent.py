@@ -1,8 +1,7 @@
-"""Batch gradient descent: one loop, and two rules for its step."""
+"""Gradient descent: the one loop, and plain batch descent by it. rules.py has the steps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from numbers import Integral, Real
 from typing import Literal, TypeAlias
 
@@ -11,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from analysis.core.arrays import Array, Rows, as_matrix, as_vector, require_finite
 from analysis.core.bowl import Bowl, losses_along, measure_rows
+from analysis.core.link import LINKS, Link
+from analysis.core.rules import Rule, fixed_rate
 from analysis.core.spectrum import TOLERANCE, distance_to_bottom, stability_limit
 
 Outcome: TypeAlias = Literal["converged", "epoch_limit", "diverged"]
 Gradient: TypeAlias = Callable[[Array], Array]  # theta -> gradient
-Rule: TypeAlias = Callable[[Array], Array]  # gradient -> step
 Stop: TypeAlias = Callable[[Array, Array], bool]  # (theta, gradient) -> stop here?
 
 EXPLODED = 1e12  # a run stops once its loss is this many times its first
@@ -35,33 +35,6 @@ def iterate(
     return np.array(path)
 
 
-def fixed_rate(learning_rate: float) -> Rule:
-    return lambda gradient: -learning_rate * gradient
-
-
-def conjugate(H: Array) -> Rule:
-    """Momentum, with the momentum and the rate that lower the loss most at each step.
-
-    In exact arithmetic only the last step carries momentum. Rounding lets a direction undo
-    older steps too, so all are remembered, and len(H) steps reach the bottom of any bowl.
-    """
-    steps, bends = np.zeros_like(H), np.zeros_like(H)
-    taken = count()
-
-    def rule(gradient: Array) -> Array:
-        t = next(taken)
-        direction = (bends[:t] @ gradient) @ steps[:t] - gradient
-        bend = H @ direction
-        curvature = direction @ bend
-        if not curvature > 0:
-            return np.zeros_like(gradient)
-        steps[t], bends[t] = direction, bend / curvature
-        step: Array = -(gradient @ direction) / curvature * direction
-        return step
-
-    return rule
-
-
 @dataclass(frozen=True)
 class Run:
     """Where a descent ended, and how it got there."""
@@ -73,6 +46,7 @@ class Run:
     path: Array  # path[t] is theta before update t; the last row is the result
     outcome: Outcome
     determined: bool  # False if other weights fit the rows equally well
+    link: Link = "identity"
 
     @property
     def epochs(self) -> int:
@@ -83,8 +57,7 @@ class Run:
         if matrix.shape[1] != len(self.weights):
             raise ValueError(f"X must have {len(self.weights)} features, not {matrix.shape[1]}")
         require_finite(matrix, "X")
-        predicted: Array = matrix @ self.weights + self.intercept
-        return predicted
+        return LINKS[self.link](matrix @ self.weights + self.intercept)
 
 
 def descend(X: ArrayLike, y: ArrayLike, learning_rate: float = 0.01, epochs: int = 1000) -> Run:

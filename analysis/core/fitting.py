@@ -7,7 +7,10 @@ from numpy.typing import ArrayLike
 
 from analysis.core.arrays import Array, Rows, as_matrix, as_vector
 from analysis.core.bowl import Bowl, from_rows, losses_along, measure_rows
-from analysis.core.descent import Outcome, Run, conjugate, iterate
+from analysis.core.descent import Outcome, Run, iterate
+from analysis.core.link import LINKS, Link
+from analysis.core.poisson import fit_log_link
+from analysis.core.rules import conjugate
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import FLAT, TOLERANCE
 
@@ -15,10 +18,17 @@ ROUNDING = 4e-15  # the relative size at which a gradient computed from H is onl
 ROUNDS = 8
 
 
-def fit(X: ArrayLike, y: ArrayLike) -> Run:
-    """The least-squares weights of X, in X's own units, found by descent."""
+def fit(X: ArrayLike, y: ArrayLike, link: Link = "identity") -> Run:
+    """The best weights of X, in X's own units, found by descent.
+
+    By least squares; or with link="log", for a mean of exp(X @ w + b), by the Poisson loss.
+    """
+    if link not in LINKS:
+        raise ValueError(f"link must be 'identity' or 'log', not {link!r}")
     matrix = as_matrix(X)
     target = as_vector(y, len(matrix))
+    if link == "log":
+        return fit_log_link(matrix, target)
     return converge(measure_rows(matrix, target), matrix, target)
 
 

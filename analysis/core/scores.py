@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.core.arrays import Array, as_numbers, as_vector, require_finite
+from analysis.core.arrays import Array, Indices, Mask, as_numbers, as_vector, require_finite
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,10 @@ class Scores:
     mae: float | None = None
     mape: float | None = None  # in percent; undefined if any actual value is zero
     r2: float | None = None
+
+    def __str__(self) -> str:
+        forms = {"RMSE {:,.6g}": self.rmse, "MAE {:,.6g}": self.mae, "MAPE {:.3g}%": self.mape}
+        return ", ".join(form.format(value) for form, value in forms.items() if value is not None)
 
     @property
     def accuracy(self) -> float | None:
@@ -69,3 +73,10 @@ def skewness(values: Array) -> float:
     spread = values.std()
     z = (values - values.mean()) / (spread or 1.0)
     return float(np.mean(z * z * z))
+
+
+def explained_by_bins(bins: Indices | Mask, values: Array) -> float:
+    """The share of the values' variance that lies between the bins' means."""
+    sums = np.bincount(bins, values - values.mean())
+    between = (sums**2 / np.maximum(np.bincount(bins), 1)).sum()
+    return float(between / (len(values) * values.var() or 1.0))

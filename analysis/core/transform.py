@@ -1,4 +1,4 @@
-"""The scale on which a model sees the target, and the way back."""
+"""A change to the target before training, and the way back. link.py changes the prediction."""
 
 from dataclasses import dataclass
 

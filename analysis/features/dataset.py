@@ -47,6 +47,7 @@ class Schema:
     features: list[Feature]
     terms: list[Term]  # one for each column of X
     screening: Screening
+    first_rows: dict[str, list[str]]  # as typed, of the target and the columns in use
     underdetermined: bool  # more weights than distinct training rows
 
 
@@ -91,6 +92,7 @@ def prepare(settings: Settings) -> Dataset:
         features,
         terms,
         screening,
+        _first_rows(train, used),
         underdetermined,
     )
     bowl = bowl.select(np.flatnonzero(kept))
@@ -129,6 +131,12 @@ def _distinct_rows(train: Table, terms: int) -> int:
     """Of features and price. Counted only if they could be as few as the terms."""
     head = train.take(np.arange(min(len(train.y), 100 * terms)))
     return len(np.unique(priced_keys(head, row_keys(head, head.values))))
+
+
+def _first_rows(table: Table, used: set[str]) -> dict[str, list[str]]:
+    head = table.sheet.cells.slice(0, 5)
+    names = [name for name in table.sheet.names if name in used]
+    return {name: head[name].to_pylist() for name in (*names, table.target.name)}
 
 
 def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:

@@ -8,13 +8,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from analysis.errors import InputError
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
-from analysis.paper.notebook import ReadableStudy
+from analysis.paper.notebook import readable
 from analysis.paper.stage import Stage
 from analysis.results.study import Study, conduct
 from analysis.settings import Settings
@@ -24,7 +25,9 @@ Progress = Callable[[str], None]
 
 def run_study(settings: Settings | None = None) -> Study:
     """Read the table, run every experiment, and return the results without writing a file."""
-    return ReadableStudy(**vars(conduct(prepare(settings or Settings()))[0]))
+    if not isinstance(settings, Settings | None):
+        raise InputError("run_study takes Settings; wrap the table, as in Settings(table)")
+    return readable(conduct(prepare(settings or Settings()))[0])
 
 
 def stage_study(data: Dataset, stage: Stage, progress: Progress) -> Study:

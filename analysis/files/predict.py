@@ -23,7 +23,7 @@ def predict(
 ) -> "pd.DataFrame":
     """The table's own columns, then `prediction`, `lower`, `upper` and `note`."""
     if not isinstance(model, Pricer | str | os.PathLike):
-        raise InputError(f"the model must be a path or study.pricer, not {type(model).__name__}")
+        raise InputError("the model must be the path of a model.json, or a study's `pricer`")
     pricer = model if isinstance(model, Pricer) else load_pricer(model)
     settings = Settings(table, decimal=decimal, dates=dates, encoding=encoding, sheet=sheet)
     priced, _ = price_rows(pricer, settings)

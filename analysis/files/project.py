@@ -101,6 +101,8 @@ def create_project(folder: Path, settings: Settings) -> None:
         # The Python that has this package, whichever one is first on the PATH.
         Path("_environment.local"): f"QUARTO_PYTHON='{Path(sys.executable).as_posix()}'\n",
     }
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; give the new project's folder first, then the table")
     # A render fills these two folders, so what is in them now would be overwritten later.
     for name in (*written, *copied, Path("figures"), Path("_output")):
         if os.path.lexists(folder / name):

@@ -13,7 +13,6 @@ import yaml
 from analysis.errors import RenderError
 from analysis.files.project import config_files
 from analysis.paper.stage import Stage
-from analysis.paper.text import escape
 from analysis.settings import Settings
 
 
@@ -59,8 +58,6 @@ def render(project: Path, to: str) -> list[Path]:
 def write_metadata(stage: Stage, settings: Settings) -> None:
     """The file that each document names under `metadata-files`."""
     project, metadata = stage.project, dict[str, Any]()
-    if settings.title:
-        metadata["title"] = escape(settings.title)
     if share := os.environ.get("QUARTO_SHARE_PATH"):
         # The `pdf` format would take LaTeX's template. Give it the one that `typst` has.
         template = Path(share, "formats", "typst", "pandoc", "quarto", "template.typ")

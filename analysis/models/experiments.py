@@ -7,6 +7,7 @@ from analysis.features.sample import Sample
 from analysis.models.shaping.search import shaped_log, shaped_plain
 from analysis.models.textbook import (
     Descent,
+    log_of_the_mean,
     quote_the_mean,
     smeared,
     solve,
@@ -41,6 +42,7 @@ EXPERIMENTS = [
     Experiment("scaled", "All scaled", Descent("all", safe=True, finish=True)),
     Experiment("log", "Log target", _LOG),
     Experiment("log_smeared", "Log, smeared", smeared(_LOG)),
+    Experiment("log_link", "Log of the mean", log_of_the_mean),
     Experiment("exact", "Direct solution", solve),
     Experiment("shaped", "Shaped", shaped_plain, alternatives=(shaped_log,)),
 ]

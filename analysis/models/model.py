@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Array, times
+from analysis.core.link import LINKS, Link
 from analysis.core.transform import Transform
 from analysis.features.encoding import Feature, hold
 from analysis.features.terms import Design, Inputs, Term
@@ -12,19 +13,25 @@ from analysis.features.terms import Design, Inputs, Term
 
 @dataclass(frozen=True)
 class Formula:
-    """transform(price) = intercept + sum(weight * term), in the table's own units."""
+    """intercept + sum(weight * term), in the table's own units, and the way on to a price."""
 
     terms: list[Term]
     weights: Array
     intercept: float
     transform: Transform
+    link: Link = "identity"
+
+    @property
+    def multiplies(self) -> bool:
+        """Whether each term is a percentage of the price, and not an amount."""
+        return self.transform.log or self.link == "log"
 
     def weighted_sum(self, inputs: Inputs) -> Array:
         rows = len(next(iter(inputs.values())))
         return times(Design(self.terms, inputs, rows), self.weights) + self.intercept
 
     def __call__(self, inputs: Inputs) -> Array:
-        return self.transform.back(self.weighted_sum(inputs))
+        return self.transform.back(LINKS[self.link](self.weighted_sum(inputs)))
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Guards:
 
     def predict(self, formula: Formula, inputs: Inputs) -> Array:
         prices = formula(hold(self.features, inputs))
-        return np.clip(prices, self.floor, self.ceiling if formula.transform.log else np.inf)
+        return np.clip(prices, self.floor, self.ceiling if formula.multiplies else np.inf)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.core.arrays import Array
+from analysis.core.transform import Transform
 from analysis.features.term_names import term_name
 from analysis.features.terms import Inputs
 from analysis.models.intervals import Interval
@@ -39,7 +40,7 @@ class Pricer:
             "target": _column_json(self.target),
             "columns": list(map(_column_json, self.columns)),
             "features": list(map(asdict, features)),
-            "link": asdict(formula.transform),
+            "link": asdict(Transform(True, 0.0) if formula.link == "log" else formula.transform),
             "intercept": formula.intercept,
             "terms": [
                 {

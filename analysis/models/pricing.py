@@ -58,7 +58,7 @@ def _notes(
         yield from _input_notes(column, feature, table.values[feature.name], inputs)
     if guards.floor is not None:
         yield predicted == guards.floor, "prediction held to the lowest training price"
-    if pricer.formula.transform.log:
+    if pricer.formula.multiplies:
         yield (
             predicted == guards.ceiling,
             "prediction held to the highest training price",

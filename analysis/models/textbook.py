@@ -9,6 +9,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.core.bowl import Bowl
 from analysis.core.descent import Run, descend_bowl
 from analysis.core.fitting import converge
+from analysis.core.poisson import fit_log_link, perfect_loss
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom, stability_limit
 from analysis.core.transform import Transform, smearing_factor
@@ -91,6 +92,16 @@ def smeared(on_log: Trainer) -> Trainer:
         return replace(log, model=Model(formula), losses=np.empty(0))
 
     return train
+
+
+def log_of_the_mean(rows: TrainingRows) -> Trained:
+    y = rows.sample.y
+    if not (rows.log_defined and y.any()):
+        return Trained("skipped")
+    run = fit_log_link(rows.X, y)
+    model = Model(Formula(rows.terms, run.weights, run.intercept, PLAIN, "log"))
+    losses = np.maximum(run.losses - perfect_loss(y), 0)
+    return Trained(run.outcome, model, epochs=run.epochs, losses=losses, scale="poisson")
 
 
 def warm_up(rows: TrainingRows) -> Trained:

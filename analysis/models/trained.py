@@ -26,7 +26,7 @@ class Trained:
     epochs: int | None = None
     finishing_epochs: int = 0  # those of `epochs` that `fit`'s rule took
     losses: Array = field(default_factory=lambda: np.empty(0))
-    scale: str = "plain"  # of the losses: "plain" or "log". Only like can be drawn with like
+    scale: str = "plain"  # of the losses: "plain", "log" or "poisson"
 
     @property
     def formula(self) -> Formula | None:

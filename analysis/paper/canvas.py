@@ -21,8 +21,9 @@ from analysis.results.study import Study
 # From Okabe and Ito's and Paul Tol's colour-blind-safe palettes. Experiments take them in order.
 _PALETTE = (
     *("#44AA99", "#777777", "#D55E00", "#E69F00", "#56B4E9", "#CC79A7", "#0072B2"),
-    *("#882255", "#999933", "#332288", "#009E73", "#AA4499", "#661100", "#6699CC"),
+    *("#882255", "#999933", "#332288", "#AA4499", "#009E73", "#661100", "#6699CC"),
 )
+PLOT_HEIGHT = 1.55  # inches
 INK, GREY = "#222222", "#999999"
 
 _STYLE: dict[Any, Any] = {
@@ -40,11 +41,17 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.5,
     "legend.fontsize": 7.5,
     "legend.frameon": False,
+    "legend.labelspacing": 0.35,
     "legend.handlelength": 1.6,
     "legend.columnspacing": 1.0,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
 }
+
+
+def hues(count: int) -> list[str]:
+    """For things that are not experiments."""
+    return ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", GREY][:count]
 
 
 def colour(experiment: str) -> str:
@@ -61,19 +68,22 @@ def styled() -> Iterator[None]:
 
 def panel(title: str, x: str, y: str, left: float = 0.21, legend_rows: int = 0) -> Axes:
     """Fixed margins: labels are cut to fit them, and automatic layout draws a figure twice."""
-    height = 2.55 + 0.17 * legend_rows
-    bottom = (0.45 + 0.17 * legend_rows) / height
-    axes = Figure(figsize=(3.3, height)).add_axes((left, bottom, 0.95 - left, 1.82 / height))
-    axes.set(title=title, xlabel=shorten(x, 38), ylabel=shorten(y, 32))
+    height = PLOT_HEIGHT + 0.73 + 0.155 * legend_rows
+    bottom = (0.45 + 0.155 * legend_rows) / height
+    axes = Figure(figsize=(3.3, height)).add_axes((left, bottom, 0.95 - left, PLOT_HEIGHT / height))
+    axes.set(title=title, xlabel=shorten(x, 38), ylabel=shorten(y, 29))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(_tick))
     return axes
 
 
-def legend_below(axes: Axes) -> None:
+def legend_below(axes: Axes, columns: int = 2) -> None:
     """Outside the plot, where no data can run under it."""
-    axes.figure.legend(loc="lower center", ncols=2, borderaxespad=0, borderpad=0.1)
+    scale = 2 if axes.collections else 1  # a scatter plot's dots are too small to show a colour
+    axes.figure.legend(
+        loc="lower center", ncols=columns, borderaxespad=0, borderpad=0.1, markerscale=scale
+    )
 
 
 def log_scale(axes: Axes, which: str) -> None:
@@ -90,6 +100,10 @@ def log_scale(axes: Axes, which: str) -> None:
         )
         axis.set_major_formatter(FuncFormatter(_tick))
     axis.set_minor_locator(NullLocator())
+
+
+def named(study: Study, experiment: str) -> str:
+    return f"{study.experiments[experiment].name} ({experiment})"
 
 
 def target_label(study: Study, prefix: str = "", log: bool = False) -> str:

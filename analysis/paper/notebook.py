@@ -11,3 +11,7 @@ class ReadableStudy(Study):
 
         say = Wording(self, quote=escape_plainly)
         return "\n\n".join(map(str, (say.warnings(), say.findings(), tables.results(self))))
+
+
+def readable(study: Study) -> Study:
+    return ReadableStudy(**vars(study))

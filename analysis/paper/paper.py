@@ -1,22 +1,24 @@
 """What the chunks of a document call."""
 
-import inspect
 import os
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
+from analysis.features.arrays import Arrays
 from analysis.paper import canvas
 from analysis.paper.explorer import explorer
+from analysis.paper.listing import loading_code
+from analysis.paper.notebook import readable
 from analysis.paper.stage import FIGURES, Stage
 from analysis.paper.text import Markdown
 from analysis.paper.wording import Wording
 from analysis.results.study import Study
 
 Plot = Callable[[Study], list[Axes]]
+_ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
 
 
 class Paper:
@@ -28,7 +30,9 @@ class Paper:
     def open(cls) -> "Paper":
         """The study that was run for this render."""
         project = Path(os.environ.get("QUARTO_PROJECT_DIR", "."))
-        return cls(Stage(project).study(), project)
+        # As HTML, a DataFrame in a chunk would make the page load scripts from the network.
+        pd.set_option("display.notebook_repr_html", False)
+        return cls(readable(Stage(project).study()), project)
 
     def figure(self, plot: Plot, *alt: object) -> Markdown:
         """A plot's panels, side by side. Each line of `alt` describes one."""
@@ -38,6 +42,8 @@ class Paper:
             with canvas.styled():
                 for at, axes in enumerate(plot(self.study), 1):
                     canvas.save(canvas.make_room(axes), folder / f"{name}-{at}.svg")
+        if not (folder / f"{name}-1.svg").exists():
+            return _ABSENT
         lines = [line for text in alt for line in str(text).splitlines() if line]
         images = (
             f'![]({(FIGURES / file.name).as_posix()}){{fig-alt="{line}"}}'
@@ -46,13 +52,15 @@ class Paper:
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
 
     def table(self, make: Callable[[Study], str | None]) -> Markdown:
-        """A table. If this study has none, assets/paper.lua removes its caption too."""
-        return Markdown(make(self.study) or "::: absent\n:::")
+        table = make(self.study)
+        return Markdown(table) if table else _ABSENT
 
     def explorer(self) -> Markdown:
         return Markdown(explorer(self.study, self._project / "assets"))
 
-    @staticmethod
-    def source(*functions: Callable[..., Any]) -> Markdown:
-        code = "\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
-        return Markdown(f"```python\n{code}```")
+    def loading_code(self) -> Markdown:
+        """The listing that a reader runs to get `loaded()`, with this study's own options."""
+        return Markdown(loading_code(self.study))
+
+    def loaded(self) -> Arrays:
+        return Arrays.of(self.study.sample)

@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl
-from analysis.core.descent import fixed_rate, iterate
+from analysis.core.descent import iterate
+from analysis.core.rules import fixed_rate
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import inverse_root, stability_limit
 from analysis.paper.text import shorten
@@ -53,6 +54,11 @@ class Plane:
     @property
     def has_two_features(self) -> bool:
         return len(self.features) == 2
+
+    @property
+    def length(self) -> float:
+        """Of the valley, in widths."""
+        return float(np.sqrt(self.condition))
 
     @property
     def is_long(self) -> bool:

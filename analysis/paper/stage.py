@@ -42,6 +42,10 @@ class Stage:
     def hand_over(self, study: "Study") -> None:
         """Without its predictions, which can be large and are read only if a chunk asks."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
+        if study.settings.title:  # for assets/paper.lua, which needs it as plain text
+            (self.project / _FOLDER / "title.txt").write_text(
+                study.settings.title, encoding="utf-8"
+            )
         self._study.write_bytes(pickle.dumps(replace(study, load_predictions=lazily)))
 
     def study(self) -> "Study":

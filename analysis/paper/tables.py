@@ -16,10 +16,11 @@ from analysis.reading.dates import as_date
 from analysis.results.study import Study
 from analysis.results.weights import Weight
 
-LISTED_COLUMNS = 30
-LISTED_WEIGHTS = 15
+LISTED_COLUMNS = 20
+LISTED_WEIGHTS = 10
 LISTED_TERMS = 24
 BARS = 10
+FIRST_COLUMNS = 6
 _OUTCOMES = {"epoch_limit": "unfinished"}
 
 
@@ -27,6 +28,7 @@ _OUTCOMES = {"epoch_limit": "unfinished"}
 class Listed:
     """Which tables and figures show only part of what there is."""
 
+    some_columns: bool
     some_weights: bool
     some_terms: bool
     some_spreads: bool
@@ -36,6 +38,7 @@ class Listed:
     @classmethod
     def of(cls, study: Study) -> "Listed":
         return cls(
+            len(study.schema.first_rows) > FIRST_COLUMNS + 1,
             len(study.scaled_weights) > LISTED_WEIGHTS,
             len(study.shaped_weights) > LISTED_TERMS,
             len(study.bowl.spread) > BARS,
@@ -48,6 +51,19 @@ def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
     """`columns` gives each heading's share of the width; a negative share aligns it right."""
     rules = ("-" * -width + ":" if width < 0 else ":" + "-" * width for width in columns.values())
     return "\n".join(f"| {' | '.join(row)} |" for row in (list(columns), list(rules), *rows))
+
+
+def first_rows(study: Study) -> str:
+    *names, target = study.schema.first_rows
+    cells = {name: study.schema.first_rows[name] for name in (*names[:FIRST_COLUMNS], target)}
+    texts = [[shorten(text, 16) for text in (name, *own)] for name, own in cells.items()]
+    header, *rows = zip(*([escape(text) for text in column] for column in texts), strict=True)
+    rules = [":" + "-" * (4 + max(map(len, column))) for column in texts]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
+
+
+def _named(study: Study, name: str) -> str:
+    return f"{study.experiments[name].name if name != 'best' else 'The saved model'} `{name}`"
 
 
 def columns(study: Study) -> str:
@@ -76,25 +92,38 @@ def _span(study: Study, column: Column) -> str:
 
 
 def results(study: Study) -> str:
-    def errors(scores: Scores) -> list[str]:
-        return [number(scores.rmse), number(scores.mae), fixed(scores.r2, 3)]
+    def errors(name: str, scores: Scores) -> list[str]:
+        rmse = number(scores.rmse) + "†" * bool(study.deciding_rows(name))
+        return [rmse, number(scores.mae), fixed(scores.r2, 3)]
 
     rows = [
         [
-            f"**`{name}`**" if name == study.pricer.experiment else f"`{name}`",
+            f"**{_named(study, name)}**"
+            if name == study.pricer.experiment
+            else _named(study, name),
             _OUTCOMES.get(result.trained.outcome, result.trained.outcome),
             number(result.trained.learning_rate, 2),
             number(result.trained.epochs),
             percent(result.train.accuracy, 1),
             percent(result.test.accuracy, 1),
-            *errors(result.test),
+            *errors(name, result.test),
         ]
         for name, result in study.experiments.items()
     ]
     saved = study.guarded["best"]
-    rows.append(["`best`", "guarded", "", "", "", percent(saved.accuracy, 1), *errors(saved)])
-    headings = {"Experiment": 16, "Outcome": 11, "Rate": -11, "Epochs": -8}
-    headings |= {"Train accuracy": -12, "Test accuracy": -12, "RMSE": -11, "MAE": -11, "R²": -11}
+    rows.append(
+        [
+            _named(study, "best"),
+            "guarded",
+            "",
+            "",
+            "",
+            percent(saved.accuracy, 1),
+            *errors("best", saved),
+        ]
+    )
+    headings = {"Experiment": 26, "Outcome": 11, "Rate": -11, "Epochs": -8}
+    headings |= {"Train accuracy": -10, "Test accuracy": -10, "RMSE": -11, "MAE": -11, "R²": -10}
     return pipe_table(headings, rows)
 
 
@@ -104,9 +133,9 @@ def comparisons(study: Study) -> str:
         interval = NO_VALUE if gap.low is None else f"{number(gap.low)} to {number(gap.high)}"
         if model == "best" and study.pricer.experiment == against:
             continue
-        pair = f"`{model}` − `{against}`"
+        pair = f"{_named(study, model)} − {_named(study, against)}"
         rows.append([pair, metric.upper(), number(gap.value), interval, gap.verdict])
-    headings = {"Models": 28, "Score": 10, "Difference": -16, "95% interval": -32, "Verdict": -14}
+    headings = {"Models": 50, "Score": 8, "Difference": -13, "95% interval": -23, "Verdict": -11}
     return pipe_table(headings, rows)
 
 

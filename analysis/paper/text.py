@@ -47,9 +47,9 @@ def escape(text: str) -> str:
     )
 
 
-def code_block(line: str) -> str:
-    """One line that can be copied exactly. Only a line of backticks could end the block."""
-    return f"```{{.command shortcodes=false}}\n{printable(line)}\n```"
+def code_block(lines: list[str], kind: str) -> str:
+    """Lines that can be copied exactly. Only a line of backticks could end the block."""
+    return "\n".join([f"```{{.{kind} shortcodes=false}}", *lines, "```"])
 
 
 def shorten(text: str, width: int) -> str:

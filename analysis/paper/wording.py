@@ -1,5 +1,6 @@
 """Fill in the passages of wording/, the only place where prose depends on the data."""
 
+import re
 import shlex
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -14,6 +15,7 @@ from analysis.core.descent import EXPLODED
 from analysis.models import intervals
 from analysis.paper import tables, text
 from analysis.paper.fonts import lacks_font
+from analysis.paper.listing import command
 from analysis.paper.plane import Plane
 from analysis.reading.levels import FEWEST_IN_LEVEL
 from analysis.results import uncertainty
@@ -41,14 +43,16 @@ class Wording:
         for file in sorted(self._folder.glob("*.md")):
             if f"% macro {name}(" in self._source(file.name):
                 passage = getattr(self._environment.get_template(file.name).module, name)
-                return lambda *values, **named: text.Markdown(
-                    str(passage(*values, **named)).strip()
-                )
+                return lambda *values, **named: _tidy(passage(*values, **named))
         raise AttributeError(f"no file in {self._folder} has a passage called {name!r}")
 
     def _source(self, name: str) -> str:
         # A % line swallows the blank line after it, unless something stands there.
         return (self._folder / name).read_text(encoding="utf-8").replace("\n\n", "\n<!-- -->\n")
+
+    def _located(self, name: str) -> tuple[str, str, None]:
+        """With its path, so that an error names the file and the line."""
+        return self._source(name), str(self._folder / name), None
 
     @cached_property
     def _environment(self) -> jinja2.Environment:
@@ -56,7 +60,7 @@ class Wording:
             return value.strip() if isinstance(value, Markup) else Markup(self._quote(str(value)))
 
         environment = jinja2.Environment(
-            loader=jinja2.FunctionLoader(self._source),
+            loader=jinja2.FunctionLoader(self._located),
             line_statement_prefix="%",
             comment_start_string="<!--",
             comment_end_string="-->",
@@ -82,6 +86,11 @@ class Wording:
         return environment
 
 
+def _tidy(passage: str) -> text.Markdown:
+    """A passage's lines are broken for its branches, so a stop can come after a space."""
+    return text.Markdown(re.sub(r"[ \n]+([.,;])(?=\s|$)", r"\1", str(passage)).strip())
+
+
 def _values(study: Study) -> dict[str, Any]:
     """What a passage can insert, or branch on."""
     return {
@@ -99,8 +108,9 @@ def _values(study: Study) -> dict[str, Any]:
         "narrow_plane": Plane.of(study, narrowest=True),
         "listed": tables.Listed.of(study),
         "lacks_font": partial(lacks_font, study),
-        "command": Markup(text.code_block(_command(study))),
+        "command": Markup(command(study)),
         "warmup": warmup,
+        "names": {name: result.name for name, result in study.experiments.items()},
         "EXPLODED": EXPLODED,
         "FEWEST_IN_LEVEL": FEWEST_IN_LEVEL,
         "intervals": intervals,
@@ -116,13 +126,3 @@ def summary(study: Study) -> tuple[list[str], list[str]]:
         return [" ".join(part.split()) for part in passage.text.split("\n\n") if part.strip()]
 
     return lines(say.warnings()), lines(say.findings())
-
-
-def _command(study: Study) -> str:
-    settings = study.settings
-    files = {name: file.name for name, file in settings.files().items()}
-    words = ["price-report", "render", files.pop("data", "TABLE")]
-    for name, given in ({"target": study.schema.target.name} | settings.chosen() | files).items():
-        for value in given if isinstance(given, tuple) else [given]:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(words)

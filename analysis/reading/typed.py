@@ -48,8 +48,12 @@ def read_frame(frame: object) -> Grid:
     series += [column for _, column in frame.items()]
 
     def text(column: "pd.Series[Any]") -> pa.Array:
-        if column.dtype == object or isinstance(column.dtype, pd.PeriodDtype):
-            column = column.map(_cell_text, na_action="ignore").astype("string")
+        if column.dtype.kind not in "biufmM" or isinstance(column.dtype, pd.SparseDtype):
+            column = (
+                column
+                if column.dtype == "str"
+                else column.astype(object).map(_cell_text, na_action="ignore").astype("string")
+            )
         return _as_text(pa.array(column, from_pandas=True))
 
     names = [

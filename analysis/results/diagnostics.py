@@ -7,13 +7,12 @@ from statistics import NormalDist
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.core.scores import skewness
+from analysis.core.scores import explained_by_bins, skewness
 from analysis.core.transform import smearing_factor
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
 from analysis.features.sample import Sample, spread_over
 from analysis.models.model import Formula
-from analysis.models.shaping.factors import explained_by_bins
 
 PLOTTED_ROWS = 1500
 BINS = 10
@@ -76,6 +75,12 @@ def examine(formula: Formula, train: Sample) -> Residuals:
     shown = np.union1d(spread_over(m, PLOTTED_ROWS), extremes)
     points = fitted[shown], residual[shown] * (not pattern["vanish"]), train.y[shown]
     return Residuals(*points, normal, quantiles, fan, bend, far_out, skew, pattern)
+
+
+def ratios_by_band(actual: Array, predicted: Array, bands: int = 5) -> Array:
+    """Mean prediction over mean price, in bands of equal size from the lowest predictions up."""
+    parts = np.array_split(np.argsort(predicted), min(bands, len(actual)))
+    return np.array([predicted[rows].sum() / (actual[rows].sum() or np.nan) for rows in parts])
 
 
 def smearing_without_extremes(log: Formula, train: Sample) -> tuple[int, float]:

@@ -1,7 +1,7 @@
 """One study, from training and test rows to plain data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,18 +20,20 @@ from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.models.trained import Trained
 from analysis.models.training import Validation, train_all
+from analysis.results.deciding import Deciding, find_deciding
 from analysis.results.diagnostics import (
     Residuals,
     WildCell,
     examine,
     find_wild_cell,
+    ratios_by_band,
     smearing_without_extremes,
 )
 from analysis.results.predictions import Predictions
 from analysis.results.recipe import Recipe, replay
 from analysis.results.target import Target
 from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
-from analysis.results.weights import Weight, ranked_weights
+from analysis.results.weights import Weight, by_need, ranked_weights
 from analysis.settings import Settings
 
 if TYPE_CHECKING:
@@ -42,6 +44,8 @@ COMPARISONS = (
     ("log", "scaled", "mae"),
     ("log", "scaled", "mape"),
     ("log_smeared", "log", "rmse"),
+    ("log_link", "log", "rmse"),
+    ("log_link", "scaled", "rmse"),
     ("scaled", "baseline", "rmse"),
     ("shaped", "scaled", "rmse"),
     ("shaped", "scaled", "mape"),
@@ -79,11 +83,14 @@ class Study:
     shaped_weights: list[Weight]
     descent_gap: float  # largest |scaled - exact| on test rows, in standard deviations of y
     mean_ratios: dict[str, float]  # mean training prediction over mean training target
+    band_ratios: dict[str, Array]  # the same in each fifth of the rows, cheapest prediction first
     trimmed_smearing: tuple[int, float] | None
     residuals: dict[str, Residuals]
     shaped_residuals: Residuals
     recipe: Recipe | None
     wild_cell: WildCell | None
+    deciding: Deciding | None
+    sample: Dataset  # of a large table's rows, to plot and for the paper's shown code
     load_predictions: Callable[[], "pd.DataFrame"]
 
     def __repr__(self) -> str:
@@ -103,6 +110,9 @@ class Study:
         """The target's, as the user gave it or as its cells were written."""
         own = "$" if self.target.is_lantz else self.schema.target.number.unit
         return own if self.settings.unit is None else self.settings.unit
+
+    def deciding_rows(self, *models: str) -> tuple[int, ...]:
+        return self.deciding.rows(*models) if self.deciding else ()
 
     def verdict(self, model: str, against: str, metric: str) -> str | None:
         difference = self.comparisons.get((model, against, metric))
@@ -131,7 +141,7 @@ def conduct(
         X = data.train.design(schema.terms)
         errors = robust_errors(X, data.train.y - train["scaled"], bowl)
     covered = (test["lower"] <= y) & (y <= test["upper"])
-    logs = [name for name in ("log", "log_smeared") if name in models]
+    logs = [name for name in ("log", "log_smeared", "log_link") if name in models]
     unguarded = {name: test[name] for name, model in models.items() if not model.guards}
     study = Study(
         settings=data.settings,
@@ -155,18 +165,33 @@ def conduct(
         },
         coverage=float(covered.mean()) if pricer.interval else None,
         comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
-        scaled_weights=ranked_weights(formulas["scaled"], data, errors),
+        scaled_weights=by_need(ranked_weights(formulas["scaled"], data, errors), data),
         shaped_weights=ranked_weights(formulas["shaped"], data),
         descent_gap=float(np.abs(test["scaled"] - test["exact"]).max() / data.train.y.std()),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
+        band_ratios={name: ratios_by_band(train["actual"], train[name]) for name in logs},
         trimmed_smearing=smearing_without_extremes(formulas["log"], data.train) if logs else None,
         residuals={name: examine(formulas[name], data.train) for name in ("scaled", *logs[:1])},
         shaped_residuals=examine(formulas["shaped"], data.train),
         recipe=replay(data, trained),
         wild_cell=find_wild_cell(data, unguarded),
+        deciding=find_deciding(data.test, {name: test[name] for name in (*models, "best")}),
+        sample=_sample(data),
         load_predictions=predictions.frame,
     )
     return study, predictions
+
+
+def shown_rows(terms: int) -> int:
+    """The most rows on a side that the paper's own code works on."""
+    return 10_000 if terms <= 200 else 3000
+
+
+def _sample(data: Dataset) -> Dataset:
+    train, test = (
+        part.at_most(shown_rows(len(data.schema.terms))) for part in (data.train, data.test)
+    )
+    return replace(data, train=train, test=test, ids=None)
 
 
 def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:

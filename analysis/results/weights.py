@@ -2,8 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
 
 from analysis.core.arrays import Array, times
+from analysis.core.spectrum import inverse_root
 from analysis.features.dataset import Dataset
 from analysis.features.term_names import term_name
 from analysis.features.terms import is_switch
@@ -46,3 +50,25 @@ def ranked_weights(formula: Formula, data: Dataset, errors: Array | None = None)
         for columns in sorted(groups, key=lambda columns: -effects[columns])
         for j in sorted(groups[columns], key=lambda j: -effect([j]))
     ]
+
+
+def by_need(weights: list[Weight], data: Dataset) -> list[Weight]:
+    """Least-squares weights, led by the columns whose loss would raise the error most.
+
+    Size is no guide: columns that move together can have huge weights that cancel.
+    """
+    schema, root = data.schema, inverse_root(data.bowl)
+    place = {
+        term_name(term, schema.features, schema.columns): j for j, term in enumerate(schema.terms)
+    }
+
+    def need(group: list[Weight]) -> float:
+        own, w = (
+            root[:, [place[one.name] for one in group]],
+            np.array([one.weight for one in group]),
+        )
+        return float(w @ np.linalg.lstsq(own.T @ own, w)[0])
+
+    groups = [list(group) for _, group in groupby(weights, lambda one: one.columns)]
+    ranked = sorted(groups, key=lambda group: -need(group))
+    return [one for group in ranked for one in sorted(group, key=lambda one: -need([one]))]

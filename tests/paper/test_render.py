@@ -1,8 +1,11 @@
 """Real renders, in a copy of the checkout, and the HTML in a real browser."""
 
+import html
 import json
 import re
 import shutil
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +13,7 @@ import pandas as pd
 import pytest
 from helpers import copy_checkout, homes, pdf_text, quarto, run, snapshot, visible_text
 from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 from analysis import Settings, descend, standardise
 from analysis.features.dataset import prepare
@@ -32,7 +36,7 @@ def test_both_formats_are_whole(checkout, insurance):
     for text in (visible_text(out / "report.html"), " ".join(pdf_text(out / "report.pdf").split())):
         assert f"{insurance.experiments['shaped'].test.rmse:,.0f}" in text
         for expected in (
-            "def iterate",
+            "def descend",
             "They agree: True",
             "determined: False",
             "Naihua",
@@ -81,13 +85,15 @@ def test_users_text_stays_text(save, tmp_path):
     frame["{{< meta title >}}"] *= 50  # the two widest also reach the interactive figure
     path = save(frame, "@a_*b*.csv")
     options = "--target", "$price$", "--numeric", "{{< meta title >}}", "--numeric", "<b>x</b>"
-    options += "--title", "<i>A</i> *b* $c$ {{< meta lang >}}", "--unit", "<u>$*"
+    options += "--title", "<i>A</i> *b* $c$ @d {{< meta lang >}}", "--unit", "<u>$*"
     run("render", path, *options, "--out", tmp_path / "out", check=True)
 
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "<b>x</b>" not in page and "<script>alert" not in page
     shown = visible_text(tmp_path / "out/report.html")
     assert "--numeric '{{< meta title >}}' --numeric '<b>x</b>'" in shown
+    assert shown.startswith(options[-3]) and shown.count(options[-3]) == 3  # tab, heading, command
+    assert pdf_text(tmp_path / "out/report.pdf").startswith("<i>A</i> *b*")
     assert "-\u2060-target" not in page  # the command can be pasted
     printed = "".join(pdf_text(tmp_path / "out/report.pdf").replace("\u2060", "").split())
     for name in (*frame.columns, "<script>alert(1)</script>", "=$a$", path.name, *options[-3::2]):
@@ -149,3 +155,56 @@ def test_the_page_fits_and_its_maths_and_images_show(page, width):
     assert page.evaluate("document.fonts.ready.then(f => [...f].map(x => x.status))") == ["loaded"]
     assert page.locator("math[display=block]").count() >= 12
     assert page.locator("details:not([open])").count() >= 6
+
+
+def listings(page):
+    """Each listing of Python that a page shows, with what the page says it prints."""
+    blocks = re.findall(r"<pre([^>]*)>(.*?)</pre>", page.read_text(encoding="utf-8"), re.S)
+    found = []
+    for attributes, body in blocks:
+        text = html.unescape(re.sub("<[^>]*>", "", body))
+        if "python" in attributes:
+            found.append([text, ""])
+        elif "command" not in attributes:
+            found[-1][1] += text + "\n"
+    return found
+
+
+def printed(code, folder):
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def assert_listings_print_what_the_page_shows(page, folder):
+    code, shown = zip(*listings(page), strict=True)
+    assert len(code) > 20 and printed("\n".join(code), folder) == " ".join(shown).split()
+
+
+def test_the_shown_code_runs_as_pasted(checkout):
+    assert_listings_print_what_the_page_shows(checkout / "_output/report.html", checkout)
+
+
+def test_on_a_large_table_it_works_on_a_sample_and_says_so(save, tmp_path):
+    save(homes(16_000).assign(price=lambda f: f.price - 150_000))
+    options = "--drop", "rooms", "--seed", "3", "--epochs", "50", "--to", "html"
+    run("render", "table.csv", *options, cwd=tmp_path, check=True)
+    assert "works on a sample" in visible_text(tmp_path / "report/report.html")
+    assert_listings_print_what_the_page_shows(tmp_path / "report/report.html", tmp_path)
+
+
+def test_each_solution_runs_after_the_set_up_alone(checkout):
+    found = listings(checkout / "_output/report.html")
+    at = next(at for at, (code, _) in enumerate(found) if "made-up log prices" in code)
+    assert len(found[at + 1 :]) >= 9
+    for code, shown in found[at + 1 :]:
+        assert printed(f"{found[at][0]}\n{code}", checkout) == shown.split()
+
+
+def test_the_pdf_is_short_and_keeps_each_figure_in_its_section(checkout):
+    assert len(PdfReader(checkout / "_output/report.pdf").pages) <= 20
+    marks = r"(?m)^(\d+) +(?:The|A|Why|Scaling|Did|What)[^.\n]*$|^Figure\s(\d+):"
+    in_pdf = re.findall(marks, pdf_text(checkout / "_output/report.pdf"))
+    source = (checkout / "report.qmd").read_text(encoding="utf-8").split("# Exercises")[0]
+    in_source = re.findall(r"(?m)^# .*{#sec|^::: {#fig", source)
+    assert [bool(figure) for _, figure in in_pdf] == ["fig" in mark for mark in in_source]

@@ -11,6 +11,7 @@ from helpers import ROOT, homes, plots_in, prose
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
 from analysis.paper.text import number
+from analysis.paper.wording import Wording
 from analysis.results.findings import headlines
 
 
@@ -106,8 +107,8 @@ CASES = {
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check data row 188", "A few rows decide"],
-        ["The log makes things worse"],
+        ["Check data row 188", "A few rows decide", "row 188 decides that RMSE", "without them"],
+        ["The log makes things worse", "are safe from", "no clear difference to RMSE"],
     ),
     "huge values": (
         homes().assign(area=lambda f: f.area * 1e9, price=lambda f: f.price * 1e9),
@@ -141,7 +142,8 @@ def test_prose_and_figures_follow_the_data(study_of, case):
     assert [phrase for phrase in unsaid if phrase in text] == []
     assert not re.search(r"(?i)insurance|smok|dollar|simulated|\bnan\b|\binf\b", text)
     assert not re.search(r"\bNone\b", text)
-    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(
+    skipped = set() if study.experiments["log_link"].trained.model else {"fig-link"}
+    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) | skipped == set(
         re.findall(r"{#((?:fig|tbl)-\w+)}", text)
     )
     with canvas.styled():
@@ -160,9 +162,11 @@ def test_insurance_verdicts(insurance):
 def test_figures_plot_the_runs_own_losses(insurance):
     with canvas.styled():
         lines = [line for axes in descent_plots.losses(insurance) for line in axes.lines]
-    assert {line.get_label() for line in lines} == {one.id for one in EXPERIMENTS} - NO_CURVE
-    for line in lines:
-        losses = insurance.experiments[line.get_label()].trained.losses
+        lines += data_plots.log_link(insurance)[1].lines
+    ids = [re.search(r"\((\w+)\)$", line.get_label())[1] for line in lines]
+    assert set(ids) == {one.id for one in EXPERIMENTS} - NO_CURVE
+    for name, line in zip(ids, lines, strict=True):
+        losses = insurance.experiments[name].trained.losses
         np.testing.assert_array_equal(line.get_ydata(), losses)
 
 
@@ -192,11 +196,11 @@ def test_the_histogram_and_its_density_hold_every_row(insurance):
 
 def test_the_rate_and_the_epochs_reach_every_sentence(study_of):
     study = study_of(homes(), learning_rate=0.003, epochs=500, unit="£")
-    text = prose(study)
+    text = prose(study).split("# Exercises")[0] + Wording(study).same_command().text
     assert study.experiments["raw_safe"].trained.epochs == 500
     assert study.experiments["two_scaled"].trained.learning_rate == 0.003
     assert "500 epochs" in text and "rate of 0.003" in text and "RMSE is £" in text
-    assert not re.search(r"1,000 epochs|rate (of )?0\.01", text)
+    assert not re.search(r"1,000 epochs|rate (of )?0\.01(?!, with)", text)
     assert "--learning-rate 0.003 --epochs 500" in text
 
 
@@ -224,7 +228,9 @@ def test_the_results_table_puts_each_score_under_its_heading(insurance):
         [cell.strip(" *`") for cell in line.split("|")]
         for line in tables.results(insurance).splitlines()
     ]
-    shown = dict(zip(rows[0], next(row for row in rows if "scaled" in row), strict=True))
+    shown = dict(
+        zip(rows[0], next(row for row in rows if "All scaled `scaled" in row), strict=True)
+    )
     own = insurance.experiments["scaled"]
     assert shown["Train accuracy"] == f"{100 - own.train.mape:.1f}%" != shown["Test accuracy"]
     assert shown["Test accuracy"] == f"{100 - own.test.mape:.1f}%"
@@ -235,3 +241,24 @@ def test_a_study_displays_as_its_findings_and_results(insurance):
     shown = insurance._repr_markdown_()
     assert len(repr(insurance)) < 120 and len(shown) < 4000
     assert "stability limit" in shown and tables.results(insurance) in shown
+
+
+def test_a_density_never_passes_all_the_rows(study_of):
+    study = study_of(homes(3000).assign(price=lambda f: f.price.where(f.index % 100 == 0, 0)))
+    assert all(axes.lines[0].get_ydata().max() <= 100 for axes in data_plots.distribution(study))
+
+
+def test_scores_without_a_deciding_row_are_those_of_the_other_rows(study_of):
+    study = study_of(CASES["a typo in a test row"][0], split="ordered")
+    others = study.predictions.query("split == 'test' and row != 188")
+    rmse = np.sqrt(np.mean((others.scaled - others.actual) ** 2))
+    assert f"plain least squares {rmse:,.0f}" in prose(study)
+
+
+def test_weights_that_cancel_do_not_lead_the_table(study_of):
+    frame = homes()
+    twin = np.random.default_rng(1).normal(0, 1, (2, 200))
+    study = study_of(frame.assign(a=twin[0], b=twin[0] + twin[1] / 400))
+    names = [one.name for one in study.scaled_weights]
+    assert max(abs(one.weight) for one in study.scaled_weights if one.name in "ab") > 70_000
+    assert names[0] == "area" and set(names[-2:]) == {"a", "b"}

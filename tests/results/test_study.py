@@ -131,3 +131,11 @@ def test_real_tables(reference, position):
     assert study.descent_gap < 1e-5 and screening.odd_prices is None
     assert study.test_rows < 700 or 0.87 <= study.coverage <= 0.93
     assert "insurance" not in prose(study)
+
+
+def test_the_log_link_matches_statsmodels_on_the_ordered_split(ordered):
+    result, formula = ordered.experiments["log_link"], ordered.formula("log_link")
+    assert (round(result.test.rmse, 2), round(result.test.mape, 2)) == (6347.26, 44.53)
+    smoking = formula.weights[ordered.feature_names.index("[smoker = yes]")]
+    assert round(np.exp(smoking), 4) == 3.9182
+    assert ordered.mean_ratios["log_link"] == pytest.approx(1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.core.scores import explained_by_bins
 from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
@@ -40,13 +41,6 @@ def promising_factors(
     for _, quantity in sorted(quantities, key=lambda pair: pair[0])[:MOST_QUANTITIES]:
         factors += _shapes(quantity.name, sample.inputs[quantity.name], quantity.low)
     return factors
-
-
-def explained_by_bins(bins: Indices | Mask, values: Array) -> float:
-    """The share of the values' variance that lies between the bins' means."""
-    sums = np.bincount(bins, values - values.mean())
-    between = (sums**2 / np.maximum(np.bincount(bins), 1)).sum()
-    return float(between / (len(values) * values.var() or 1.0))
 
 
 def moved_steps(term: Term, sample: Sample) -> list[Term]:

@@ -1,10 +1,11 @@
 """The study's conclusions. Every threshold is here, and the wording only branches on the result."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from analysis.results.findings.descent import Explosion, Scaled, WarmUp
-from analysis.results.findings.logarithm import Logarithm, Smearing
+from analysis.results.findings.descent import Explosion, Race, Scaled, WarmUp
+from analysis.results.findings.logarithm import Logarithm, LogLink, Smearing
 from analysis.results.findings.saved import Saved, Shaped
 from analysis.results.findings.table import TableFindings
 from analysis.results.study import Study
@@ -18,8 +19,13 @@ class Findings:
     scaling: Scaled
     log: Logarithm
     smearing: Smearing | None
+    link: LogLink | None
     shaped: Shaped
     saved: Saved
+
+    @cached_property
+    def race(self) -> Race:
+        return Race.of()
 
     @classmethod
     def of(cls, study: Study) -> "Findings":
@@ -30,6 +36,7 @@ class Findings:
             Scaled.of(study),
             Logarithm.of(study),
             Smearing.of(study),
+            LogLink.of(study),
             Shaped.of(study),
             Saved.of(study),
         )
@@ -52,6 +59,7 @@ def headlines(study: Study) -> dict[str, Any]:
         "log_mae": study.verdict("log", "scaled", "mae"),
         "log_mape": log.mape,
         "smearing_rmse": study.verdict("log_smeared", "log", "rmse"),
+        "log_link_rmse": study.verdict("log_link", "log", "rmse"),
         "shaped_rmse": study.verdict("shaped", "scaled", "rmse"),
         "beats_mean": found.saved.beats_mean,
         "coverage": found.saved.coverage,

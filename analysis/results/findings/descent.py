@@ -1,13 +1,18 @@
 """Findings on descent itself: the warm-up, the explosion, and scaling."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from analysis import warmup
-from analysis.core.descent import EXPLODED, fixed_rate, iterate
+from analysis.core.arrays import Array
+from analysis.core.batches import minibatches
+from analysis.core.bowl import Bowl, measure
+from analysis.core.descent import EXPLODED, iterate
 from analysis.core.fitting import fit
+from analysis.core.rules import conjugate, fixed_rate, momentum
+from analysis.core.spectrum import bottom
 from analysis.results.study import Study
 
 _GROWTH_EPOCH = 3  # the soonest that one axis can be said to have taken over
@@ -108,3 +113,37 @@ class Scaled:
             helps=after.condition < before.condition / 2,
             gap_bound=max(2 * study.descent_gap, 1e-15),  # still a bound once it is rounded
         )
+
+
+@dataclass(frozen=True)
+class Race:
+    """Four step rules on the warm-up's bowl."""
+
+    bowl: Bowl
+    paths: dict[str, Array]  # theta before each epoch
+
+    EPOCHS: ClassVar[int] = 150
+    BETA: ClassVar[float] = 0.92
+    BATCH: ClassVar[int] = 20
+    GOAL: ClassVar[float] = 1e-3
+
+    def excess(self, rule: str) -> Array:
+        """The loss over its minimum."""
+        return self.bowl.loss(self.paths[rule]) - self.bowl.loss(bottom(self.bowl))
+
+    def epochs_to_goal(self, rule: str) -> int | None:
+        near = np.flatnonzero(self.excess(rule) < self.GOAL)
+        return int(near[0]) if len(near) else None
+
+    @classmethod
+    def of(cls) -> "Race":
+        X, y = warmup.load()
+        bowl, rate, each = measure(X, y), warmup.RATE, len(y) // cls.BATCH
+        start, batches = bowl.origin, minibatches(X, y, cls.BATCH)
+        paths = {
+            "fixed rate": iterate(bowl.gradient, start, fixed_rate(rate), cls.EPOCHS),
+            "momentum": iterate(bowl.gradient, start, momentum(rate, cls.BETA), cls.EPOCHS),
+            "conjugate steps": iterate(bowl.gradient, start, conjugate(bowl.H), len(start)),
+            "minibatches": iterate(batches, start, fixed_rate(rate), each * cls.EPOCHS)[::each],
+        }
+        return cls(bowl, paths)

@@ -1,6 +1,7 @@
 """Findings on the log of the target."""
 
 from dataclasses import dataclass
+from math import expm1
 from typing import Literal
 
 from analysis.results.study import Study
@@ -23,7 +24,7 @@ class Logarithm:
     def of(cls, study: Study) -> "Logarithm":
         target = study.target
         rmse, mape = (study.verdict("log", "scaled", metric) for metric in ("rmse", "mape"))
-        wrecked = bool(study.wild_cell and "log" in study.wild_cell.wrecked)
+        wrecked = bool(study.deciding_rows("log", "scaled"))
         return cls(
             defined=target.log_skew is not None,
             lean="right" if target.skew > SKEWED else "left" if target.skew < -SKEWED else "none",
@@ -66,3 +67,31 @@ class Smearing:
         if bias > BIASED:
             return cls(factor, "extremes" if factor > 1.05 * trimmed else "over", rows, trimmed)
         return cls(factor, "under" if bias < -BIASED else "right", rows, trimmed)
+
+
+@dataclass(frozen=True)
+class LogLink:
+    """What the log of the mean achieves, and its plainest weight as a percentage."""
+
+    verdict: str
+    term: str
+    switch: bool
+    factor: float  # on the prediction, for one more of that term
+    percent: float  # the same, as a change
+
+    @classmethod
+    def of(cls, study: Study) -> "LogLink | None":
+        formula = study.experiments["log_link"].trained.formula
+        if formula is None:
+            return None
+        leading = study.scaled_weights[0]
+        weight = float(formula.weights[study.feature_names.index(leading.name)])
+        change = expm1(min(weight, 50))
+        against = [study.verdict("log_link", other, "rmse") for other in ("log", "scaled")]
+        if "unknown" in against or study.deciding_rows("log_link", "log", "scaled"):
+            verdict = "unclear"
+        else:
+            verdict = (
+                "both" if set(against) == {"better"} else "worse" if "worse" in against else "some"
+            )
+        return cls(verdict, leading.name, leading.switch, 1 + change, 100 * change)

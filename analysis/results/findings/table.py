@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from analysis.core.scores import explained_by_bins
+from analysis.features.encoding import Category
 from analysis.results.study import Study
 
 SHARED = 0.1  # of a test file's rows; a few may be in the training file by chance
@@ -14,16 +18,36 @@ class TableFindings:
     has_levels: bool
     test_rows_were_trained_on: bool
     judged: bool  # there are test rows enough for verdicts
-    wrecked: tuple[str, ...]  # the experiments whose test error is mostly one wild cell
+    sampled: bool  # the paper's own code works on some of the rows
+    numbers: list[str]  # the one or two that go most closely with the target
+    category: str | None  # likewise
 
     @classmethod
     def of(cls, study: Study) -> "TableFindings":
         roles = {column.role for column in study.schema.columns}
+        sample, (numbers, categories) = study.sample, _leading(study)
         return cls(
             rows=study.train_rows + study.test_rows,
             has_dates="date" in roles,
             has_levels="categorical" in roles,
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
-            wrecked=study.wild_cell.wrecked if study.wild_cell else (),
+            sampled=len(sample.train) + len(sample.test) < study.train_rows + study.test_rows,
+            numbers=numbers[:2],
+            category=next(iter(categories), None),
         )
+
+
+def _leading(study: Study) -> tuple[list[str], list[str]]:
+    """The numbers and the categories, each in order of how much of the target it explains."""
+    train, numbers, categories = study.sample.train, {}, {}
+    for feature in study.schema.features:
+        x = train.inputs[feature.name]
+        if isinstance(feature, Category):
+            categories[feature.name] = explained_by_bins(x, train.y) - len(feature.labels) / len(x)
+        else:
+            bins = np.searchsorted(np.quantile(x, [0.2, 0.4, 0.6, 0.8]), x)
+            numbers[feature.name] = explained_by_bins(bins, train.y)
+    return sorted(numbers, key=lambda n: -numbers[n]), sorted(
+        categories, key=lambda n: -categories[n]
+    )
