@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import SupportsFloat
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,11 @@ MISSING = frozenset(
 )
 
 
+def is_common(rows: SupportsFloat, total: SupportsFloat) -> bool:
+    """The one rule for cells: a form that a tenth of them have, or fewer, is not the column's."""
+    return 10 * float(rows) > float(total)
+
+
 def mask(flags: pa.Array) -> Mask:
     return np.asarray(pc.fill_null(flags, False), dtype=bool)
 
@@ -28,11 +34,14 @@ def matches(texts: pa.Array, pattern: str) -> Mask:
 class Cells:
     texts: pa.Array  # the distinct values, trimmed
     codes: Indices  # for each row, its position in `texts`
+    used: Mask | None = None  # which of the file's rows these are, if not all
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray) -> "Cells":
+    def of(cls, column: pa.ChunkedArray, used: Mask | None = None) -> "Cells":
+        if used is not None and not used.all():
+            column = column.filter(pa.array(used))
         encoded = pc.dictionary_encode(column).combine_chunks()
-        return cls(pc.utf8_trim_whitespace(encoded.dictionary), encoded.indices.to_numpy())
+        return cls(pc.utf8_trim_whitespace(encoded.dictionary), encoded.indices.to_numpy(), used)
 
     @cached_property
     def counts(self) -> Indices:
@@ -53,3 +62,9 @@ class Cells:
     def example(self, chosen: Mask) -> str:
         """The commonest of the chosen values, quoted for a message."""
         return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:40])
+
+    def locate(self, chosen: Mask) -> str:
+        """The first of the chosen values and its row, for a message."""
+        at = int(np.argmax(chosen[self.codes]))
+        row = at if self.used is None else np.flatnonzero(self.used)[at]
+        return f"{self.texts[self.codes[at]].as_py()[:40]!r} in row {row + 1}"

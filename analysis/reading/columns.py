@@ -1,28 +1,27 @@
 """Decide what each column is, and read it as that."""
 
-import re
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-import pyarrow.compute as pc
 
-from analysis.core.arrays import Array
-from analysis.reading.cells import Cells, matches
+from analysis.core.arrays import Array, Mask
+from analysis.reading.cells import Cells, is_common, matches
 from analysis.reading.conventions import Conventions
 from analysis.reading.dates import COMPACT, is_date, read_dates
-from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+from analysis.reading.gaps import could_be_placeholder, gaps_in, placeholders
+from analysis.reading.identifiers import is_code, names_items, numbering
+from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
-from analysis.reading.numbers import MAIN_SHARE, NumberFormat, read_scan
+from analysis.reading.numbers import Amounts, NumberFormat, learn_numbers, numbers_as
 from analysis.reading.scan import Scan
+from analysis.reading.spellings import GARBLED
 
 Role: TypeAlias = Literal["numeric", "categorical", "date", "dropped"]
 Values: TypeAlias = Array | Levels
 
-_ID = re.compile(r"(^| )(id|pid|uid|uuid|key|sku|serial|编号|序号)$|^id ")
-_COUNTER = re.compile(r"(^| )(no|nr|num|number|#)$|^(order|row|rownames|index|idx)$")
-_CODE = re.compile(r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips)\b|\bcode$|邮编|邮政编码")
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
+_MOST_GAP_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -34,70 +33,127 @@ class Column:
     date_order: str | None = None
     missing: int = 0  # rows with no number
     is_id: bool = False  # it names items, whether or not it repeats. A row number does not
+    gap_labels: list[str] = field(default_factory=list)  # the words and stray units in its gaps
 
     def noting(self, *notes: str) -> "Column":
         return replace(self, note="; ".join(filter(None, (self.note, *notes))))
 
 
+class Reading(NamedTuple):
+    column: Column
+    values: Values | None = None  # None if the column is dropped
+    gaps: Levels | None = None
+
+
 def interpret(
     name: str, cells: Cells, conventions: Conventions, wanted: Role | None = None
-) -> tuple[Column, Values | None]:
-    """A column's role and values, the values None if it is dropped. `wanted` is the user's word."""
-    if cells.missing.all() and len(cells.texts.unique()) == 1:
-        return Column(name, "dropped", "empty"), None
+) -> Reading:
+    """A column's role and values. `wanted` is the user's word."""
+    sheet, words = conventions.sheet, words_in(name)
+    unnamed = name in sheet.unnamed or words.startswith("unnamed ")
+    numbers = numbering(words, unnamed, sheet.has_header, cells)
+    is_id = numbers == "item" or names_items(words, cells)
+    if wanted == "dropped":
+        read = Reading(Column(name, "dropped", "as asked"))
+    elif cells.missing.all() and len(cells.texts.unique()) == 1:
+        read = Reading(Column(name, "dropped", "empty"))
+    elif wanted == "categorical":
+        read = _as_levels(Column(name, "categorical", "as asked"), cells, keep=True)
+    elif wanted == "numeric":
+        read = _as_numbers(name, Scan.of(cells), conventions)
+    elif numbers:
+        read = Reading(Column(name, "dropped", "an identifier" if is_id else "a row number"))
+    else:
+        read = _guess(name, cells, conventions, is_id)
+    return read._replace(column=replace(read.column, is_id=is_id))
+
+
+def _guess(name: str, cells: Cells, conventions: Conventions, is_id: bool) -> Reading:
     words = words_in(name)
-    if wanted == "categorical":
-        return _as_levels(Column(name, "categorical", "as asked"), cells, keep=True)
     compact = "date" in words.split() and cells.share(matches(cells.texts, COMPACT)) >= 0.8
-    if not wanted and (compact or cells.share(is_date(cells)) >= 0.8):
-        column, dates = read_as(Column(name, "date"), cells, conventions)
-        assert not isinstance(dates, Levels)
-        if (~np.isnan(dates)).sum() >= 0.8 * cells.rows(~cells.missing):
-            return _unless_constant(column, dates, cells)
+    if compact or cells.share(is_date(cells)) >= 0.8:
+        read = read_as(Column(name, "date"), cells, conventions)
+        if len(cells.codes) - read.column.missing >= 0.8 * cells.rows(~cells.missing):
+            return _learnt(read, cells)
         return _as_levels(Column(name, "categorical", "not readable as dates"), cells)
-
-    scan = Scan.of(cells)
-    if wanted != "numeric":
-        if not (_is_boolean(cells) or _holds_numbers(scan)):
-            return _as_levels(Column(name, "categorical"), cells)
-        unnamed = name in conventions.sheet.unnamed or words.startswith("unnamed ")
-        if reason := _identifier(words, unnamed, cells):
-            return Column(name, "dropped", reason, is_id=reason == "an identifier"), None
-        if _is_code(words, cells):
-            return _as_levels(Column(name, "categorical", "a code, not a quantity"), cells)
-    column, values = read_numbers(Column(name, "numeric"), scan, conventions, learn=True)
-    return _unless_constant(_with_gaps(column, cells, values), values[cells.codes], cells)
+    if is_code(words, cells):
+        return _as_levels(Column(name, "categorical", "a code, not a quantity"), cells)
+    if not is_id and (_holds_numbers(scan := Scan.of(cells)) or _is_boolean(cells)):
+        return _as_numbers(name, scan, conventions)
+    return _as_levels(Column(name, "categorical"), cells)
 
 
-def read_as(column: Column, cells: Cells, conventions: Conventions) -> tuple[Column, Values]:
+def read_as(column: Column, cells: Cells, conventions: Conventions) -> Reading:
     """Read cells in the role and format of a column that is already known."""
     if column.role == "categorical":
-        return column, Levels.of(cells.texts.to_pylist(), cells.codes)
-    if column.role == "date":
-        values, order = read_dates(column.name, cells, conventions.dates, column.date_order)
-        column = replace(column, date_order=order).noting("counted in years", order or "")
-    else:
-        column, values = read_numbers(column, Scan.of(cells), conventions, learn=False)
-    return _with_gaps(column, cells, values), values[cells.codes]
+        return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
+    if column.role == "numeric":
+        return _read_feature(column, Scan.of(cells), conventions, learn=False)
+    values, order = read_dates(column.name, cells, conventions.dates, column.date_order)
+    column = replace(column, date_order=order).noting("counted in years", order or "")
+    dated = is_date(cells)  # and yet no date, such as 9999-12-31
+    gaps = gaps_in(cells, values, lambda at: "" if dated[at] else None, column.gap_labels)
+    return Reading(_counting_gaps(column, cells, np.isnan(values)), values[cells.codes], gaps)
 
 
 def read_numbers(
     column: Column, scan: Scan, conventions: Conventions, learn: bool
-) -> tuple[Column, Array]:
+) -> tuple[Column, Array, Amounts]:
     """The number that each distinct value stands for."""
-    values, form = read_scan(column.name, scan, conventions, None if learn else column.number)
-    if learn and _is_boolean(scan.cells):
-        form = replace(form, boolean=True)
+    cells, amounts = scan.cells, Amounts.of(column.name, scan, conventions, column.number)
+    if learn:
+        values, form = learn_numbers(column.name, amounts)
+        form = replace(form, boolean=_is_boolean(cells))
+    else:
+        values, form = numbers_as(column.name, amounts, column.number, column.gap_labels)
     if form.boolean:
-        values[matches(scan.cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
-        values[matches(scan.cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
-    notes = {
-        f"in {form.unit}": form.unit,
-        "decimal comma": form.decimal == "comma",
-        "true is 1 and false is 0": form.boolean,
-        "magnitudes such as k multiplied out": form.magnitudes and form.factor == 1,
-    }
-    return replace(column, number=form).noting(*(note for note in notes if notes[note])), values
+        values[matches(cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
+        values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
+    read = ~np.isnan(values)
+    if learn and (usual := values[read & ~could_be_placeholder(values)]).size:
+        form = replace(form, low=float(usual.min()), high=float(usual.max()))
+
+    def count(chosen: Mask, what: str) -> str:
+        return _count(cells.rows(chosen[: len(read)] & read), what)
+
+    notes = [f"in {form.unit}" * bool(form.unit), "decimal comma" * (form.decimal == "comma")]
+    notes.append("true is 1 and false is 0" * form.boolean)
+    if scan.exponents is not None and not form.time:
+        resized = (amounts.factors != form.factor) & (amounts.factors > 1)
+        notes += [
+            count(resized, "with magnitudes such as k multiplied out"),
+            count(np.isin(np.arange(len(read)), scan.ranges), "ranges taken at their midpoints"),
+            count(matches(cells.texts, r"\d.*\+(\D|$)"), "like 10+ taken at their lower limit"),
+            count(matches(cells.texts, GARBLED), "garbled signs, such as â‚¬ for €, mended"),
+        ]
+    return replace(column, number=form).noting(*notes), values, amounts
+
+
+def _read_feature(column: Column, scan: Scan, conventions: Conventions, learn: bool) -> Reading:
+    column, values, amounts = read_numbers(column, scan, conventions, learn)
+    cells, form, unreadable = scan.cells, column.number, np.isnan(values)
+    column = _counting_gaps(column, cells, unreadable)
+    if form.low is not None and form.high is not None:
+        unknown = placeholders(values, form.low, form.high)
+        if rows := cells.rows(unknown):
+            note = f"{rows:,} placeholders like {cells.example(unknown)} taken as missing"
+            column = replace(column, missing=column.missing + rows).noting(note)
+            values[unknown] = np.nan
+    is_number = scan.is_number
+
+    def stray_unit(at: int) -> str | None:
+        unit = amounts.unit_of(at) if unreadable[at] else ""
+        return ("" if unit == form.base_unit else unit) if is_number[at] else None
+
+    return Reading(
+        column, values[cells.codes], gaps_in(cells, values, stray_unit, column.gap_labels)
+    )
+
+
+def _as_numbers(name: str, scan: Scan, conventions: Conventions) -> Reading:
+    return _learnt(
+        _read_feature(Column(name, "numeric"), scan, conventions, learn=True), scan.cells
+    )
 
 
 def _is_boolean(cells: Cells) -> bool:
@@ -108,73 +164,66 @@ def _is_boolean(cells: Cells) -> bool:
 
 
 def _holds_numbers(scan: Scan) -> bool:
-    cells, share = scan.cells, scan.cells.share(scan.is_number)
-    distinct = int(scan.is_number.sum())
-    words = ~scan.is_number & ~cells.missing
-    if share < 0.5 or (distinct <= 12 and (cells.counts[words] >= FEWEST_IN_LEVEL).any()):
-        return False  # text, or a short scale with a rung such as "5+" or "studio"
-    units = scan.units(scan.counts_money, scan.affix_rows)
-    if len(units) > 1 and distinct <= min(30, len(cells.codes) / 3):
-        return False  # labels such as 1Story and 1.5Fin
-    return len(units) <= 3 or max(units.values()) >= MAIN_SHARE * units.total()  # not addresses
+    cells = scan.cells
+    if scan.time:
+        return True
+    if cells.share(scan.is_number) < 0.5:
+        return False
+    distinct, numbers = int(scan.is_number.sum()), scan.rows.sum()
+    if distinct <= 12:
+        rungs = (~scan.is_number & ~cells.missing) | matches(cells.texts, r"^\d ?\+")
+        shared = cells.rows(rungs & (cells.counts >= FEWEST_IN_LEVEL))
+        if is_common(shared, cells.rows(~cells.missing)):
+            return False  # a short scale with a rung such as "5+" or "studio"
+    units = scan.units(scan.counts_money)
+    commonest = max(units.values(), default=0)
+    prefixed = np.array([bool(affix and affix.prefix) for affix in scan.affixes])[scan.affix_of]
+    if is_common(scan.rows[prefixed].sum(), numbers):
+        return not is_common(numbers - commonest, numbers)  # Size 12, but not Audi 80 and Fiat 500
+    others = units.total() - commonest
+    if not is_common(others, numbers):
+        return True
+    labels = distinct <= min(30, len(cells.codes) / 3)  # such as 1Story and 1.5Fin
+    addresses = len(units) > 3 and others > numbers / 4
+    return not (labels or addresses)
 
 
-def _identifier(words: str, unnamed: bool, cells: Cells) -> str | None:
-    rows = len(cells.codes)
-    named = unnamed or _ID.search(words) or _COUNTER.search(words)
-    unique = len(cells.texts) >= 0.9 * rows
-    if not (named or unique):
-        return None
-    if not matches(cells.texts, r"^\d{1,18}$").all():
-        mangled = matches(cells.texts, r"(?i)^\d+\.0?$|e\+\d\d$") | cells.missing  # 1.7E+17
-        return "an identifier" if named and unique and mangled.all() else None
-    numbers = pc.cast(cells.texts, "int64").to_numpy()[cells.codes]
-    counts_up = np.mean(np.diff(numbers) == 1) >= 0.8
-    from_one = numbers.min() <= 1 and len(cells.texts) == rows
-    if (counts_up and named) or (from_one and (counts_up or numbers.max() <= rows)):
-        return "a row number"
-    return "an identifier" if named and (unique or (unnamed and len(cells.texts) > 20)) else None
-
-
-def _is_code(words: str, cells: Cells) -> bool:
-    whole = matches(cells.texts, r"^\d+(\.0+)?$")
-    padded = matches(cells.texts, r"^0\d\d+$")
-    lengths = np.unique(pc.utf8_length(cells.texts.filter(~cells.missing)))
-    named = bool(_CODE.search(words) or _ID.search(words))
-    return cells.share(whole) > 0.8 and (named or bool(padded.any() and len(lengths) == 1))
-
-
-def _as_levels(column: Column, cells: Cells, keep: bool = False) -> tuple[Column, Values | None]:
-    free_text = Column(column.name, "dropped", "free text or an identifier: values seldom repeat")
+def _as_levels(column: Column, cells: Cells, keep: bool = False) -> Reading:
+    seldom = "free text or an identifier: values seldom repeat"
+    free_text = Reading(Column(column.name, "dropped", seldom))
     rows = cells.rows(~cells.missing)
     if not keep and len(cells.texts) > max(0.9 * rows, 1000):
-        return free_text, None  # known without the cost of folding every spelling
+        return free_text  # known without the cost of folding every spelling
     levels = Levels.of(cells.texts.to_pylist(), cells.codes)
     if len(levels.labels) == 1:
-        return Column(column.name, "dropped", "constant"), None
+        return Reading(Column(column.name, "dropped", "constant"))
     repeated = levels.counts[levels.counts >= FEWEST_IN_LEVEL].sum() - cells.rows(cells.missing)
     if not keep and len(levels.labels) > rows / 2 > 2 and repeated < 0.2 * rows:
-        return free_text, None
+        return free_text
     merged = len(cells.texts.unique()) - len(levels.labels)
-    return column.noting(
-        f"{len(levels.labels):,} levels", _count(merged, "spellings merged")
-    ), levels
+    notes = f"{len(levels.labels):,} levels", _count(merged, "spellings merged")
+    return Reading(column.noting(*notes), levels)
 
 
-def _unless_constant(column: Column, values: Array, cells: Cells) -> tuple[Column, Values | None]:
+def _learnt(read: Reading, cells: Cells) -> Reading:
+    """A column of numbers or dates, unless they turn out not to vary."""
+    column, values, gaps = read
+    assert isinstance(values, np.ndarray)
     if np.isnan(values).all():
-        return Column(column.name, "dropped", "no cell could be read as a number"), None
+        return Reading(Column(column.name, "dropped", "no cell could be read as a number"))
     if np.nanmin(values) == np.nanmax(values):  # a tick or a blank is still information
         return _as_levels(Column(column.name, "categorical"), cells, keep=True)
-    return column, values
+    commonest = [gaps.labels[at] for at in np.argsort(-gaps.counts, kind="stable")] if gaps else []
+    labels = [label for label in commonest if label not in ("", BLANK)]
+    return Reading(replace(column, gap_labels=labels[:_MOST_GAP_LABELS]), values, gaps)
 
 
-def _with_gaps(column: Column, cells: Cells, values: Array) -> Column:
-    stray = np.isnan(values) & ~cells.missing
+def _counting_gaps(column: Column, cells: Cells, absent: Mask) -> Column:
+    stray = absent & ~cells.missing
     notes = [_count(cells.rows(cells.missing), "missing")]
     if stray.any():
         notes.append(f"{cells.rows(stray):,} like {cells.example(stray)} taken as missing")
-    return replace(column, missing=cells.rows(cells.missing | stray)).noting(*notes)
+    return replace(column, missing=cells.rows(absent)).noting(*notes)
 
 
 def _count(number: int, what: str) -> str:

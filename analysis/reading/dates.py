@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import Cells, matches
+from analysis.reading.cells import Cells, is_common, matches
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"(?:,?[ t]\d\d?:\d\d.*)?"
@@ -29,6 +29,8 @@ _REWRITES = (
     (rf"{_SHORT_YEAR}([0-3]\d)\b", r"\120\2"),
     (rf"{_SHORT_YEAR}([4-9]\d)\b", r"\119\2"),
 )
+# Where the year, the month and the day stand.
+_ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
 _EPOCH_YEAR, _SECONDS_A_YEAR = 1970, 365.2425 * 86400
 
 
@@ -39,15 +41,17 @@ def is_date(cells: Cells) -> Mask:
 def read_dates(
     name: str, cells: Cells, asked: str | None, saved: str | None
 ) -> tuple[Array, str | None]:
-    """Each distinct value in years, NaN if it is no date; and whether days or months came first."""
+    """Each distinct value in years, NaN if it is no date; and which part of a date came first."""
     import pandas as pd  # slow to load, and most tables have no dates
 
     dated = is_date(cells) | matches(cells.texts, COMPACT)
     year_last = dated & matches(cells.texts, rf"^{_YEAR_LAST}(\D|$)")
-    order = _order(name, cells.texts.filter(year_last), asked, saved) if year_last.any() else None
-    # With the year first, the parser has nothing to guess.
+    order = _order(name, cells, year_last, asked, saved) if year_last.any() else None
+    # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
     texts = cells.texts
+    if order == "year-first":
+        texts = pc.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", r"\2-\3-\1")
     for pattern, standard in (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)):
         texts = pc.replace_substring_regex(texts, pattern, standard)
 
@@ -66,21 +70,44 @@ def as_date(years: float) -> str:
     return str(np.datetime64(seconds, "s").astype("datetime64[D]"))
 
 
-def _order(name: str, texts: pa.Array, asked: str | None, saved: str | None) -> str:
-    parts = pc.extract_regex(texts, r"^(?P<first>\d+)\D(?P<second>\d+)").flatten()
-    first, second = (part.cast(pa.int64()).to_numpy() for part in parts)
-    days_first, months_first = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
-    if days_first.any() and months_first.any():
-        one, other = texts.filter(days_first)[0], texts.filter(months_first)[0]
+def _order(name: str, cells: Cells, chosen: Mask, asked: str | None, saved: str | None) -> str:
+    """The order that makes dates of the most cells."""
+    texts, rows = cells.texts.filter(chosen), cells.counts[chosen]
+    found = pc.extract_regex(texts, r"^(?P<a>\d+)\D(?P<b>\d+)\D(?P<c>\d+)").flatten()
+    parts = np.array([part.cast(pa.int64()).to_numpy() for part in found])
+    readings = {order: parts[places] for order, places in _ORDERS.items()}
+    valid = {
+        order: (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+        for order, (_, month, day) in readings.items()
+    }
+    valid["year-first"] &= matches(texts, r"^\d\d\D")
+
+    def locate(among: Mask) -> str:
+        everywhere = chosen.copy()
+        everywhere[chosen] = among
+        return cells.locate(everywhere)
+
+    possible = np.any(list(valid.values()), axis=0)
+    failures = {order: rows[possible & ~valid[order]].sum() for order in valid}
+    best = [order for order in valid if failures[order] == min(failures.values())]
+    if is_common(failures[best[0]], rows.sum()):
         raise InputError(
-            f"column {name!r} has both {one} and {other}; write its dates one way, or --drop it"
+            f"column {name!r} has both {locate(valid[best[0]])} and "
+            f"{locate(possible & ~valid[best[0]])}; write its dates one way, or --drop it"
         )
-    if days_first.any() or months_first.any():
-        return "day-first" if days_first.any() else "month-first"
     dotted = "day-first" if matches(texts, r"^\d+\.").all() else None
-    if order := asked or dotted or saved or ("day-first" if (first == second).all() else None):
-        return order
+    for order in (asked, saved if saved == "year-first" else None, dotted, saved):
+        if order in valid and not is_common(failures[order], rows.sum()):
+            return order
+
+    # Days taken for years run from about 2001 to 2031, where the true years lie close together.
+    years = {order: readings[order][0] for order in best}
+    narrowest = min(np.ptp(own) for own in years.values())
+    best = [o for o in best if years[o].max() < 28 or np.ptp(years[o]) <= max(20, 2 * narrowest)]
+    differ = np.any([readings[order] != readings[best[0]] for order in best], axis=(0, 1))
+    if not (differ & possible).any():
+        return best[0]
     raise InputError(
-        f"column {name!r}: {texts.filter(first != second)[0]} could have the day or the month "
-        "first; say which with --dates day-first or --dates month-first"
+        f"column {name!r}: the date {locate(differ & possible)} reads more than one way; "
+        f"say which with {' or '.join(f'--dates {order}' for order in best)}"
     )

@@ -1,13 +1,12 @@
-"""Read comma-, semicolon- or tab-separated text."""
+"""Read text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,42 +14,82 @@ import pyarrow.csv
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import HEAD_ROWS, Grid, find_layout
+from analysis.reading.header import HEAD_ROWS, Asked, Grid, find_layout
+from analysis.reading.names import is_expected
+from analysis.reading.spills import refuse_spill
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]  # left open, the guess reads £ as Ł
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
 HEAD_CHARACTERS = 2**22
 OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
 NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
+_SPACED_CELL = re.compile(r'"[^"]*"|\S+')
 
 
-def read_delimited(content: bytes, expected: Sequence[str]) -> Grid:
-    guesses = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10)
-    guess = min(guesses, key=lambda one: one.encoding != "utf_8", default=None)  # never by chance
-    if guess is None:
+def read_delimited(content: bytes, asked: Asked) -> Grid:
+    encoding = asked.encoding or _detect_encoding(content)
+    try:
+        return replace(_read_text(content, encoding, asked), encoding=encoding)
+    except (UnicodeError, pa.ArrowInvalid) as error:
+        if isinstance(error, pa.ArrowInvalid) and "UTF8" not in str(error):
+            raise
+        raise InputError(
+            f"this is not {encoding} text; name its encoding with --encoding"
+        ) from None
+
+
+def _detect_encoding(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content) or 1, prefer_superset=True, include_encodings=ENCODINGS
+    )["encoding"]
+    if found is None:
         raise InputError(NOT_A_TABLE)
-    stream = io.TextIOWrapper(io.BytesIO(content), guess.encoding)
-    text = stream.read(HEAD_CHARACTERS).removeprefix("\ufeff")
+    name = codecs.lookup(found).name
+    return "utf-8" if name in ("ascii", "utf-8-sig") else name  # which pyarrow reads fastest
+
+
+def _read_text(content: bytes, encoding: str, asked: Asked, delimiter: str | None = None) -> Grid:
+    text = (
+        io.TextIOWrapper(io.BytesIO(content), encoding).read(HEAD_CHARACTERS).removeprefix("\ufeff")
+    )
     if "\0" in text or text.lstrip().lower().startswith(('{"', "[{", "{\n", "[\n", "<!d", "%pdf")):
         raise InputError(NOT_A_TABLE)
+    # Long cells are cut short, so that the sample holds enough rows.
+    sample = re.sub(
+        r'"[^"]*"', lambda cell: cell[0] if len(cell[0]) < 200 else '"x"', text[: 2**20]
+    )
+    lines = [line[:2000].rstrip("\n") for line in islice(io.StringIO(sample), 60)]
+    delimiter = delimiter or _delimiter(lines)
+    if not delimiter and _is_spaced(lines, asked):
+        rows = map(_SPACED_CELL.findall, io.TextIOWrapper(io.BytesIO(content), encoding))
+        return _read_text("\n".join(map("\t".join, rows)).encode(), "utf-8", asked, "\t")
+    delimiter = delimiter or ","
 
-    lines = list(islice(io.StringIO(text), HEAD_ROWS))
-    sample = "".join(lines[:60])[:50_000]
-    delimiter = _delimiter(lines, sample)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    csv.field_size_limit(max(csv.field_size_limit(), HEAD_CHARACTERS))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
-        records = [(row, reader.line_num) for row in reader]
+        records = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
     except csv.Error as error:
         raise InputError(f"{NOT_A_TABLE} ({error})") from None
     head = [row for row, _ in records]
-    layout = find_layout(head, expected)
+    # With commas, only R's quotes tell its row names from a cell that has lost its quotes.
+    if (delimiter != "," or '\n"' in sample) and _has_row_names(head):
+        head[0] = ["", *head[0]]
+    layout = find_layout(head, asked.expected)
     width = len(layout.header) if layout.header else max(map(len, head[layout.first_row :]))
     limits.check_shape(content.count(b"\n"), width)
-    if not any(map(any, head[layout.first_row :])) and len(lines) < HEAD_ROWS:
+    if not any(map(any, head[layout.first_row :])) and len(head) < HEAD_ROWS:
         raise InputError("there is one line, and no data rows below it")
 
     skip = records[layout.first_row - 1][1] if layout.first_row else 0
-    cells, padded = _parse(content, guess.encoding, delimiter, width, skip)
+    cells, padded = _parse(content, encoding, delimiter, width, skip)
     _refuse_open_quote(cells, delimiter, skip)
+    if delimiter == "," and layout.header:
+        refuse_spill(cells, layout.header, skip)
     if f'{delimiter} "' in sample:  # pyarrow keeps a quote that follows a space
         unquoted = (pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in cells.columns)
         cells = pa.table(list(unquoted), cells.column_names)
@@ -58,11 +97,31 @@ def read_delimited(content: bytes, expected: Sequence[str]) -> Grid:
     return Grid(layout.header, cells, delimiter, layout.notes + notes)
 
 
-def _delimiter(lines: list[str], sample: str) -> str:
-    if 2 * sum("\t" in line for line in lines) > len(lines):  # its commas are only text
-        return "\t"
-    dialect = clevercsv.Detector().detect(sample, [",", ";", "|"])
-    return (dialect and dialect.delimiter) or ","
+def _delimiter(lines: list[str]) -> str | None:
+    import clevercsv  # slow to load, and a workbook or a DataFrame does not need it
+
+    # In a line with tabs, commas are only text.
+    sample = "\n".join(line.replace(",", "") if "\t" in line.strip() else line for line in lines)
+    dialect = clevercsv.Detector().detect(sample[:50_000], [",", ";", "\t", "|"])
+    return dialect.delimiter if dialect else None
+
+
+def _is_spaced(lines: list[str], asked: Asked) -> bool:
+    """Whether lines with no delimiter are columns set apart by spaces, and not one column."""
+    widths = [len(_SPACED_CELL.findall(line)) for line in lines if line.strip()]
+    if not widths or widths[0] < 2 or (asked.expected and is_expected(lines[0], asked.expected)):
+        return False
+    usual = sorted(widths)[len(widths) // 2]
+    even = widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
+    return usual > 1 and even and any(map(str.isdigit, "".join(lines)))
+
+
+def _has_row_names(head: list[list[str]]) -> bool:
+    """R's write.table starts each row with a name of its own, and gives those no header."""
+    body = [row for row in head[1:] if row]
+    if not body or len(head[0]) < 2 or any(len(row) != len(head[0]) + 1 for row in body):
+        return False
+    return len({row[0] for row in body}) == len(body) and any(row[-1] for row in body)
 
 
 def _parse(

@@ -3,15 +3,38 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import pyarrow as pa
 
 from analysis.errors import InputError
 from analysis.reading.cells import MISSING
-from analysis.reading.names import is_expected
+from analysis.reading.names import is_expected, listed
 
 HEAD_ROWS = 200
 _NUMERIC = re.compile(r"(?:[A-Z]{3} |Rs\.? ?|[A-Z]{0,2}[^\w]{1,4})?\d")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What the caller and the user's options say about a file."""
+
+    expected: Sequence[str] = ()  # columns that are needed, which helps to find the header
+    encoding: str | None = None
+    sheet: str | None = None  # a workbook's sheet, or a zip's member
+    needs_sheet: bool = True  # whether a file with only one table must have that sheet
+
+    def choose(self, names: list[str]) -> str | None:
+        """Which of a file's sheets or members was asked for, if any."""
+        if self.sheet is None:
+            return None
+        for name in sorted(names, key=lambda name: name != self.sheet):
+            if self.sheet.casefold() in (name.casefold(), name.casefold().rpartition("/")[2]):
+                return name
+        if self.needs_sheet or len(names) > 1:
+            has = listed(names) or "no sheets"
+            raise InputError(f"--sheet {self.sheet!r} is not in this file, which has {has}")
+        return None
 
 
 @dataclass(frozen=True)
@@ -22,6 +45,7 @@ class Grid:
     cells: pa.Table
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,9 +92,47 @@ def find_layout(head: list[list[str]], expected: Sequence[str]) -> Layout:
     else:
         top = next(at for at in order if at in full or tally(at)[1])
 
-    notes = [f"title lines skipped: {order.index(top)}"] if order.index(top) else []
-    notes += [] if above else ["no header, so every row is data"]
-    return Layout(rows[top] if above else None, top + bool(above), tuple(notes))
+    header, first_row = (rows[top], top + 1) if above else (None, top)
+    notes = [] if above else ["no header, so every row is data"]
+    if header and not (len(expected) > 1 and all(name in header for name in expected)):
+        below = rows.get(top + 1, [])
+        words, numbers = tally(top + 1) if below else (0, 0)
+        recurs = any(
+            cell and row[j : j + 1] == [cell] for j, cell in enumerate(below) for row in body
+        )
+        if words > 1 and not numbers and not recurs:
+            header, first_row = _joined(header, below, expected), top + 2
+        elif _heads_groups(rows.get(top - 1, []), header):
+            header, top = _joined(rows[top - 1], header, expected), top - 1
+        notes += ["a header on two rows, with names from both"] * (first_row - top == 2)
+    if titles := order.index(top):
+        notes.insert(0, f"title lines skipped: {titles}")
+    return Layout(header, first_row, tuple(notes))
+
+
+def _heads_groups(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row above the header names groups of its columns, which a title does not."""
+    names = list(filter(None, upper))
+    if len(names) < 2:
+        return False
+    if len(set(filter(None, lower))) < _filled(lower):  # the header needs it to tell names apart
+        return True
+    spans = "" in upper[: upper.index(names[-1])] or len(set(names)) < len(names)
+    return spans and not re.search(r"[\d:]", "".join(names))
+
+
+def _joined(upper: list[str], lower: list[str], expected: Sequence[str]) -> list[str]:
+    """A name in the upper row runs on over the blanks to its right, as a merged cell does."""
+    names, group = [], ""
+    for high, low in zip_longest(upper, lower, fillvalue=""):
+        group = high or group
+        parts = dict.fromkeys(filter(None, (group, low) if low else (high,)))
+        # The user may know a column by either half of its name.
+        known = [p for p in parts if expected and is_expected(p, expected)]
+        alone = known and [*upper, *lower].count(known[0]) == 1
+        names.append(known[0] if alone else " ".join(parts))
+        group = group if low else ""
+    return names
 
 
 def unique_names(header: list[str]) -> list[str]:

@@ -1,17 +1,20 @@
-"""Put a column's numbers into one unit, or refuse if that would be a guess."""
+"""Read a column's numbers in the form that nine in ten of them share. Others are missing."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
+from analysis.reading.cells import is_common, matches
 from analysis.reading.conventions import Conventions
-from analysis.reading.scan import Scan
-from analysis.reading.units import unit_key
+from analysis.reading.scan import PLAIN, Scan
+from analysis.reading.times import UNITS, read_times
+from analysis.reading.units import Affix, unit_key
 
-MAIN_SHARE = 0.9  # a second unit in fewer cells than the rest of this counts as missing
-FAR_APART = 30  # bare numbers this many times larger or smaller are not in the same unit
+FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
 
 
 @dataclass(frozen=True)
@@ -25,58 +28,129 @@ class NumberFormat:
     magnitudes: bool = False  # whether an m or an L is a million or a lakh
     median: float = 0.0  # shows whether a later bare number is in that magnitude
     boolean: bool = False
+    time: str = ""  # "duration" or "clock"
+    low: float | None = None  # the span of the numbers, which shows up a later placeholder
+    high: float | None = None
 
 
-def read_scan(
-    name: str, scan: Scan, conventions: Conventions, saved: NumberFormat | None = None
-) -> tuple[Array, NumberFormat]:
-    """Each distinct value as a number; NaN if it is none, or is in another unit."""
-    values, decimal = scan.digits_as_numbers(name, conventions, saved.decimal if saved else None)
-    suffixed = np.array([bool(affix and affix.suffix) for affix in scan.affixes])[scan.affix_of]
-    gap = _median(values, ~suffixed) / _median(values, suffixed)  # NaN unless there are both
-    # 1.8M beside 770000 is millions; 5 m beside 7 is metres.
-    magnitudes = scan.counts_money or gap > 1000 or bool(saved and saved.magnitudes)
-    splits = [affix.split(magnitudes) if affix else (1.0, "") for affix in scan.affixes]
-    factors = np.array([factor for factor, _ in splits])[scan.affix_of]
-    if (factors > 1).any():
-        if _median(values, factors == 1) < _median(values * np.sqrt(factors), factors > 1):
-            _refuse_unclear_size(name, scan, factors == 1, factors > 1)  # 80 beside 75万
-    elif gap > FAR_APART or gap < 1 / FAR_APART:  # 77p beside 3.60, or 3 bids among prices
-        usual = suffixed if scan.cells.share(suffixed & scan.is_number) > 0.5 else ~suffixed
-        if scan.cells.rows(usual & scan.is_number) < MAIN_SHARE * scan.affix_rows.sum():
-            _refuse_unclear_size(name, scan, ~suffixed, suffixed)
-        values = np.where(usual, values, np.nan)
+@dataclass(frozen=True)
+class Amounts:
+    """A column's numbers, each with its sign, and what is written beside it."""
 
-    found = _format(name, scan, values, magnitudes, strict=saved is None)
-    form = saved or replace(found, decimal=decimal)
-    in_full = _median(values, factors == 1) > form.median * np.sqrt(form.factor)
-    scales = [
-        affix.sign * (factor / form.factor if factor != 1 or in_full else 1.0)
-        if affix and (not unit or not form.base_unit or unit_key(unit) == unit_key(form.base_unit))
-        else np.nan
-        for affix, (factor, unit) in zip(scan.affixes, splits, strict=True)
-    ]
-    if saved and not saved.unit:
-        form = replace(saved, unit=found.base_unit)  # so that the caller can point it out
-    return values * np.array(scales)[scan.affix_of], form
+    scan: Scan
+    values: Array
+    factors: Array  # 1000 for a k
+    units: list[str]  # of each of the scan's affixes
+    decimal: str | None
+
+    @classmethod
+    def of(cls, name: str, scan: Scan, conventions: Conventions, saved: NumberFormat) -> "Amounts":
+        values, decimal = scan.digits_as_numbers(name, conventions, saved.decimal)
+        affixes = [affix or Affix() for affix in scan.affixes]
+        suffixed = np.array([bool(affix.suffix) for affix in affixes])[scan.affix_of]
+        # 1.8M beside 770000 is millions; 5 m beside 7 is metres.
+        in_full = suffixed.any() and is_common(scan.rows[~suffixed].sum(), scan.rows.sum())
+        dwarfed = in_full and _median(values, ~suffixed) > 1000 * _median(values, suffixed)
+        splits = [
+            affix.split(scan.counts_money or dwarfed or saved.magnitudes) for affix in affixes
+        ]
+        signs = np.array([affix.sign for affix in affixes])[scan.affix_of]
+        factors = np.array([factor for factor, _ in splits])[scan.affix_of]
+        return cls(scan, values * signs, factors, [unit for _, unit in splits], decimal)
+
+    def written_in(self, unit: str) -> Mask:
+        found = np.array([unit_key(own) == unit_key(unit) for own in self.units])
+        return found[self.scan.affix_of] & ~np.isnan(self.values)
+
+    def is_common(self, chosen: Mask) -> bool:
+        return is_common(self.scan.rows[chosen].sum(), self.scan.rows.sum())
+
+    def common_units(self) -> list[str]:
+        units = self.scan.units(bool((self.factors > 1).any()))
+        return [unit for unit, rows in units.most_common() if is_common(rows, self.scan.rows.sum())]
+
+    def unit_of(self, at: int) -> str:
+        return "" if np.isnan(self.values[at]) else self.units[self.scan.affix_of[at]]
 
 
-def _format(name: str, scan: Scan, values: Array, magnitudes: bool, strict: bool) -> NumberFormat:
-    rows = np.bincount(scan.affix_of, scan.cells.counts * ~np.isnan(values), len(scan.affixes))
-    units = scan.units(magnitudes, scan.affix_rows * (rows > 0))
-    if strict and len(units) > 1 and max(units.values()) < MAIN_SHARE * units.total():
-        (first, _), (second, _) = units.most_common(2)
+def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
+    """Each distinct value as a number, or NaN; and the form that the column has."""
+    scan, factors = amounts.scan, amounts.factors
+    if scan.time:
+        form = NumberFormat(unit=UNITS[scan.time], base_unit=UNITS[scan.time], time=scan.time)
+        return read_times(scan.cells.texts, scan.time), form
+    unit, *others = amounts.common_units() or [""]
+    if others:
         raise InputError(
-            f"column {name!r} mixes the units {first!r} and {second!r}; convert them to one, "
+            f"column {name!r} mixes the units {unit!r} and {others[0]!r} "
+            f"({scan.locate(amounts.written_in(others[0]))}); convert them to one, "
             "or for a feature use --drop or --categorical"
         )
-    unit = next((unit for unit, _ in units.most_common(1)), "")
-    used = [affix for at in np.argsort(-rows) if rows[at] and (affix := scan.affixes[at])]
-    factors = {affix.split(magnitudes)[0] for affix in used}
-    if len(factors) != 1 or factors == {1.0}:  # mixed magnitudes are multiplied out
-        return NumberFormat(None, unit, 1.0, unit, magnitudes=len(factors) > 1)
-    written = f"{used[0].currency} {used[0].suffix}".strip()
-    return NumberFormat(None, written, factors.pop(), unit, True, float(np.nanmedian(values)))
+    in_unit = amounts.written_in(unit)
+    readable = in_unit | amounts.written_in("")
+    sizes = [
+        f for f in np.unique(factors[readable]) if amounts.is_common(readable & (factors == f))
+    ]
+    factor = float(sizes[0]) if len(sizes) == 1 else 1.0  # mixed magnitudes are multiplied out
+    values = np.where(readable, amounts.values * (factors / factor), np.nan)
+
+    # A rare cell that differs only in its magnitude, or in having no unit, may still be plain.
+    usual = readable & np.isin(factors, sizes)
+    affix = scan.commonest_affix(usual & in_unit)
+    if affix.suffix and not amounts.is_common(usual & ~in_unit):
+        usual &= in_unit
+    _refuse_unclear_size(name, amounts, usual)
+    if usual.any() and (rare := readable & ~usual).any():
+        values[rare & ~_fits(values, values[usual].min(), values[usual].max())] = np.nan
+
+    magnitudes = bool((factors[~np.isnan(values)] > 1).any())
+    form = NumberFormat(amounts.decimal, unit, factor, unit, magnitudes)
+    if factor > 1:
+        written = f"{affix.prefix} {affix.currency} {affix.suffix}".strip()
+        form = replace(form, unit=written, median=float(np.nanmedian(values)))
+    return scan.midpoints(values), form
+
+
+def numbers_as(
+    name: str, amounts: Amounts, form: NumberFormat, strays: list[str]
+) -> tuple[Array, NumberFormat]:
+    """Each distinct value in a form that is known. `strays` are units that training left out."""
+    scan, factors = amounts.scan, amounts.factors
+    if form.time:
+        texts = scan.cells.texts
+        bare = pc.if_else(matches(texts, PLAIN), texts, "nan").cast(pa.float64()).to_numpy()
+        return np.where(np.isnan(bare), read_times(texts, form.time), bare), form
+    readable = amounts.written_in(form.base_unit) | amounts.written_in("")
+    if not form.base_unit:
+        # Bare numbers had some unit, and a new file may name it. The caller points that out.
+        # A model that records no span takes a unit however few cells have it.
+        named = (
+            amounts.common_units() if form.low is not None else list(scan.units(form.magnitudes))
+        )
+        for unit in named:
+            chosen = amounts.written_in(unit)
+            if (
+                unit_key(unit) not in map(unit_key, strays)
+                and not scan.commonest_affix(chosen).prefix
+            ):
+                readable |= chosen
+                _refuse_unclear_size(name, amounts, readable)
+                form = replace(form, unit=form.unit or unit)
+                break
+    # Where the column is in 万, a bare 80 is too, and a bare 800000 is not.
+    as_it_stands = (factors == 1) & (np.abs(amounts.values) <= form.median * np.sqrt(form.factor))
+    values = amounts.values * np.where(as_it_stands, 1.0, factors / form.factor)
+    if not form.magnitudes and form.low is not None and form.high is not None:
+        readable &= (factors == 1) | _fits(values, form.low, form.high)
+    return scan.midpoints(np.where(readable, values, np.nan)), form
+
+
+def _fits(values: Array, low: float, high: float) -> Mask:
+    """1.2M fits prices from 200,000 to 900,000, and 120k does not fit years from 2004 to 2020."""
+    stretch = min(high / low, 100) if low > 0 else 10
+    return (values == 0) | (
+        (values >= min(low / stretch, low * stretch)) & (values <= high * stretch)
+    )
 
 
 def _median(values: Array, chosen: Mask) -> float:
@@ -84,9 +158,16 @@ def _median(values: Array, chosen: Mask) -> float:
     return float(np.median(positive)) if len(positive) else np.nan
 
 
-def _refuse_unclear_size(name: str, scan: Scan, bare: Mask, marked: Mask) -> None:
-    one, other = (scan.cells.example(chosen & scan.is_number) for chosen in (bare, marked))
-    raise InputError(
-        f"column {name!r}: {one} stands beside {other}, so its size is unclear; write every cell "
-        "the same way, or leave the column out with --drop"
-    )
+def _refuse_unclear_size(name: str, amounts: Amounts, chosen: Mask) -> None:
+    """80 beside 75万, or 1.60 beside 77p, where neither form has nine cells in ten."""
+    scan, values, factors = amounts.scan, amounts.values, amounts.factors
+    suffixed = np.array([bool(affix and affix.suffix) for affix in scan.affixes])[scan.affix_of]
+    bare, marked = chosen & ~suffixed, chosen & suffixed
+    if not (amounts.is_common(bare) and amounts.is_common(marked)):
+        return
+    gap = _median(values, bare) / _median(values * np.sqrt(factors), marked)
+    if gap < 1 if (factors[marked] > 1).any() else max(gap, 1 / gap) > FAR_APART:
+        raise InputError(
+            f"column {name!r}: {scan.locate(bare)} stands beside {scan.locate(marked)}, so its "
+            "size is unclear; write every cell the same way, or leave the column out with --drop"
+        )

@@ -4,8 +4,9 @@ import gzip
 import hashlib
 import io
 import os
+import re
+import zipfile
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -17,10 +18,15 @@ import pyarrow.csv
 from analysis import limits
 from analysis.errors import InputError
 from analysis.reading.delimited import read_delimited
-from analysis.reading.header import Grid, unique_names
-from analysis.reading.names import find_column
-from analysis.reading.typed import read_frame, read_parquet, read_workbook
+from analysis.reading.header import Asked, Grid, unique_names
+from analysis.reading.names import find_column, listed
+from analysis.reading.typed import read_frame, read_parquet
+from analysis.reading.workbook import is_workbook, read_workbook
 from analysis.settings import TableSource
+
+_NO_TABLE = re.compile(
+    r"(?i)/$|(^|/)(\.|__MACOSX|readme|licen[cs]e)|\.(md|pdf|html|names|png|jpg)$"
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Sheet:
     unnamed: frozenset[str]  # columns whose header cell is blank
     delimiter: str | None  # None if the file stores numbers as numbers
     notes: tuple[str, ...]
+    encoding: str | None = None  # None unless the file is text
 
     @property
     def names(self) -> list[str]:
@@ -39,11 +46,29 @@ class Sheet:
 
     def find(self, name: str) -> str:
         file = self.file if self.has_header else f"{self.file}, which has no header,"
-        return find_column(name, self.names, file)
+        try:
+            return find_column(name, self.names, file)
+        except InputError as error:
+            raise InputError(f"{error}{self.read_as}") from None
+
+    @property
+    def read_as(self) -> str:
+        """For a message about names, which the wrong encoding garbles."""
+        return f" (read as {self.encoding}; --encoding changes that)" if self.encoding else ""
+
+    @property
+    def remarks(self) -> str:
+        """For a message about missing rows, which the notes may explain."""
+        return f" ({'; '.join(self.notes)})" if self.notes else ""
 
 
-def open_sheet(table: TableSource, expected: Sequence[str] = ()) -> Sheet:
-    """`expected` names columns that the caller needs, which helps to find the header."""
+def open_sheet(table: TableSource, asked: Asked) -> Sheet:
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if asked.encoding is None else asked.encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding {asked.encoding!r} is not known; use a name such as utf-8 or cp1252"
+        ) from None
     if not isinstance(table, str | os.PathLike):
         grid = read_frame(table)
         return _named(grid, "the DataFrame", _checksum(grid.cells))
@@ -51,7 +76,7 @@ def open_sheet(table: TableSource, expected: Sequence[str] = ()) -> Sheet:
     try:
         limits.check_bytes(file.stat().st_size)
         content = file.read_bytes()
-        grid = _read(content, expected)
+        grid = _read(content, asked)
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from None
     except (OSError, EOFError, zlib.error, UnicodeError, pa.ArrowException) as error:
@@ -78,6 +103,7 @@ def _named(grid: Grid, file: str, sha256: str) -> Sheet:
         unnamed=frozenset(unnamed if grid.header else ()),
         delimiter=grid.delimiter,
         notes=grid.notes,
+        encoding=grid.encoding,
     )
 
 
@@ -88,14 +114,36 @@ def _checksum(cells: pa.Table) -> str:
     return hashlib.sha256(text.getvalue()).hexdigest()
 
 
-def _read(content: bytes, expected: Sequence[str]) -> Grid:
+def _read(content: bytes, asked: Asked, zipped: bool = False) -> Grid:
     if content.startswith(b"\x1f\x8b"):
         content = _gunzip(content)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(content, expected)
-    if content.startswith(b"PAR1"):
-        return read_parquet(content)
-    return read_delimited(content, expected)
+    if is_workbook(content):
+        return read_workbook(content, asked)
+    if content.startswith(b"PK\x03\x04") and not zipped:
+        return _read_zip(zipfile.ZipFile(io.BytesIO(content)), asked)
+    asked.choose([])
+    return read_parquet(content) if content.startswith(b"PAR1") else read_delimited(content, asked)
+
+
+def _read_zip(archive: zipfile.ZipFile, asked: Asked) -> Grid:
+    names = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
+    # In a zip of one workbook, --sheet may name one of that workbook's sheets.
+    one_workbook = len(names) == 1 and re.search(r"(?i)\.(xls.?|ods)$", names[0])
+    name = replace(asked, needs_sheet=asked.needs_sheet and not one_workbook).choose(names)
+    if name is not None:
+        asked = replace(asked, sheet=None)
+    elif len(names) == 1:
+        name = names[0]
+    else:
+        choice = f"choose one with --sheet: {listed(names)}" if names else "it has none"
+        raise InputError(f"a zip must hold one table; {choice}")
+    limits.check_bytes(archive.getinfo(name).file_size)
+    try:
+        content = archive.read(name)
+    except (zipfile.BadZipFile, RuntimeError):
+        raise InputError(f"{name!r} is locked or damaged; unzip it first") from None
+    grid = _read(content, asked, zipped=True)
+    return replace(grid, notes=(f"{name!r} read from the zip", *grid.notes))
 
 
 def _gunzip(content: bytes) -> bytes:

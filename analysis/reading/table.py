@@ -1,10 +1,10 @@
 """A price table: its target, its usable rows, and how each column was read."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
@@ -12,6 +12,7 @@ from analysis.limits import FEWEST_ROWS
 from analysis.reading.cells import Cells
 from analysis.reading.columns import (
     Column,
+    Reading,
     Role,
     Values,
     interpret,
@@ -19,7 +20,8 @@ from analysis.reading.columns import (
     read_numbers,
 )
 from analysis.reading.conventions import Conventions
-from analysis.reading.levels import BLANK, Levels
+from analysis.reading.header import Asked
+from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
 from analysis.reading.scan import Scan
 from analysis.reading.sheet import Sheet, open_sheet
@@ -46,7 +48,7 @@ class Table:
     target: Column
     columns: list[Column]  # all but the target, dropped ones too
     values: dict[str, Values]  # of the columns that are kept
-    gaps: dict[str, Levels]  # for a column of numbers with gaps: what stands in each. See gaps_of
+    gaps: dict[str, Levels]  # for a column of numbers with gaps: what stands in each. See gaps_in
     y: Array
     rows: Indices  # 1 is the file's first data row
     sheet: Sheet  # every cell as typed; row 1 is at position 0
@@ -58,10 +60,10 @@ class Table:
 
 
 def read_table(settings: Settings) -> Table:
-    sheet = open_sheet(settings.data, [settings.target] if settings.target else [])
+    conventions = _open(settings.data, [settings.target] if settings.target else [], settings)
+    sheet = conventions.sheet
     if len(sheet.names) < 2:
         raise InputError(f"{sheet.file} is not a table of prices: it has only one column")
-    conventions = Conventions(sheet, settings.decimal, settings.dates)
     wanted = _wanted_roles(sheet, settings)
     dropped = {name for name, role in wanted.items() if role == "dropped"}
     name = _choose_target(sheet, settings.target, dropped)
@@ -72,83 +74,71 @@ def read_table(settings: Settings) -> Table:
     if len(y) < FEWEST_ROWS:
         raise InputError(
             f"{sheet.file} has {len(y)} rows with a number in {name!r}; "
-            f"at least {FEWEST_ROWS} are needed"
+            f"at least {FEWEST_ROWS} are needed{sheet.remarks}"
         )
     if np.ptp(y) == 0:
         raise InputError(f"the target {name!r} is the same in every row: nothing to predict")
 
-    columns, values = [], {}
-    for feature in (own for own in sheet.names if own != name):
-        if feature in dropped:
-            columns.append(Column(feature, "dropped", "as asked"))
-            continue
-        cells = _cells(sheet, feature, usable)
-        column, read = interpret(feature, cells, conventions, wanted.get(feature))
-        columns.append(column)
-        if read is not None:
-            values[feature] = read
-    return Table(
-        source,
-        target,
-        columns,
-        values,
-        gaps_of(values),
-        y,
-        np.flatnonzero(usable) + 1,
-        conventions.sheet,
-    )
+    read = [
+        interpret(feature, Cells.of(sheet.cells[feature], usable), conventions, wanted.get(feature))
+        for feature in sheet.names
+        if feature != name
+    ]
+    return _table(source, target, read, y, usable, sheet)
 
 
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
-    conventions = Conventions(
-        open_sheet(table, [like.target.name]), settings.decimal, settings.dates
-    )
+    conventions = _open(table, [like.target.name], settings)
     target, y, usable, source = _read_target(replace(like.target, note=""), conventions, False)
     if len(y) == 0:
-        raise InputError(f"{source.file} has no row with a number in {target.name!r}")
+        raise InputError(
+            f"{source.file} has no row with a number in {target.name!r}{conventions.sheet.remarks}"
+        )
     kept = [replace(column, note="") for column in like.columns if column.name in like.values]
-    columns, values = read_features(kept, conventions, usable)
-    return Table(
-        source,
-        target,
-        columns,
-        values,
-        gaps_of(values),
-        y,
-        np.flatnonzero(usable) + 1,
-        conventions.sheet,
-    )
+    read = _read_known(kept, conventions, usable)
+    return _table(source, target, read, y, usable, conventions.sheet)
 
 
-def read_new_rows(known: list[Column], settings: Settings) -> Table:
-    """Rows to price, read with the roles and formats that a model was trained on. `y` is NaN."""
-    sheet = open_sheet(settings.data, [column.name for column in known])
-    columns, values = read_features(known, Conventions(sheet, settings.decimal, settings.dates))
-    rows = len(sheet.cells)
-    source = Source(sheet.file, sheet.sha256, rows, rows, {}, sheet.notes)
-    no_target, y = Column("", "dropped"), np.full(rows, np.nan)
-    return Table(source, no_target, columns, values, gaps_of(values), y, np.arange(rows) + 1, sheet)
+def read_new_rows(known: list[Column], settings: Settings, target: Column | None = None) -> Table:
+    """Rows to price, read with the roles and formats that a model was trained on.
+
+    `y` holds the file's own prices, if it has the `target` column, and is NaN where it has none.
+    """
+    conventions = _open(settings.data, [column.name for column in known], settings)
+    sheet, rows = conventions.sheet, len(conventions.sheet.cells)
+    every_row, y = np.ones(rows, dtype=bool), np.full(rows, np.nan)
+    read = _read_known(known, conventions, every_row)
+    if target is not None:
+        with suppress(InputError):  # pricing needs no target
+            cells = Cells.of(sheet.cells[sheet.find(target.name)])
+            target, prices, _ = read_numbers(
+                replace(target, note=""), Scan.of(cells), conventions, False
+            )
+            y = prices[cells.codes]
+    source = Source(sheet.file, sheet.sha256, rows, rows, {}, sheet.notes, sheet.encoding)
+    return _table(source, target or Column("", "dropped"), read, y, every_row, sheet)
 
 
-def gaps_of(values: dict[str, Values]) -> dict[str, Levels]:
-    """Code 0, labelled "", is a row that has a number. The other labels say why a row has none."""
-    numbers = {name: np.isnan(own) for name, own in values.items() if not isinstance(own, Levels)}
-    return {n: Levels(["", BLANK], own.astype(np.int32)) for n, own in numbers.items() if own.any()}
+def _open(table: TableSource, expected: list[str], settings: Settings) -> Conventions:
+    # With two tables, --sheet may be meant for the other one.
+    asked = Asked(expected, settings.encoding, settings.sheet, settings.test is None)
+    return Conventions(open_sheet(table, asked), settings.decimal, settings.dates)
 
 
-def read_features(
-    known: Iterable[Column], conventions: Conventions, usable: Mask | None = None
-) -> tuple[list[Column], dict[str, Values]]:
+def _table(
+    source: Source, target: Column, read: list[Reading], y: Array, usable: Mask, sheet: Sheet
+) -> Table:
+    columns = [one.column for one in read]
+    values = {one.column.name: one.values for one in read if one.values is not None}
+    gaps = {one.column.name: one.gaps for one in read if one.gaps is not None}
+    return Table(source, target, columns, values, gaps, y, np.flatnonzero(usable) + 1, sheet)
+
+
+def _read_known(known: list[Column], conventions: Conventions, usable: Mask) -> list[Reading]:
     sheet = conventions.sheet
-    found = [(column, sheet.find(column.name)) for column in known]
-    read = [read_as(column, _cells(sheet, own, usable), conventions) for column, own in found]
-    return [column for column, _ in read], {column.name: values for column, values in read}
-
-
-def _cells(sheet: Sheet, name: str, usable: Mask | None) -> Cells:
-    column = sheet.cells[name]
-    return Cells.of(column if usable is None or usable.all() else column.filter(pa.array(usable)))
+    found = [(column, sheet.cells[sheet.find(column.name)]) for column in known]
+    return [read_as(column, Cells.of(cells, usable), conventions) for column, cells in found]
 
 
 def _wanted_roles(sheet: Sheet, settings: Settings) -> dict[str, Role]:
@@ -164,14 +154,14 @@ def _read_target(
     target: Column, conventions: Conventions, learn: bool
 ) -> tuple[Column, Array, Mask, Source]:
     sheet = conventions.sheet
-    cells = _cells(sheet, sheet.find(target.name), None)
+    cells = Cells.of(sheet.cells[sheet.find(target.name)])
     scan = Scan.of(cells)
-    if not cells.missing.all() and cells.share(scan.is_number) < 0.2:
+    if not cells.missing.all() and cells.share(scan.is_number) < 0.2 and not scan.time:
         raise InputError(
             f"the target {target.name!r} holds text such as {cells.example(~scan.is_number)}, "
             "not numbers; choose another with --target"
         )
-    target, distinct = read_numbers(target, scan, conventions, learn)
+    target, distinct, _ = read_numbers(target, scan, conventions, learn)
     y = distinct[cells.codes]
     stray, totals = np.isnan(distinct) & ~cells.missing, total_rows(sheet.cells, y)
     left_out = {
@@ -181,7 +171,9 @@ def _read_target(
     }
     usable = ~np.isnan(y) & ~totals
     left_out = {reason: rows for reason, rows in left_out.items() if rows}
-    source = Source(sheet.file, sheet.sha256, len(y), int(usable.sum()), left_out, sheet.notes)
+    source = Source(
+        sheet.file, sheet.sha256, len(y), int(usable.sum()), left_out, sheet.notes, sheet.encoding
+    )
     return target, y[usable], usable, source
 
 
@@ -194,4 +186,5 @@ def _choose_target(sheet: Sheet, asked: str | None, dropped: set[str]) -> str:
     priced = list(filter(names_a_price, names))
     if len(priced) == 1:
         return priced[0]
-    raise InputError(f"name the column to predict with --target: one of {listed(priced or names)}")
+    choices = listed(priced or names) + ("" if priced else sheet.read_as)
+    raise InputError(f"name the column to predict with --target: one of {choices}")

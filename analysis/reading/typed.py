@@ -1,22 +1,18 @@
-"""Read the formats that store numbers as numbers: Excel workbooks, Parquet and DataFrames."""
+"""Read the formats that store numbers as numbers: Parquet and DataFrames."""
 
-import io
+import json
 import re
-import zipfile
-from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
-import python_calamine
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import HEAD_ROWS, Grid, find_layout
-from analysis.reading.names import is_expected
-
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+from analysis.reading.header import Grid
+from analysis.reading.times import duration_text
 
 
 def read_parquet(content: bytes) -> Grid:
@@ -26,7 +22,8 @@ def read_parquet(content: bytes) -> Grid:
     names = [re.sub(r"^__index_level_\d+__$", "", name) for name in file.schema_arrow.names]
     batches, size = [], 0
     for batch in file.iter_batches(8192):
-        texts = pa.table(list(map(_as_text, batch.columns)), names)
+        columns = map(_periods_as_dates, batch.columns, batch.schema)
+        texts = pa.table(list(map(_as_text, columns)), names)
         size += texts.nbytes
         limits.check_bytes(size)
         batches.append(texts)
@@ -49,7 +46,7 @@ def read_frame(frame: object) -> Grid:
 
     def text(column: "pd.Series[Any]") -> pa.Array:
         if column.dtype == object or isinstance(column.dtype, pd.PeriodDtype):
-            column = column.map(_cell_text, na_action="ignore").astype("string")
+            column = column.map(cell_text, na_action="ignore").astype("string")
         return _as_text(pa.array(column, from_pandas=True))
 
     names = [
@@ -63,67 +60,34 @@ def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     kind = column.type
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
-        column = pa.array(["" if cell is None else str(cell) for cell in column.to_pylist()])
-    elif pa.types.is_decimal(kind):  # 1.500 would look like a grouped number
+    if pa.types.is_decimal(kind):  # 1.500 would look like a grouped number
         column = column.cast(pa.float64())
+    elif (
+        pa.types.is_nested(kind)
+        or hasattr(kind, "storage_type")
+        or re.search("binary|duration", str(kind))
+    ):
+        column = pa.array(["" if cell is None else cell_text(cell) for cell in column.to_pylist()])
     return pc.fill_null(column.cast(pa.string()), "")
 
 
-def read_workbook(content: bytes, expected: Sequence[str]) -> Grid:
-    """The first visible sheet that is big enough to be a table and has an expected column."""
+def _periods_as_dates(column: pa.Array, field: pa.Field) -> pa.Array:
+    """pandas stores a period as a count since 1970, and its length among the field's metadata."""
+    metadata = field.metadata or {}
+    length = getattr(field.type, "freq", None)
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        length = json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
+    if length is None:
+        return column
+    import pandas as pd
 
-    def promise(sheet: python_calamine.CalamineSheet) -> tuple[bool, int, bool]:
-        head = [list(map(_cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
-        header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
-        named = any(is_expected(name, expected) for name in header or [])
-        return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
-
-    try:
-        if content.startswith(b"PK"):
-            _check_size(zipfile.ZipFile(io.BytesIO(content)))
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        visible = python_calamine.SheetVisibleEnum.Visible
-        names = [one.name for one in book.sheets_metadata if one.visible == visible]
-        sheets = (
-            book.get_sheet_by_name(n, load_merged_cells=True) for n in names or book.sheet_names
-        )
-        sheet = max(sheets, key=promise)
-    except (python_calamine.CalamineError, zipfile.BadZipFile):
-        raise InputError(
-            "this is not a workbook that can be opened; unzip or unlock it, or save it again"
-        ) from None
-
-    rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
-    layout = find_layout(rows[:HEAD_ROWS], expected)
-    top, left = sheet.start or (0, 0)
-    for (first, j), (last, _) in sheet.merged_cell_ranges or []:
-        if first - top >= layout.first_row and 0 <= j - left < len(rows[0]):
-            for row in rows[first - top + 1 : last - top + 1]:  # merged down, it is every row's
-                row[j - left] = rows[first - top][j - left]
-    body = rows[layout.first_row :]
-    columns = [pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))]
-    notes = (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
-    cells = pa.table(columns, [str(j) for j in range(len(columns))])
-    return Grid(layout.header, cells, notes=notes + layout.notes)
+    counts = getattr(column, "storage", column).fill_null(pd.NaT.value).to_numpy()
+    return pa.array(pd.PeriodIndex.from_ordinals(counts, freq=length).to_timestamp())
 
 
-def _cell_text(cell: object) -> str:
-    return repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def _check_size(archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
-    limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-    for name in (name for name in archive.namelist() if "worksheets/" in name):
-        rows = columns = 0
-        with archive.open(name) as stream:
-            while chunk := stream.read(2**24):
-                found = _FILLED_CELL.findall(chunk)
-                rows = max([rows, *(int(row) for _, row in found)])
-                columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
-        limits.check_shape(rows, columns, limits.WORKBOOK_CELLS)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(float(cell)).removesuffix(".0")
+    if isinstance(cell, timedelta):
+        return duration_text(cell.total_seconds())
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)

@@ -40,14 +40,22 @@ _SPELLINGS = {
 }
 # Words that soften a number and leave its value alone.
 _HEDGE = re.compile(r"(?i)^(?:ca|approx|about|from|ab|约)\b\.?|[~≈*]|\b(?:obo|ono|vb)$")
+_PREFIX = re.compile(r"(?:[^\W\d_]| ){1,20}[:.]?")
+# After these a number is a name: Zone 3 is not halfway between Zone 2 and Zone 4.
+_NAMES_ONE = re.compile(
+    r"(?i)\b(town|city|zone|district|region|area|ward|sector|block|site|route|store|shop|branch"
+    r"|type|group|category|cluster|model|brand|plan|option|item|product|listing|house|flat|unit"
+    r"|lot|seller|vendor|supplier|customer|no|[a-z])\.?$"
+)
 _MAGNITUDE = re.compile(r"[千万萬亿億]|[a-z]+(?=$|[ ./])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Affix:
-    sign: float
-    currency: str
-    suffix: str  # a magnitude, a unit, or one and then the other
+    sign: float = 1.0
+    currency: str = ""
+    suffix: str = ""  # a magnitude, a unit, or one and then the other
+    prefix: str = ""  # as in Size 12
 
     @property
     def magnitude(self) -> str:
@@ -62,27 +70,30 @@ class Affix:
     def split(self, money: bool) -> tuple[float, str]:
         """The factor that the magnitude stands for, and the unit that is left."""
         word = self.magnitude if money else ""
-        unit = f"{self.currency} {self.suffix[len(word) :].strip(' .')}"
-        return MAGNITUDES.get(word, 1.0), unit.strip()
+        unit = f"{self.prefix} {self.currency} {self.suffix[len(word) :].strip(' .')}"
+        return MAGNITUDES.get(word, 1.0), " ".join(unit.split())
 
 
 def read_affix(before: str, after: str) -> Affix | None:
-    """None if the text round the digits makes the cell a word, as in VS1 or 5+."""
+    """None if the text round the digits makes the cell a word, as in VS1 or Zone 3."""
+    set_apart = before.endswith((" ", ":", ".")) or not before.isascii()
     before, after = before.strip(" '"), re.sub(r"^[.,/]-+", "", after).strip()  # 250,- is 250
     before, after = (_HEDGE.sub("", side).strip() for side in (before, after))
     currency = _CURRENCY.search(before) or _CURRENCY.search(after)
     before, after = (_CURRENCY.sub("", side, 1).strip() for side in (before, after))
-    after = after.removesuffix("+") if currency else after
+    after, prefix = after.strip("+ "), ""
     negative = before in ("-", "−", "–")
     if before == "(" and ")" in after:
         negative, after = True, after.replace(")", "").strip()
     elif after == "-" and not before:
         negative, after = True, ""
+    elif set_apart and _PREFIX.fullmatch(before) and not _NAMES_ONE.search(before):
+        prefix = before.rstrip(":. ")
     elif before not in ("", "+") and not negative:
         return None
     if after and (len(after) > 20 or not (after[0].isalpha() or after[0] in "%‰°/\"'′″")):
         return None
-    return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after)
+    return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
 
 
 def unit_key(unit: str) -> str:

@@ -177,9 +177,8 @@ def test_bare_numbers_do_not_take_on_a_unit_of_another_size(read):
 
 def test_one_typo_does_not_decide_the_decimal_mark(read):
     cells = [f"${n},362" for n in range(100, 159)] + ["$250,00"]
-    with pytest.raises(InputError, match="--decimal"):
-        read(cells)
-    assert read(cells, decimal="point")[1][0] == 100_362
+    values = read(cells)[1]
+    assert values[0] == 100_362 and np.isnan(values[59])
 
 
 @pytest.mark.parametrize("cells", [["131.000", "291.000"], ["131.362 €", "291.984 €"]])

@@ -1,5 +1,6 @@
 import gzip
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -8,11 +9,14 @@ import pytest
 from helpers import homes
 
 from analysis import InputError, Settings, limits
-from analysis.reading.table import read_table
+from analysis.reading.table import read_new_rows, read_table, read_test_table
 
 CLEAN = homes(30)
 TEXT = CLEAN.to_csv(index=False)
 EUROPEAN = CLEAN.to_csv(index=False, sep=";", decimal=",")
+FIGURES = (
+    f",,Ayr Total,{CLEAN.price.sum()}\n,,Median,{CLEAN.price.median()}\n,,Max,{CLEAN.price.max()}\n"
+)
 
 
 def assert_clean(table):
@@ -37,10 +41,16 @@ SAVED = {
     "trailing delimiter": TEXT.replace("\n", ",\n").replace(",\n", "\n", 1),
     "utf-16": TEXT.encode("utf-16"),
     "gzip": gzip.compress(TEXT.encode()),
-    "labelled total": TEXT + ",,Total,99\n",
+    "labelled total": TEXT + f",,Total,{CLEAN.price.sum():.0f}\n",
     "bare total": TEXT + f",,,{CLEAN.price.sum():.2f}\n",
     "footer": TEXT + "\nSource: Land Registry, ONS, Zoopla, Rightmove, 2024\n",
-    "statistics and notes": TEXT + ",,Ayr Total,9\n,,Median,8\n,,Max,7\n" + "A note\n" * 9,
+    "statistics and notes": TEXT + FIGURES + "A note\n" * 9,
+    "runs of spaces": CLEAN.to_string(index=False),
+    "R's write.table": CLEAN.set_axis(range(1, 31)).to_csv(sep=" ", index_label=False, quoting=2),
+    "R's write.table with tabs": CLEAN.to_csv(sep="\t", index_label=False),
+    "a long cell": CLEAN.assign(
+        about=["Big, airy; nice. " * 12_000, *(f"a{c}" * (n + 1) for n, c in enumerate("x" * 29))]
+    ),
     "wide title": "Exported by,Ann,on,Monday\n" + TEXT,
     "quotes after spaces": CLEAN.to_csv(index=False, quoting=1).replace(",", ", "),
 }
@@ -191,7 +201,152 @@ def test_the_target_is_guessed_from_whole_words(save):
 def test_an_item_with_a_blank_cell_is_not_a_total(save, label, gaps):
     frame = CLEAN.assign(town=["Good", label, "Poor"] * 10)
     frame.loc[gaps, "area"] = np.nan
-    text = frame.to_csv(index=False) + ",,Grand total,99\n"
+    text = frame.to_csv(index=False) + f",,Grand total,{CLEAN.price.sum()}\n"
     table = read_table(Settings(save(text)))
     np.testing.assert_array_equal(table.y, CLEAN.price)
     assert table.source.left_out == {"a total, not an item": 1}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("cp949", ["남부", "동부", "서부"]),
+        ("cp1251", ["Запад", "Север", "Центр"]),
+        ("cp932", ["さいたま市", "千葉市", "横浜市"]),
+    ],
+)
+def test_the_encoding_is_found_and_reported(save, encoding, towns):
+    text = CLEAN.assign(town=towns * 10).to_csv(index=False)
+    table = read_table(Settings(save(text.encode(encoding))))
+    assert (table.values["town"].labels, table.source.encoding) == (towns, encoding)
+
+
+def test_the_encoding_can_be_named(save):
+    path = save(TEXT.replace("price", "цена").encode("koi8-r"))
+    table = read_table(Settings(path, "цена", encoding="koi8-r"))
+    assert_clean(read_test_table(path, table, Settings(encoding="koi8-r")))
+    for encoding, cause in [
+        ("cp1252", "no column.*read as cp1252"),
+        ("utf-8", "not utf-8 text"),
+        ("klingon", "not known"),
+        ("hex", "not known"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            read_table(Settings(path, "цена", encoding=encoding))
+
+
+def test_a_zip_gives_its_one_table_or_the_one_asked_for(tmp_path):
+    path = tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in ("data/homes.csv", "README.txt", "__MACOSX/._homes.csv"):
+            archive.writestr(name, TEXT)
+    assert_clean(read_table(Settings(path)))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("other.csv", "a,b\n1,2\n")
+    assert_clean(read_table(Settings(path, sheet="homes.csv")))
+    with pytest.raises(InputError, match=r"--sheet.*other\.csv"):
+        read_table(Settings(path))
+
+
+def test_a_sheet_can_be_named(tmp_path, save):
+    path = tmp_path / "a.xlsx"
+    with pd.ExcelWriter(path) as book:
+        homes(50).to_excel(book, sheet_name="Old", index=False)
+        CLEAN.to_excel(book, sheet_name="New", index=False)
+    settings = Settings(path, sheet="new", test=save(TEXT))
+    table = read_table(settings)
+    assert_clean(table)
+    assert_clean(read_test_table(settings.test, table, settings))
+    assert len(read_new_rows(table.columns, Settings(path, sheet="New")).y) == 30
+    for file, has in ((path, "'Old', 'New'"), (save(TEXT), "no sheets")):
+        with pytest.raises(InputError, match=has):
+            read_table(Settings(file, sheet="Newer"))
+
+
+def test_open_document(tmp_path):
+    def row(cells):
+        kinds = (
+            'string" office:string-value' if isinstance(cell, str) else 'float" office:value'
+            for cell in cells
+        )
+        tags = map('<table:table-cell office:value-type="{}="{}"/>'.format, kinds, cells)
+        return f"<table:table-row>{''.join(tags)}</table:table-row>"
+
+    rows = "".join(map(row, [list(CLEAN), *CLEAN.to_numpy()]))
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    assert_clean(read_table(Settings(tmp_path / "a.ods")))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (",Size,,Sale\nlot,area,rooms,price\n", ["lot", "Size area", "Size rooms", "price"]),
+        ("lot,Size,,price\n,area,rooms,\n", ["lot", "Size area", "Size rooms", "price"]),
+        ("lot,area,rooms,price\n,m2,count,EUR\n", ["lot", "area m2", "rooms count", "price"]),
+    ],
+)
+def test_a_header_on_two_rows(save, header, names):
+    path = save(header + CLEAN.iloc[:, [2, 0, 1, 3]].to_csv(index=False, header=False))
+    table = read_table(Settings(path, "price"))
+    assert (table.sheet.names, table.source.rows_read) == (names, 30)
+    new = read_new_rows(table.columns, Settings(path))
+    np.testing.assert_array_equal(new.values[names[1]], CLEAN.area)
+
+
+@pytest.mark.parametrize("following", ["comment", "extras"])
+def test_a_number_split_at_its_comma_is_refused(save, following):
+    rows = "".join(f"{50 + n},{800 + 21 * n:,}\n" for n in range(30))
+    with pytest.raises(InputError, match=r"line 12: 1,010 in column 'price'.*quotes"):
+        read_table(Settings(save(f"area,price,{following}\n{rows}")))
+
+
+def test_parquet_durations_periods_and_binary(tmp_path):
+    CLEAN.assign(
+        takes=pd.to_timedelta(np.arange(30) * 50, unit="min"),
+        month=pd.period_range("2020-01", periods=30, freq="M"),
+        blob=[b"\xff", b"ok"] * 15,
+    ).to_parquet(tmp_path / "a.parquet")
+    values = read_table(Settings(tmp_path / "a.parquet")).values
+    np.testing.assert_array_equal(values["takes"], np.arange(30) * 50)
+    assert values["month"][12] == pytest.approx(2021, abs=0.01)
+    assert len(values["blob"].labels) == 2
+
+
+def test_a_workbooks_durations_hidden_rows_and_unsaved_formulas(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    book.active.append(["takes", "price", "gross"])
+    for n in range(12):
+        book.active.append([timedelta(minutes=170 * n), 10 + n, f"=B{n + 2}*1.2"])
+    book.active.row_dimensions[3].hidden = True
+    book.save(path)
+    table = read_table(Settings(path))
+    np.testing.assert_allclose(table.values["takes"], 170 * np.arange(12))
+    assert "hidden rows, read like the others: 1" in table.source.notes
+    with pytest.raises(InputError, match=r"formulas with no saved value.*: 12"):
+        read_table(Settings(path, "gross"))
+
+
+@pytest.mark.parametrize("items", [["Max Pro", "Total Gym", "Tax software"], ["Max"] * 3, ["Max"]])
+def test_items_named_like_totals_are_kept(save, items):
+    text = TEXT + "".join(f",,{item},400000\n" for item in items)
+    assert len(read_table(Settings(save(text))).y) == 30 + len(items)
+
+
+def test_subtotals_are_left_out(save):
+    groups = (
+        rows.to_csv(index=False, header=False) + f",,{town} total,{rows.price.sum()}\n"
+        for town, rows in CLEAN.groupby("town")
+    )
+    text = f"area,rooms,town,price\n{''.join(groups)},,Total,{CLEAN.price.sum()}\n"
+    assert read_table(Settings(save(text))).source.left_out == {"a total, not an item": 4}
+
+
+def test_one_column_of_words_is_not_split_at_its_spaces(save):
+    table = read_table(
+        Settings(save(CLEAN[["town", "price"]].rename(columns={"town": "home town"})))
+    )
+    new = read_new_rows(table.columns, Settings(save("home town\nZone 1\nNew York\n")))
+    assert new.values["home town"].labels == ["New York", "Zone 1"]

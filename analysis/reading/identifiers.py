@@ -1,0 +1,61 @@
+"""Tell the columns that name or number things from the ones that measure them."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from analysis.reading.cells import Cells, matches
+
+_ITEM = "item|listing|product|part|article|stock|serial|ref|reference|property|parcel|mls|id|sku"
+_ID = re.compile(
+    r"(^| )(id|pid|uid|uuid|guid|key|sku|serial|vin|ref|reference|identifier|isbn|ean|upc|asin|mls)$"
+    rf"|^id |(编号|序号)$|\b({_ITEM}) ?(id|no|nr|num|number|code|#)$|^artikel(nummer| ?nr)$"
+)
+_NUMBERED = re.compile(r"(^| )(no|nr|num|number|#)$|^(order|row|rownames|index|idx)$")
+_ROW = re.compile(r"^(n|i|x|v 1|1|sn|sno|sr|sl|srno|slno|seq|line|obs|record|entry|rownum|№|番号)$")
+_CODE = re.compile(r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips)\b|\bcode$|邮编|邮政编码")
+_REFERENCE = r"^[A-Za-z#]+[-_/]?\d{3}[\w-]*$|^[A-HJ-NPR-Z\d]{11}\d{6}$|^[\da-f]{8}-[\da-f-]{27}$"
+
+
+def names_items(words: str, cells: Cells) -> bool:
+    """Whether the column's name says that it is an id, or its cells look like A-1042."""
+    if _ID.search(words) and not words.endswith("序号"):
+        return (
+            len(cells.texts) > 1
+            and cells.share(matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$")) < 0.5
+        )
+    many = len(cells.texts) >= max(10, len(cells.codes) / 20) and not _CODE.search(words)
+    if not many or not matches(cells.texts.slice(0, 20), _REFERENCE).any():
+        return False
+    priced = matches(cells.texts, r"^(USD|EUR|GBP|INR|CHF|R[SsMp]?)\d")
+    return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= 0.9
+
+
+def numbering(words: str, unnamed: bool, has_header: bool, cells: Cells) -> str | None:
+    """What these numbers count, "row" or "item"; None if they measure something."""
+    rows = len(cells.codes)
+    named = bool(unnamed or _ID.search(words) or _NUMBERED.search(words))
+    if not (named or _ROW.search(words) or not has_header):
+        return None
+    unique = len(cells.texts) >= 0.9 * rows
+    if not matches(cells.texts, r"^\d{1,18}$").all():
+        mangled = matches(cells.texts, r"(?i)^\d+(\.0?)?$|e\+\d\d$") | cells.missing  # 1.7E+17
+        return "item" if named and unique and mangled.all() else None
+    numbers = pc.cast(cells.texts, "int64").to_numpy()[cells.codes]
+    counts_up = np.mean(np.diff(numbers) == 1) >= 0.8
+    from_one = numbers.min() <= 1 and len(cells.texts) == rows
+    if (counts_up and named) or (from_one and (counts_up or numbers.max() <= rows)):
+        return "row"
+    if unnamed:  # a saved index, of rows that were filtered or stacked
+        return "row" if unique or len(cells.texts) > 20 else None
+    return "item" if named and unique else None
+
+
+def is_code(words: str, cells: Cells) -> bool:
+    """A postcode or the like: whole numbers whose size means nothing."""
+    whole = matches(cells.texts, r"^\d+(\.0+|-\d+)?$")
+    padded = matches(cells.texts, r"^0\d\d+$")
+    lengths = np.unique(pc.utf8_length(cells.texts.filter(~cells.missing)))
+    named = bool(_CODE.search(words) or _ID.search(words))
+    return cells.share(whole) > 0.8 and (named or bool(padded.any() and len(lengths) == 1))

@@ -1,0 +1,59 @@
+"""Tidy the text of numbers before they are taken apart: odd signs, and the two ends of a range."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Indices
+from analysis.reading.cells import mask, matches
+
+GARBLED = "Â[£¥¢°²³\u00a0]|â[‚€ˆ]|ï¿¥"  # a sign in UTF-8 that was once opened as Windows-1252
+_NOTHING_TO_PAY = r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$"  # "$ -" is an accountant's zero
+_RANGE = (
+    r"^(?P<before>\D*)(?P<low>\d(?:[\d.,' ]*\d)?)(?P<low_unit> ?[^\d\s]{0,6}?|m2)"
+    r"(?P<dash> ?[-–—~〜] ?| to | bis )"
+    r"(?P<again>\p{Sc} ?|[A-Z]{3} |Rs\.? ?|)(?P<high>\d(?:[\d.,' ]*\d)?)(?P<after>\D*|\D*\pL[23])$"
+)
+
+
+def tidied(texts: pa.Array) -> pa.Array:
+    if (garbled := matches(texts, GARBLED)).any():
+        mended = pa.array(map(_ungarbled, texts.filter(garbled).to_pylist()), pa.string())
+        texts = pc.replace_with_mask(texts, garbled, mended)
+    texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"\p{Cf}", "")
+    if matches(texts, r"\p{Sc}").any():
+        texts = pc.replace_substring_regex(texts, _NOTHING_TO_PAY, "0")
+    return texts
+
+
+def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
+    """The texts with each range cut to its low end, then the high ends; and where ranges are."""
+    dashed = np.flatnonzero(matches(texts, r"\d.*([-–—~〜]| to | bis ).*\d"))
+    found = pc.extract_regex(texts.take(dashed), _RANGE)
+    valid = mask(found.is_valid())
+    lows, highs, places = [], [], []
+    for at, part in zip(dashed[valid], found.filter(valid).to_pylist(), strict=True):
+        if _is_range(part["low"], part["low_unit"], part["high"]):
+            # In $50-60k, each end lends the other what it lacks.
+            lows.append(part["before"] + part["low"] + (part["low_unit"] or part["after"]))
+            highs.append((part["again"] or part["before"]) + part["high"] + part["after"])
+            places.append(at)
+    ranges = np.array(places, dtype=np.intp)
+    is_range = np.isin(np.arange(len(texts)), ranges)
+    texts = pc.replace_with_mask(texts, is_range, pa.array(lows, pa.string()))
+    return pa.concat_arrays([texts, pa.array(highs, pa.string())]), ranges
+
+
+def _is_range(low: str, low_unit: str, high: str) -> bool:
+    """Not a season such as 2019-20, a code such as 01-234, or the exponent of 1e-5."""
+    if low_unit or not (low + high).isdecimal():
+        return low_unit.lower() != "e"
+    return float(low) <= float(high) and all(end == "0" or end[0] != "0" for end in (low, high))
+
+
+def _ungarbled(text: str) -> str:
+    with suppress(UnicodeError):
+        return text.encode("cp1252").decode()
+    return text

@@ -1,0 +1,45 @@
+"""Notice an unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array
+from analysis.errors import InputError
+from analysis.reading.cells import matches
+
+_THOUSANDS = r"^\s*-?\p{Sc}?(?P<digits>\d{1,3})$"
+_REST = r"^\d{3}(\.\d+)?\s*$"
+_FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
+
+
+def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
+    head = cells.slice(0, 200)
+    for j in range(cells.num_columns - 1):
+        own, following = head.column(j), head.column(j + 1)
+        if matches(following, r"^\s*$|" + _REST).mean() < 0.5 or not matches(own, r"\d$").any():
+            continue
+        own, following = cells.column(j), cells.column(j + 1)
+        spilt = matches(following, _REST)
+        if not spilt.any() or (matches(following, r"^\s*-?[\d.]+\s*$") != spilt).any():
+            continue  # it holds numbers of its own
+        if not matches(own.filter(spilt), _THOUSANDS).all():
+            continue
+        # What is left of 1,212 is far below the 881 of a row that needed no comma.
+        whole = own.filter(~spilt & matches(own, r"\d"))
+        cut_short = len(whole) > 0 and _sizes(own.filter(spilt)).max() * 10 < np.median(
+            _sizes(whole)
+        )
+        if cut_short or _FOR_WORDS.search(header[j + 1]):
+            at = int(spilt.argmax())
+            raise InputError(
+                f"line {skip + at + 1}: {own[at]},{following[at]} in column {header[j]!r} seems to "
+                "be one number, split at its thousands comma; put quotes round such numbers"
+            )
+
+
+def _sizes(texts: pa.ChunkedArray) -> Array:
+    digits = pc.extract_regex(texts.combine_chunks(), r"(?P<digits>\d+)").flatten()[0]
+    return np.asarray(digits.cast(pa.float64()))

@@ -1,0 +1,80 @@
+"""Read durations as minutes, and clock times as hours."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array, Mask
+from analysis.reading.cells import Cells, is_common, matches
+
+UNITS = {"duration": "minutes", "clock": "hours"}
+_AMOUNT = r"\d+(?:[.,]\d+)?"
+_DURATION = (
+    rf"(?i)^p?(?:(?P<d>{_AMOUNT}) ?(?:d|days?|tage?|天|日),? ?)?t?"
+    rf"(?:(?P<h>{_AMOUNT}) ?(?:h|hrs?|hours?|std|stunden?|小时|時間|시간|ч)\.?,? ?(?:and )?)?"
+    rf"(?:(?P<m>{_AMOUNT}) ?(?:m|mins?|minute[ns]?|分钟?|분|мин)\.?,? ?)?"
+    rf"(?:(?P<s>{_AMOUNT}) ?(?:s|secs?|seconds?|秒)\.?)?$"
+)
+_SHORTHANDS = (
+    (r"(?i)^(\d+ ?h ?[0-5]\d)$", r"\1m"),  # 2h50
+    (r"(?i)^(\d+ days?,? )(\d+):(\d\d):([\d.]+)$", r"\1\2h \3m \4s"),  # as pandas writes one
+)
+_CLOCK = (
+    r"(?i)^(?P<h>\d{1,3})(?:[:.](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))?)? ?"
+    r"(?:(?P<half>[ap])\.?m\.?|uhr|h|hrs)?(?: ?\+\d| \d\d? \pL{3})?$"  # an arrival may add its day
+)
+_SHOWS_CLOCK = r"(?i):|\d ?[ap]\.?m\b|uhr"
+
+
+def kind_of_time(cells: Cells) -> str:
+    """Which of UNITS the column's numbers are written as, if either."""
+    timed = matches(cells.texts.slice(0, 200), rf"{_SHOWS_CLOCK}|\d ?\pL")
+    if not timed.any():
+        return ""
+    numbers = cells.rows(matches(cells.texts, r"\d"))
+
+    def is_the_form(chosen: Mask) -> bool:
+        return cells.share(chosen) >= 0.5 and not is_common(numbers - cells.rows(chosen), numbers)
+
+    if is_the_form(~np.isnan(_hours(cells.texts))):
+        return "clock"
+    written = ~np.isnan(_duration_parts(cells.texts))
+    parts = written.sum(axis=0)
+    # One unit throughout is a unit like any other: 5 m is metres, and 3 days stays 3.
+    days, hours, minutes, seconds = (is_the_form(unit & (parts == 1)) for unit in written)
+    one_unit = days or hours or seconds or (minutes and parts.max() == 1)
+    return "duration" if is_the_form(parts > 0) and not one_unit else ""
+
+
+def read_times(texts: pa.Array, kind: str) -> Array:
+    if kind == "clock":
+        return _hours(texts)
+    parts = _duration_parts(texts)
+    minutes = np.array([1440, 60, 1, 1 / 60]) @ np.nan_to_num(parts)
+    return np.where(np.isnan(parts).all(axis=0), 60 * _hours(texts), minutes)
+
+
+def duration_text(seconds: float) -> str:
+    """A stored duration, as a person would type it."""
+    minutes, rest = divmod(round(seconds, 6), 60)
+    return f"{minutes // 60:.0f}h {minutes % 60:.0f}m" + (f" {rest:.3f}s" if rest else "")
+
+
+def _duration_parts(texts: pa.Array) -> Array:
+    """Days, hours, minutes and seconds, a row each."""
+    for pattern, in_full in _SHORTHANDS:
+        texts = pc.replace_substring_regex(texts, pattern, in_full)
+    return np.array([_numbers(part) for part in pc.extract_regex(texts, _DURATION).flatten()])
+
+
+def _hours(texts: pa.Array) -> Array:
+    *parts, half = pc.extract_regex(texts, _CLOCK).flatten()
+    hours, minutes, seconds = map(_numbers, parts)
+    hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "(?i)p"), hours)
+    hours = hours + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600
+    return np.where(matches(texts, _SHOWS_CLOCK), hours, np.nan)
+
+
+def _numbers(digits: pa.Array) -> Array:
+    written = pc.if_else(matches(digits, "."), pc.replace_substring(digits, ",", "."), None)
+    return np.asarray(written.cast(pa.float64()).to_numpy(zero_copy_only=False))

@@ -1,0 +1,122 @@
+"""Read a sheet of an Excel or OpenDocument workbook."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import python_calamine
+
+from analysis import limits
+from analysis.errors import InputError
+from analysis.reading.header import HEAD_ROWS, Asked, Grid, find_layout
+from analysis.reading.names import is_expected
+from analysis.reading.typed import cell_text
+
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+_UNSEEN = {
+    "hidden rows, read like the others": rb'<row [^>]*hidden="[1t]|table-row [^>]*visibility="[cf]',
+    "formulas with no saved value, blank until the workbook is opened and saved again": (
+        rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>"
+    ),
+}
+_EMPTY_TEXT = re.compile(rb't="str"[^>]*><f[^<]*(?:</f>)?<v(?: ?/>|></v>)</c>')  # a saved ""
+
+
+def is_workbook(content: bytes) -> bool:
+    """A zip that cannot be opened counts as one, to be refused as one."""
+    if not content.startswith(b"PK\x03\x04"):
+        return content.startswith(b"\xd0\xcf\x11\xe0")
+    try:
+        names = zipfile.ZipFile(io.BytesIO(content)).namelist()
+    except zipfile.BadZipFile:
+        return True
+    return any(name.startswith(("xl/", "[Content_Types]", "content.xml")) for name in names)
+
+
+def read_workbook(content: bytes, asked: Asked) -> Grid:
+    """The sheet asked for, or the first visible one that is a table with an expected column."""
+    expected = asked.expected
+
+    def promise(sheet: python_calamine.CalamineSheet) -> tuple[bool, int, bool]:
+        head = [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
+        header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
+        named = any(is_expected(name, expected) for name in header or [])
+        return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        if archive:
+            _check_size(archive)
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        visible = python_calamine.SheetVisibleEnum.Visible
+        names = [one.name for one in book.sheets_metadata if one.visible == visible]
+        chosen = asked.choose(book.sheet_names)
+        merged = not (archive and "content.xml" in archive.namelist())  # calamine has none for .ods
+        candidates = [chosen] if chosen else names or book.sheet_names
+        sheet = max(
+            (book.get_sheet_by_name(n, load_merged_cells=merged) for n in candidates), key=promise
+        )
+        unseen = _unseen(archive, sheet.name) if archive else ()
+    except (python_calamine.CalamineError, zipfile.BadZipFile, ElementTree.ParseError):
+        raise InputError(
+            "this is not a workbook that can be opened; unlock it, or save it again"
+        ) from None
+
+    rows = [list(map(cell_text, row)) for row in sheet.to_python()]
+    layout = find_layout(rows[:HEAD_ROWS], expected)
+    top, left = sheet.start or (0, 0)
+    for (first, j), (last, _) in sheet.merged_cell_ranges or []:
+        if first - top >= layout.first_row and 0 <= j - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:  # merged down, it is every row's
+                row[j - left] = rows[first - top][j - left]
+    body = rows[layout.first_row :]
+    columns = [pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))]
+    notes = (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
+    cells = pa.table(columns, [str(j) for j in range(len(columns))])
+    return Grid(layout.header, cells, notes=notes + layout.notes + unseen)
+
+
+def _unseen(archive: zipfile.ZipFile, sheet: str) -> tuple[str, ...]:
+    """Notes on what a sheet holds that its cells' values do not show."""
+    counts = dict.fromkeys(_UNSEEN, 0)
+    for chunk in _sheet_xml(archive, sheet):
+        chunk = _EMPTY_TEXT.sub(b"", chunk)
+        for what, pattern in _UNSEEN.items():
+            counts[what] += len(re.findall(pattern, chunk))
+    return tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
+
+
+def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
+    names = archive.namelist()
+    if "content.xml" in names:  # OpenDocument has every sheet in one part
+        tables = archive.read("content.xml").split(b"<table:table ")
+        yield from (one for one in tables if f'table:name="{sheet}"'.encode() in one[:500])
+    elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(names):
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        own = [one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet]
+        ids = [value for one in own for key, value in one.items() if key.endswith("}id")]
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        parts = tuple(link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids)
+        for name in (name for name in names if name.endswith(parts)):
+            with archive.open(name) as stream:
+                yield from iter(lambda: stream.read(2**24), b"")
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
+    limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+    for name in (name for name in archive.namelist() if "worksheets/" in name):
+        rows = columns = 0
+        with archive.open(name) as stream:
+            while chunk := stream.read(2**24):
+                found = _FILLED_CELL.findall(chunk)
+                rows = max([rows, *(int(row) for _, row in found)])
+                columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
+        limits.check_shape(rows, columns, limits.WORKBOOK_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
