@@ -48,8 +48,9 @@ def _detect_encoding(content: bytes) -> str:
     )["encoding"]
     if found is None:
         raise InputError(NOT_A_TABLE)
-    name = codecs.lookup(found).name
-    return "utf-8" if name in ("ascii", "utf-8-sig") else name  # which pyarrow reads fastest
+    # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
+    name = codecs.lookup(found).name.removesuffix("-sig")
+    return "utf-8" if name == "cp1252" and content.isascii() else name
 
 
 def _read_text(content: bytes, encoding: str, asked: Asked, delimiter: str | None = None) -> Grid:
@@ -64,7 +65,7 @@ def _read_text(content: bytes, encoding: str, asked: Asked, delimiter: str | Non
     )
     lines = [line[:2000].rstrip("\n") for line in islice(io.StringIO(sample), 60)]
     delimiter = delimiter or _delimiter(lines)
-    if not delimiter and _is_spaced(lines, asked):
+    if _is_spaced(lines, delimiter, asked):
         rows = map(_SPACED_CELL.findall, io.TextIOWrapper(io.BytesIO(content), encoding))
         return _read_text("\n".join(map("\t".join, rows)).encode(), "utf-8", asked, "\t")
     delimiter = delimiter or ","
@@ -106,14 +107,16 @@ def _delimiter(lines: list[str]) -> str | None:
     return dialect.delimiter if dialect else None
 
 
-def _is_spaced(lines: list[str], asked: Asked) -> bool:
-    """Whether lines with no delimiter are columns set apart by spaces, and not one column."""
-    widths = [len(_SPACED_CELL.findall(line)) for line in lines if line.strip()]
-    if not widths or widths[0] < 2 or (asked.expected and is_expected(lines[0], asked.expected)):
+def _is_spaced(lines: list[str], delimiter: str | None, asked: Asked) -> bool:
+    """Whether runs of spaces set the columns apart. Numbers there may still hold commas."""
+    text = "\n".join(lines)
+    if delimiter and (delimiter != "," or "," in lines[0] or re.search(r"\D,|,\D", text)):
         return False
-    usual = sorted(widths)[len(widths) // 2]
-    even = widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
-    return usual > 1 and even and any(map(str.isdigit, "".join(lines)))
+    if not re.search(r"\d", text) or (asked.expected and is_expected(lines[0], asked.expected)):
+        return False  # prose, or one column
+    widths = sorted(len(_SPACED_CELL.findall(line)) for line in lines if line.strip())
+    usual = widths[len(widths) // 2]
+    return usual > 1 and widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
 
 
 def _has_row_names(head: list[list[str]]) -> bool:

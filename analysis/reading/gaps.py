@@ -43,7 +43,7 @@ def gaps_in(
     codes = np.zeros(len(values), dtype=np.int32)
     absent = absent[np.argsort(-cells.counts[absent], kind="stable")]
     for at, text in zip(absent, cells.texts.take(absent).to_pylist(), strict=True):
-        unit = "" if cells.missing[at] else unit_of(at)
+        unit = "" if cells.missing[at] else unit_of(int(at))
         label = " ".join((text if unit is None else unit).split()) or BLANK
         codes[at] = position.setdefault(spelling.setdefault(_key(label), label), len(position))
     return Levels(list(position), codes[cells.codes])

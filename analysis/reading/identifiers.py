@@ -7,14 +7,16 @@ import pyarrow.compute as pc
 
 from analysis.reading.cells import Cells, matches
 
-_ITEM = "item|listing|product|part|article|stock|serial|ref|reference|property|parcel|mls|id|sku"
+_ITEM = "item|listing|product|part|article|stock|serial|ref|reference|property|parcel|mls|sku"
 _ID = re.compile(
-    r"(^| )(id|pid|uid|uuid|guid|key|sku|serial|vin|ref|reference|identifier|isbn|ean|upc|asin|mls)$"
-    rf"|^id |(编号|序号)$|\b({_ITEM}) ?(id|no|nr|num|number|code|#)$|^artikel(nummer| ?nr)$"
+    r"(^| )(id|pid|uid|uuid|guid|key|sku|serial|vin|ref|reference|identifier|isbn|ean|upc|asin)$"
+    rf"|^id |(\bmls|编号|序号)$|\b({_ITEM}) ?(id|no|nr|num|number|code|#)$|^artikel(nummer| ?nr)$"
 )
 _NUMBERED = re.compile(r"(^| )(no|nr|num|number|#)$|^(order|row|rownames|index|idx)$")
 _ROW = re.compile(r"^(n|i|x|v 1|1|sn|sno|sr|sl|srno|slno|seq|line|obs|record|entry|rownum|№|番号)$")
-_CODE = re.compile(r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips)\b|\bcode$|邮编|邮政编码")
+_CODE = re.compile(
+    r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips|phone)\b|\bcode$|邮编|邮政编码"
+)
 _REFERENCE = r"^[A-Za-z#]+[-_/]?\d{3}[\w-]*$|^[A-HJ-NPR-Z\d]{11}\d{6}$|^[\da-f]{8}-[\da-f-]{27}$"
 
 

@@ -65,9 +65,10 @@ class Amounts:
     def is_common(self, chosen: Mask) -> bool:
         return is_common(self.scan.rows[chosen].sum(), self.scan.rows.sum())
 
-    def common_units(self) -> list[str]:
-        units = self.scan.units(bool((self.factors > 1).any()))
-        return [unit for unit, rows in units.most_common() if is_common(rows, self.scan.rows.sum())]
+    def named_units(self, rare_too: bool = False) -> list[str]:
+        """The units that are written, commonest first."""
+        units, total = self.scan.units(bool((self.factors > 1).any())), self.scan.rows.sum()
+        return [unit for unit, rows in units.most_common() if rare_too or is_common(rows, total)]
 
     def unit_of(self, at: int) -> str:
         return "" if np.isnan(self.values[at]) else self.units[self.scan.affix_of[at]]
@@ -79,7 +80,7 @@ def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
     if scan.time:
         form = NumberFormat(unit=UNITS[scan.time], base_unit=UNITS[scan.time], time=scan.time)
         return read_times(scan.cells.texts, scan.time), form
-    unit, *others = amounts.common_units() or [""]
+    unit, *others = amounts.named_units() or [""]
     if others:
         raise InputError(
             f"column {name!r} mixes the units {unit!r} and {others[0]!r} "
@@ -124,10 +125,7 @@ def numbers_as(
     if not form.base_unit:
         # Bare numbers had some unit, and a new file may name it. The caller points that out.
         # A model that records no span takes a unit however few cells have it.
-        named = (
-            amounts.common_units() if form.low is not None else list(scan.units(form.magnitudes))
-        )
-        for unit in named:
+        for unit in amounts.named_units(rare_too=form.low is None):
             chosen = amounts.written_in(unit)
             if (
                 unit_key(unit) not in map(unit_key, strays)

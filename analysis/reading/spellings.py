@@ -1,5 +1,6 @@
 """Tidy the text of numbers before they are taken apart: odd signs, and the two ends of a range."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -35,10 +36,12 @@ def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
     valid = mask(found.is_valid())
     lows, highs, places = [], [], []
     for at, part in zip(dashed[valid], found.filter(valid).to_pylist(), strict=True):
-        if _is_range(part["low"], part["low_unit"], part["high"]):
-            # In $50-60k, each end lends the other what it lacks.
-            lows.append(part["before"] + part["low"] + (part["low_unit"] or part["after"]))
-            highs.append((part["again"] or part["before"]) + part["high"] + part["after"])
+        low, high, low_unit = part["low"], part["high"], part["low_unit"].strip()
+        if part["before"] in ("-", "−") or _is_range(low, low_unit, high):
+            # In $50-60k, each end lends the other what it lacks. In 900-1.2k it lacks nothing.
+            lent = part["after"] if _whole_digits(low) <= _whole_digits(high) else ""
+            lows.append(part["before"] + low + (low_unit or lent))
+            highs.append((part["again"] or part["before"].strip("-−")) + high + part["after"])
             places.append(at)
     ranges = np.array(places, dtype=np.intp)
     is_range = np.isin(np.arange(len(texts)), ranges)
@@ -51,6 +54,10 @@ def _is_range(low: str, low_unit: str, high: str) -> bool:
     if low_unit or not (low + high).isdecimal():
         return low_unit.lower() != "e"
     return float(low) <= float(high) and all(end == "0" or end[0] != "0" for end in (low, high))
+
+
+def _whole_digits(number: str) -> int:
+    return len(re.sub(r"[.,]\d\d?$|\D", "", number))
 
 
 def _ungarbled(text: str) -> str:

@@ -29,10 +29,13 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
             continue
         # What is left of 1,212 is far below the 881 of a row that needed no comma.
         whole = own.filter(~spilt & matches(own, r"\d"))
-        cut_short = len(whole) > 0 and _sizes(own.filter(spilt)).max() * 10 < np.median(
-            _sizes(whole)
-        )
-        if cut_short or _FOR_WORDS.search(header[j + 1]):
+        left = _sizes(own.filter(spilt))
+        usual = np.median(_sizes(whole)) if len(whole) else np.inf
+        if _FOR_WORDS.search(header[j + 1]):
+            cut_short = bool(5 * left.min() < usual)
+        else:
+            cut_short = bool(10 * left.max() < usual < np.inf)
+        if cut_short:
             at = int(spilt.argmax())
             raise InputError(
                 f"line {skip + at + 1}: {own[at]},{following[at]} in column {header[j]!r} seems to "

@@ -86,7 +86,7 @@ def _labels(cells: pa.Table, priced: Indices, prices: Array, sparse: Mask) -> di
 
 
 def _sums_up(price: float, group: Array, kinds: set[str]) -> bool:
-    figures = [group.sum()] if "sum" in kinds else []
+    figures: list[float] = [group.sum()] if "sum" in kinds else []
     if "mean" in kinds and len(group) > 1:
         figures += [group.mean(), np.median(group)]
     if "extreme" in kinds:

@@ -68,7 +68,7 @@ def read_workbook(content: bytes, asked: Asked) -> Grid:
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
     layout = find_layout(rows[:HEAD_ROWS], expected)
     top, left = sheet.start or (0, 0)
-    for (first, j), (last, _) in sheet.merged_cell_ranges or []:
+    for (first, j), (last, _) in (sheet.merged_cell_ranges or []) if merged else []:
         if first - top >= layout.first_row and 0 <= j - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:  # merged down, it is every row's
                 row[j - left] = rows[first - top][j - left]

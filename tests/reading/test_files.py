@@ -45,6 +45,7 @@ SAVED = {
     "bare total": TEXT + f",,,{CLEAN.price.sum():.2f}\n",
     "footer": TEXT + "\nSource: Land Registry, ONS, Zoopla, Rightmove, 2024\n",
     "statistics and notes": TEXT + FIGURES + "A note\n" * 9,
+    "spaces and decimal commas": "Prices\n\n" + CLEAN.to_csv(index=False, sep=" ", decimal=","),
     "runs of spaces": CLEAN.to_string(index=False),
     "R's write.table": CLEAN.set_axis(range(1, 31)).to_csv(sep=" ", index_label=False, quoting=2),
     "R's write.table with tabs": CLEAN.to_csv(sep="\t", index_label=False),
@@ -210,6 +211,8 @@ def test_an_item_with_a_blank_cell_is_not_a_total(save, label, gaps):
 @pytest.mark.parametrize(
     ("encoding", "towns"),
     [
+        ("utf-8", ["Ayr", "Bath", "Cork"]),
+        ("gb18030", ["丰台区", "朝阳区", "海淀区"]),
         ("cp949", ["남부", "동부", "서부"]),
         ("cp1251", ["Запад", "Север", "Центр"]),
         ("cp932", ["さいたま市", "千葉市", "横浜市"]),
