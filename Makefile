@@ -2,6 +2,7 @@
 
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 READY := .venv/.ready
+PEERS := .venv/.peers
 
 # conda's Quarto works only in an activated environment.
 ifeq ($(CONDA),)
@@ -24,11 +25,12 @@ lint: $(READY)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-bench: $(READY)
+bench: $(PEERS)
 	$(RUN) python benchmarks/speed.py $(ONLY)
 
-accuracy: $(READY)
+accuracy: $(PEERS)
 	$(RUN) python benchmarks/accuracy.py
+	$(RUN) python benchmarks/verdicts.py
 
 install: $(READY)
 
@@ -42,6 +44,10 @@ else
 endif
 	$(RUN) python -m pip install --quiet --requirement requirements.txt
 	$(RUN) python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+$(PEERS): $(READY)
+	$(RUN) python -m pip install --quiet --constraint requirements.txt --editable ".[bench]"
 	touch $@
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.

@@ -17,7 +17,7 @@ from analysis.reading.numbers import Amounts, NumberFormat, learn_numbers, numbe
 from analysis.reading.scan import Scan
 from analysis.reading.spellings import GARBLED
 
-Role: TypeAlias = Literal["numeric", "categorical", "date", "dropped"]
+Role: TypeAlias = Literal["numeric", "categorical", "date", "text", "dropped"]
 Values: TypeAlias = Array | Levels
 
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
@@ -41,7 +41,7 @@ class Column:
 
 class Reading(NamedTuple):
     column: Column
-    values: Values | None = None  # None if the column is dropped
+    values: Values | None = None  # None if the column is dropped, or is free text
     gaps: Levels | None = None
 
 
@@ -65,6 +65,8 @@ def interpret(
         read = Reading(Column(name, "dropped", "an identifier" if is_id else "a row number"))
     else:
         read = _guess(name, cells, conventions, is_id)
+    if is_id and read.column.role == "text":
+        read = Reading(Column(name, "dropped", "an identifier"))
     return read._replace(column=replace(read.column, is_id=is_id))
 
 
@@ -85,6 +87,8 @@ def _guess(name: str, cells: Cells, conventions: Conventions, is_id: bool) -> Re
 
 def read_as(column: Column, cells: Cells, conventions: Conventions) -> Reading:
     """Read cells in the role and format of a column that is already known."""
+    if column.role == "text":
+        return Reading(column)
     if column.role == "categorical":
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
@@ -189,8 +193,7 @@ def _holds_numbers(scan: Scan) -> bool:
 
 
 def _as_levels(column: Column, cells: Cells, keep: bool = False) -> Reading:
-    seldom = "free text or an identifier: values seldom repeat"
-    free_text = Reading(Column(column.name, "dropped", seldom))
+    free_text = Reading(Column(column.name, "text", "free text: values seldom repeat"))
     rows = cells.rows(~cells.missing)
     if not keep and len(cells.texts) > max(0.9 * rows, 1000):
         return free_text  # known without the cost of folding every spelling

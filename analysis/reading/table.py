@@ -95,7 +95,7 @@ def read_test_table(table: TableSource, like: Table, settings: Settings) -> Tabl
         raise InputError(
             f"{source.file} has no row with a number in {target.name!r}{conventions.sheet.remarks}"
         )
-    kept = [replace(column, note="") for column in like.columns if column.name in like.values]
+    kept = [replace(column, note="") for column in like.columns if column.role != "dropped"]
     read = _read_known(kept, conventions, usable)
     return _table(source, target, read, y, usable, conventions.sheet)
 

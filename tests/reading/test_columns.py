@@ -138,7 +138,7 @@ def test_levels(read, cells, labels):
         ("", [*range(25), *range(35)], "dropped", "row number"),
         ("listingId", range(9000, 9420, 7), "dropped", "identifier"),
         ("MLS#", range(9000, 9420, 7), "dropped", "identifier"),
-        ("about", [f"A home like no other, {n}" for n in range(60)], "dropped", "free text"),
+        ("about", [f"A home like no other, {n}" for n in range(60)], "text", "free text"),
         ("x", [7], "dropped", "constant"),
         ("x", [""], "dropped", "empty"),
         ("Zip", [98101, 98052], "categorical", "code"),
