@@ -33,6 +33,7 @@ format:
     minimal: true
     theme: none
     css: assets/paper.css
+    include-after-body: {text: '<script src="assets/paper.js"></script>'}
     embed-resources: true
     html-math-method: mathml
   pdf: # by Typst, so that it needs no LaTeX

@@ -2,6 +2,18 @@
 const part = (name) => document.getElementById(`explorer-${name}`);
 const data = JSON.parse(part("data").textContent);
 const BOX = { left: 62, right: 308, top: 14, bottom: 208 };
+const NEAR_LIMIT = [0.9, 0.95, 0.97, 0.98, 0.99, 1, 1.01, 1.02, 1.03, 1.05, 1.1];
+const LOG_STEPS = 50;
+const RATES = sliderRates([data.unscaled.limit, data.scaled.limit]);
+
+// The slider's stops are even on a log scale, with finer ones round each limit:
+// the limits can be many decades apart, and 1% decides whether descent is stable.
+function sliderRates(limits) {
+  const [low, high] = [Math.min(...limits) / 100, Math.max(...limits) * 2];
+  const even = Array.from({ length: LOG_STEPS + 1 }, (_, step) => low * (high / low) ** (step / LOG_STEPS));
+  const fine = limits.flatMap((limit) => NEAR_LIMIT.map((share) => share * limit));
+  return [...new Set([...even, ...fine])].sort((a, b) => a - b);
+}
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1];
 
@@ -14,7 +26,9 @@ function descend(bowl, rate) {
   const path = [[0, 0]];
   for (let epoch = 0; epoch < data.epochs; epoch++) {
     const theta = path[epoch];
-    path.push(theta.map((value, j) => value - rate * (dot(bowl.H[j], theta) - bowl.g[j])));
+    const next = theta.map((value, j) => value - rate * (dot(bowl.H[j], theta) - bowl.g[j]));
+    if (!Number.isFinite(lossAt(bowl, next))) break; // far over the limit, the loss overflows
+    path.push(next);
   }
   return path;
 }
@@ -44,11 +58,18 @@ function ticks([low, high]) {
 // Clears the picture, draws its axes, and returns functions that draw in data units.
 function frame(svg, xRange, yRange, xLabel, yLabel) {
   const { left, right, top, bottom } = BOX;
-  const along = (value, [low, high]) => Math.max(-1e3, Math.min(1e3, (value - low) / (high - low)));
+  const along = (value, [low, high]) => (value - low) / (high - low);
   const x = (value) => left + (right - left) * along(value, xRange);
   const y = (value) => bottom - (bottom - top) * along(value, yRange);
+  // Browsers drop huge coordinates, so a distant point is pulled closer, in the same direction.
+  const pixel = ([a, b]) => {
+    const excess = Math.max(1, Math.hypot(x(a), y(b)) / 1e5);
+    return [x(a) / excess, y(b) / excess];
+  };
   const label = (text, attributes) => add(svg, "text", { "text-anchor": "middle", ...attributes }, text);
   svg.replaceChildren();
+  // Its own paper, as the other plots have: a browser that forces a page dark leaves drawings alone.
+  add(svg, "rect", { width: "100%", height: "100%", fill: "#fff" });
   add(svg, "path", { d: `M${left} ${top}V${bottom}H${right}`, fill: "none", stroke: "#666" });
   for (const at of ticks(xRange)) label(show(at), { x: x(at), y: bottom + 15 });
   for (const at of ticks(yRange)) label(show(at), { x: left - 4, y: y(at) + 4, "text-anchor": "end" });
@@ -57,9 +78,8 @@ function frame(svg, xRange, yRange, xLabel, yLabel) {
   const size = { width: right - left, height: bottom - top };
   const clip = add(svg, "svg", { x: left, y: top, ...size, viewBox: `${left} ${top} ${size.width} ${size.height}` });
   return {
-    line: (points, style) =>
-      add(clip, "polyline", { points: points.map(([a, b]) => `${x(a)},${y(b)}`).join(" "), fill: "none", ...style }),
-    dot: ([a, b], style) => add(clip, "circle", { cx: x(a), cy: y(b), ...style }),
+    line: (points, style) => add(clip, "polyline", { points: points.map(pixel).join(" "), fill: "none", ...style }),
+    dot: (point, style) => add(clip, "circle", { transform: `translate(${pixel(point)})`, ...style }),
   };
 }
 
@@ -96,8 +116,8 @@ function drawLoss(bowl, losses, colour) {
 
 function update() {
   const bowl = part("scaled").checked ? data.scaled : data.unscaled;
-  const share = part("rate").valueAsNumber;
-  const rate = share * bowl.limit;
+  const rate = RATES[part("rate").valueAsNumber];
+  const share = rate / bowl.limit;
   const path = descend(bowl, rate);
   const losses = path.map((point) => lossAt(bowl, point));
   const state = share > 1 ? "Diverging" : share < 1 ? "Stable" : "On the edge";
@@ -105,16 +125,19 @@ function update() {
   drawPath(bowl, path, colour);
   drawLoss(bowl, losses, colour);
 
-  const rateText = `${show(rate)} (${share.toFixed(2)} × the limit)`;
+  const rateText = `${show(rate)} (${show(share)} × the limit)`;
   part("rate-text").textContent = rateText;
   part("rate").setAttribute("aria-valuetext", rateText);
   part("limit").textContent = show(bowl.limit);
+  part("scale").style.setProperty("--limit", `${(100 * RATES.indexOf(bowl.limit)) / (RATES.length - 1)}%`);
   const theta = path.at(-1);
   part("status").textContent =
-    `${state}. After ${data.epochs} epochs the parameters are ${theta.map(show).join(" and ")}, with a loss of ` +
+    `${state}. After ${path.length - 1} epochs the parameters are ${theta.map(show).join(" and ")}, with a loss of ` +
     `${show(losses.at(-1))}. At the bottom they are ${bowl.bottom.map(show).join(" and ")}, with ${show(bowl.lowestLoss)}.`;
   part("status").dataset.run = JSON.stringify({ rate, theta, loss: losses.at(-1) });
 }
 
+part("rate").max = RATES.length - 1;
+part("rate").value = RATES.indexOf(NEAR_LIMIT[0] * data.unscaled.limit);
 document.getElementById("explorer").addEventListener("input", update);
 update();

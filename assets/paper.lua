@@ -58,9 +58,15 @@ local function keep_punctuation(inlines)
   return inlines
 end
 
+-- The inner box scrolls when its table is too wide, and the outer one says so.
+local function table_box(tbl)
+  return pandoc.Div(pandoc.Div(tbl, { class = "table-scroller" }), { class = "table-box" })
+end
+
 return {
   {
     Inlines = not pdf and keep_punctuation or nil,
+    Table = not pdf and table_box or nil,
     -- A table that this study does not have takes its caption with it.
     FloatRefTarget = function(float)
       local absent = false

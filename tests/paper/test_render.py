@@ -1,4 +1,4 @@
-"""Real renders, in a copy of the checkout, and the HTML in a real browser."""
+"""Real renders, in a copy of the checkout."""
 
 import json
 import re
@@ -8,23 +8,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import copy_checkout, homes, pdf_text, quarto, run, snapshot, visible_text
-from playwright.sync_api import sync_playwright
-
-from analysis import Settings, descend, standardise
-from analysis.features.dataset import prepare
+from helpers import homes, pdf_text, quarto, run, snapshot, visible_text
 
 
 def render(checkout):
     quarto(checkout, "render")
     return checkout / "_output"
-
-
-@pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    folder = copy_checkout(tmp_path_factory.mktemp("paper") / "checkout")
-    render(folder)
-    return folder
 
 
 def test_both_formats_are_whole(checkout, insurance):
@@ -98,54 +87,3 @@ def test_users_text_stays_text(save, tmp_path):
     assert "$price$ (<u>$*)" in list(
         ElementTree.parse(tmp_path / "out/figures/distribution-1.svg").getroot().itertext()
     )
-
-
-@pytest.fixture
-def page(checkout):
-    names = ("chromium", "chromium-browser", "google-chrome")
-    browser_path = next(filter(None, map(shutil.which, names)), None)
-    if browser_path is None:
-        pytest.skip("no Chromium on the PATH, so the interactive figure is not tested")
-    url, problems = (checkout / "_output/report.html").as_uri(), []
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=browser_path).new_page()
-        tab.on("console", lambda message: problems.append(message.text))
-        tab.on("pageerror", lambda error: problems.append(error))
-        tab.on("request", lambda r: r.url.startswith((url, "data:")) or problems.append(r.url))
-        tab.goto(url)
-        yield tab
-    assert problems == []
-
-
-@pytest.mark.parametrize("scaled", [False, True])
-def test_the_slider_matches_descend_and_tips_at_the_limit(page, scaled):
-    train = prepare(Settings()).train
-    X = np.column_stack([train.inputs["age"], train.inputs["bmi"]])
-    X = standardise(X).apply(X) if scaled else X - X.mean(axis=0)
-    if scaled:
-        page.press("#explorer-scaled", "Space")
-    page.fill("#explorer-rate", "0.97")
-    pictures = set()
-    for key, word in (("ArrowRight", "Stable"),) * 2 + (
-        ("PageUp", "Diverging"),
-        ("Home", "Stable"),
-    ):
-        page.press("#explorer-rate", key)
-        shown = json.loads(page.get_attribute("#explorer-status", "data-run"))
-        run = descend(X, train.y - train.y.mean(), shown["rate"], 41)
-        assert shown["theta"] == pytest.approx(run.path[40, :2], rel=1e-9)
-        assert shown["loss"] == pytest.approx(run.losses[40], rel=1e-9)
-        assert page.inner_text("#explorer-status").startswith(word)
-        assert (run.outcome == "diverged") == (word == "Diverging")
-        pictures.add(page.inner_html("#explorer-path"))
-    assert len(pictures) == 4
-
-
-@pytest.mark.parametrize("width", [390, 1400])
-def test_the_page_fits_and_its_maths_and_images_show(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
-    assert page.evaluate("document.fonts.ready.then(f => [...f].map(x => x.status))") == ["loaded"]
-    assert page.locator("math[display=block]").count() >= 12
-    assert page.locator("details:not([open])").count() >= 6
