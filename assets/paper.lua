@@ -69,10 +69,30 @@ local function study_title(meta)
   end
 end
 
+-- The inner box scrolls when its table is too wide, and the outer one says so.
+local function table_box(tbl)
+  return pandoc.Div(pandoc.Div(tbl, { class = "table-scroller" }), { class = "table-box" })
+end
+
+-- In the PDF, a sentence stays on the page of the equation or the listing that it leads to.
+local function keep_with_next(blocks)
+  for at = #blocks - 1, 1, -1 do
+    local next = blocks[at + 1]
+    local first = next.t == "Para" and next.content[1]
+    local equation = first and first.t == "Math" and first.mathtype == "DisplayMath"
+    if blocks[at].t == "Para" and (equation or pandoc.utils.stringify(blocks[at]):match(":$")) then
+      blocks:insert(at + 1, typst("]"))
+      blocks:insert(at, typst("#block(sticky: true)["))
+    end
+  end
+  return blocks
+end
+
 return {
   {
     Meta = study_title,
     Inlines = not pdf and keep_punctuation or nil,
+    Table = not pdf and table_box or nil,
     -- A table that this study does not have takes its caption with it.
     FloatRefTarget = function(float)
       local absent = false
@@ -94,6 +114,7 @@ return {
     end,
     Pandoc = function(doc)
       if pdf then
+        doc.blocks = keep_with_next(doc.blocks)
         quarto.doc.include_file("before-body", "paper.typ")
         doc.blocks:insert(pandoc.Header(1, "Appendix: solutions", { class = "unnumbered" }))
         doc.blocks:extend(solutions)
