@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from analysis.errors import InputError, RenderError
-from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, SPLITS, Settings
+from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, METRICS, SPLITS, Settings
 
 Command = Callable[..., None]
 _PATH = click.Path(path_type=Path)
@@ -56,6 +56,7 @@ _study_options = _together(
     _option("keep", "Keep a column that gives the target away. Repeatable.", **_COLUMNS),
     _option("all_rows", "Keep rows whose price looks like a placeholder.", is_flag=True),
     _reading_options,
+    _option("metric", "What the saved model is chosen by.", type=click.Choice(METRICS)),
     _option("title", "The documents' title."),
     _option("unit", "The target's unit, such as $ or EUR/MWh."),
     _option("learning_rate", "The rate of the classic runs."),

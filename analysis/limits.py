@@ -9,7 +9,8 @@ ENCODED_COLUMNS = 2_000
 CELLS = 500_000_000
 FEWEST_ROWS = 10
 FEWEST_GROUPS = 5
-MODEL_BYTES = 16 * 1024**2
+LEVELS = 200_000  # that `shaped` tells apart, over all the columns that have many
+MODEL_BYTES = 64 * 1024**2
 MODEL_PARTS = 200_000  # lists, objects and keys
 MODEL_VALUES = 1_000_000
 

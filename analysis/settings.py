@@ -24,6 +24,7 @@ BUNDLED_TABLE = PROJECT / "data" / "insurance.csv"
 SPLITS = ("shuffled", "ordered")
 DECIMALS = ("point", "comma")
 DATES = ("day-first", "month-first", "year-first")
+METRICS = ("rmse", "mae", "mape")
 MOST_EPOCHS = 100_000
 _COLUMN_LISTS = ("drop", "categorical", "numeric", "keep")
 _NUMBERS = {"seed": int, "epochs": int, "learning_rate": float}
@@ -48,13 +49,19 @@ class Settings:
     group: str | None = None
     keep: Sequence[str] = ()
     all_rows: bool = False
+    metric: str = "rmse"
     title: str | None = None
     unit: str | None = None
     learning_rate: float = 0.01
     epochs: int = 1000
 
     def __post_init__(self) -> None:
-        for name, allowed in (("split", SPLITS), ("decimal", DECIMALS), ("dates", DATES)):
+        for name, allowed in (
+            ("split", SPLITS),
+            ("decimal", DECIMALS),
+            ("dates", DATES),
+            ("metric", METRICS),
+        ):
             if getattr(self, name) is not None:
                 self._require(name, getattr(self, name) in allowed, " or ".join(allowed))
         seed, rate, epochs = self.seed, self.learning_rate, self.epochs

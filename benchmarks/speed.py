@@ -1,16 +1,18 @@
 """Every speed figure, as a ratio to a peer timed in the same run. See docs/benchmarks.md.
 
-python benchmarks/speed.py [core] [link] [render] [large] [start]
+python benchmarks/speed.py [core] [link] [study] [render] [large] [start]
 """
 
 import sys
 
 import command_speed
 import core_speed
+import study_speed
 
 GROUPS = {
     "core": core_speed.run,
     "link": core_speed.log_link,
+    "study": study_speed.run,
     "render": command_speed.renders,
     "large": command_speed.large_tables,
     "start": command_speed.start_up,

@@ -45,6 +45,10 @@ class Bowl:
         """X'y / m, where X ends in a column of ones."""
         return np.append(self.cross + self.x_mean * self.y_mean, self.y_mean)
 
+    @cached_property
+    def limit(self) -> float:
+        return stability_limit(self.H)
+
     @property
     def origin(self) -> Array:
         """The theta of all zeros, where descent starts."""
@@ -75,6 +79,11 @@ class Bowl:
             covariance=self.covariance[np.ix_(features, features)],
             cross=self.cross[features],
         )
+
+
+def stability_limit(H: Array) -> float:
+    """2 / lambda_max. Descent is stable exactly when its rate is under this."""
+    return 2 / float(np.linalg.eigvalsh(H)[-1])
 
 
 def measure(X: ArrayLike, y: ArrayLike) -> Bowl:

@@ -12,7 +12,7 @@ from analysis.core.arrays import Array, Rows, as_matrix, as_vector, require_fini
 from analysis.core.bowl import Bowl, losses_along, measure_rows
 from analysis.core.link import LINKS, Link
 from analysis.core.rules import Rule, fixed_rate
-from analysis.core.spectrum import TOLERANCE, distance_to_bottom, stability_limit
+from analysis.core.spectrum import TOLERANCE, distance_to_bottom
 
 Outcome: TypeAlias = Literal["converged", "epoch_limit", "diverged"]
 Gradient: TypeAlias = Callable[[Array], Array]  # theta -> gradient
@@ -76,7 +76,7 @@ def descend_bowl(
     bowl: Bowl, learning_rate: float, epochs: int, rows: tuple[Rows, Array] | None = None
 ) -> Run:
     """`descend` on a measured bowl. With its rows, a loss near zero keeps its digits."""
-    unstable = learning_rate > stability_limit(bowl.H)
+    unstable = learning_rate > bowl.limit
     ceiling = EXPLODED * bowl.loss(bowl.origin)
 
     def exploded(theta: Array, gradient: Array) -> bool:

@@ -1,5 +1,6 @@
 """Step rules. Each turns a gradient into a step, and may remember the steps before."""
 
+from collections import deque
 from collections.abc import Callable
 from itertools import count
 from typing import TypeAlias
@@ -56,36 +57,37 @@ def conjugate(H: Array) -> Rule:
     return rule
 
 
-def quasi_newton(root: Array) -> Rule:
-    """Newton's step for a guess at the curvature, root'root = inverse(H), mended as we go (BFGS).
+def quasi_newton(root: Array | None = None, rate: float = 1.0) -> Rule:
+    """Newton's step, with a curvature that is learnt from how the gradient changes (BFGS).
 
-    It works in the units in which that guess makes the bowl round.
+    It starts from a guess, root'root = inverse(H), or else from a fixed rate.
     """
-    history: list[tuple[Array, Array]] = []  # each step, and the change in gradient that it made
-    before = step = np.zeros(len(root))
+    history: deque[tuple[Array, Array]] = deque(maxlen=15)  # steps, and the gradient's changes
+    before = step = np.zeros(1)
 
     def rule(gradient: Array) -> Array:
-        nonlocal before, step
-        slope = root @ gradient
-        if step @ slope > -0.9 * (step @ before):  # far up the other side: go back part of the way
-            back = np.clip(step @ slope / (step @ (slope - before)), 0.5, 0.9) * step
-            step = step - back
-            return np.asarray(-back @ root)
-        if step @ (slope - before) > 0:
-            history.append((step, slope - before))
-        before, step = slope, -_bent(slope, history)
-        shift: Array = step @ root
-        return shift
+        nonlocal before, step, rate
+        slope = gradient if root is None else root @ gradient  # in units where the guess is round
+        uphill, was = np.sum(step * slope), np.sum(step * before)
+        if uphill > -0.9 * was:  # far up the other side: go back part of the way
+            move = -np.clip(uphill / (uphill - was), 0.5, 0.9) * step
+            step = step + move
+        else:
+            if uphill > was:
+                history.append((step, change := slope - before))
+                rate = rate if root is not None else (uphill - was) / (change @ change)
+            before = slope
+            step = move = -_bent(slope, list(history), rate)
+        return np.asarray(move if root is None else move @ root)
 
     return rule
 
 
-def _bent(slope: Array, history: list[tuple[Array, Array]]) -> Array:
+def _bent(slope: Array, history: list[tuple[Array, Array]], rate: float) -> Array:
     """inverse(H) @ slope, for the H nearest to round that agrees with the latest steps."""
     if not history:
-        return slope
+        return rate * slope
     *earlier, (step, change) = history
     along = step @ slope / (step @ change)
-    rest = _bent(slope - along * change, earlier)
-    bent: Array = rest + (along - change @ rest / (step @ change)) * step
-    return bent
+    rest = _bent(slope - along * change, earlier, rate)
+    return np.asarray(rest + (along - change @ rest / (step @ change)) * step)

@@ -1,5 +1,6 @@
 """The bowl's curvature: how large a rate it allows, and how well it fixes the weights."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,20 +33,31 @@ class Spectrum:
         return (1 - learning_rate * self.lambda_max) ** 2
 
 
-def stability_limit(H: Array) -> float:
-    """2 / lambda_max. Descent is stable exactly when its rate is under this."""
-    return 2 / float(np.linalg.eigvalsh(H)[-1])
-
-
 def inverse_root(bowl: Bowl) -> Array:
     """R with R'R = inverse(H): one row for each direction in which the bowl is not flat.
 
     It is found in standardised units, because an unscaled H can span more than 16 digits.
     """
     scaling = Scaling.of(bowl)
-    curvature, directions = np.linalg.eigh(scaling.reshape(bowl).H)
+    H = scaling.reshape(bowl).H
+    with suppress(np.linalg.LinAlgError):  # for a large H, far quicker than its eigenvectors
+        root = _inverse_of_triangle(np.linalg.cholesky(H))
+        if FLAT * np.trace(H) * (root * root).sum() < 1:  # then no direction can be flat
+            return scaling.to_original(root)
+    curvature, directions = np.linalg.eigh(H)
     curved = curvature > FLAT * curvature[-1]
     return scaling.to_original((directions[:, curved] / np.sqrt(curvature[curved])).T)
+
+
+def _inverse_of_triangle(L: Array) -> Array:
+    """Of a lower triangular matrix, by halves."""
+    if len(L) <= 64:
+        return np.asarray(np.linalg.inv(L), dtype=float)
+    half, inverse = len(L) // 2, np.zeros_like(L)
+    top, foot = _inverse_of_triangle(L[:half, :half]), _inverse_of_triangle(L[half:, half:])
+    inverse[:half, :half], inverse[half:, half:] = top, foot
+    inverse[half:, :half] = -foot @ L[half:, :half] @ top
+    return inverse
 
 
 def bottom(bowl: Bowl) -> Array:
@@ -60,7 +72,7 @@ def spectrum(bowl: Bowl) -> Spectrum:
     root = inverse_root(bowl)
     singular = len(root) < len(bowl.H)
     lambda_min = 0.0 if singular else 1 / float(np.linalg.eigvalsh(root @ root.T)[-1])
-    return Spectrum(stability_limit(bowl.H), lambda_min)
+    return Spectrum(bowl.limit, lambda_min)
 
 
 def distance_to_bottom(bowl: Bowl, theta: Array) -> tuple[float, bool]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analysis.core.arrays import Array
 from analysis.features.dataset import Dataset, prepare
-from analysis.features.term_names import term_name
+from analysis.features.term_names import term_names
 from analysis.settings import Settings
 
 
@@ -21,7 +21,7 @@ class Arrays:
         schema = data.schema
         train, test = (part.at_most(rows or len(part)) for part in (data.train, data.test))
         X, X_test = (part.design(schema.terms)[:] for part in (train, test))
-        names = [term_name(term, schema.features, schema.columns) for term in schema.terms]
+        names = term_names(schema.terms, schema.features)
         return cls(X, train.y, X_test, test.y, names)
 
 

@@ -28,7 +28,11 @@ def explained_by(bowl: Bowl, terms: list[Term], kept: Mask) -> dict[Factor, list
 
 
 def annotate_columns(
-    train: Table, test: Table, features: list[Feature], redundant: dict[Factor, list[str]]
+    train: Table,
+    test: Table,
+    features: list[Feature],
+    redundant: dict[Factor, list[str]],
+    used: set[str],
 ) -> list[Column]:
     feature_of = {feature.name: feature for feature in features}
     in_test_file = {} if test.source is train.source else {one.name: one for one in test.columns}
@@ -38,12 +42,16 @@ def annotate_columns(
         if column.role == "dropped":
             return column
         if feature is None:
-            why = "one level, once pooled," if column.role == "categorical" else "constant"
+            why = "free text with no common word" if column.role == "text" else "constant"
             return replace(column, role="dropped", note=f"{why} in the training rows")
         lost = [factor for factor in redundant if factor.column == column.name]
-        if len(lost) == len(feature.terms()):
+        if column.name not in used:
             sources = _some([name for factor in lost for name in redundant[factor]])
             return replace(column, role="dropped", note=f"redundant: explained by {sources}")
+        if isinstance(feature, Category) and feature.words:
+            column = column.noting(f"{len(feature.words):,} common words")
+        if column.role == "text":
+            return column
         if isinstance(feature, Category):
             levels = _some([feature.labels[int(factor.value)] for factor in lost])
             column = column.noting(
@@ -73,4 +81,8 @@ def _pooling(feature: Category, train: Table, test: Table) -> str:
     unseen = int((positions(new, present) < 0).sum())
     counts = [f"{rare:,} rare level{'s' * int(rare > 1)}"] * bool(rare)
     counts += [f"{unseen:,} test row{'s' * (unseen > 1)} with a new level"] * bool(unseen)
-    return f"{' and '.join(counts)} counted as {feature.labels[feature.pool]}" if counts else ""
+    return (
+        f"{' and '.join(counts)} counted as {feature.labels[feature.pool]} by the textbook runs"
+        if counts
+        else ""
+    )

@@ -11,15 +11,15 @@ from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
 from analysis.features import split
 from analysis.features.column_notes import annotate_columns, explained_by
-from analysis.features.encoding import Feature, encode, independent, learn
+from analysis.features.encoding import Category, Feature, encode, independent, is_useful, learn
 from analysis.features.items import Items, priced_keys, row_keys
 from analysis.features.leaks import Leak
 from analysis.features.placeholders import OddPrices
 from analysis.features.sample import Sample
 from analysis.features.screening import without_leaks, without_odd_prices
-from analysis.features.terms import Term
+from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
-from analysis.reading.levels import FEWEST_IN_LEVEL
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.table import Source, Table, read_table, read_test_table
 from analysis.settings import Settings
 
@@ -65,9 +65,8 @@ def prepare(settings: Settings) -> Dataset:
     train, test, places, screening = _divide(settings)
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
-    features = [learn(name, train) for name in train.values]
-    features = [feature for feature in features if feature.terms()]
-    terms = [term for feature in features for term in feature.terms()]
+    features = _learn(train)
+    terms = [term for feature in features for term in feature.terms()] or _word_terms(features)
     _check_size(features, len(terms), len(train.y) + len(test.y))
     training, testing = (
         Sample(encode(features, table), table.y, table.rows, own)
@@ -79,9 +78,10 @@ def prepare(settings: Settings) -> Dataset:
     # When the rows run out, later features only look redundant: any of them could be the real one.
     underdetermined = bool(not kept.all() and kept.sum() >= _distinct_rows(train, len(terms)) - 1)
     kept |= underdetermined
-    columns = annotate_columns(train, test, features, explained_by(bowl, terms, kept))
+    redundant = explained_by(bowl, terms, kept)
     terms = [term for term, keep in zip(terms, kept, strict=True) if keep]
-    used = {term[0].column for term in terms}
+    used = {term[0].column for term in terms} | {one.name for one in features if _says_more(one)}
+    columns = annotate_columns(train, test, features, redundant, used)
     features = [feature for feature in features if feature.name in used]
     test_source = None if settings.test is None else test.source
     schema = Schema(
@@ -99,10 +99,30 @@ def prepare(settings: Settings) -> Dataset:
     return Dataset(settings, schema, training, testing, bowl, _ids(train, test))
 
 
+def _learn(train: Table) -> list[Feature]:
+    columns = [column for column in train.columns if column.role != "dropped"]
+    long = sum(isinstance(own, Levels) and len(own.labels) > 1000 for own in train.values.values())
+    features = (learn(column, train, limits.LEVELS // max(long, 1)) for column in columns)
+    return list(filter(is_useful, features))
+
+
+def _word_terms(features: list[Feature]) -> list[Term]:
+    """Something for the textbook runs to learn from, where the table has only text."""
+    texts = [one for one in features if isinstance(one, Category)]
+    return [(Factor(one.name, "words", at),) for one in texts for at in range(len(one.words[:20]))]
+
+
+def _says_more(feature: Feature) -> bool:
+    """Whether it has words or levels that its one-hot terms leave out."""
+    return isinstance(feature, Category) and bool(
+        feature.words or feature.ranked[len(feature.levels) :]
+    )
+
+
 def _divide(settings: Settings) -> tuple[Table, Table, list[Indices], Screening]:
     """Training and test tables, and each side's places in the queue."""
     table = read_table(settings)
-    if not table.values:
+    if all(column.role == "dropped" for column in table.columns):
         dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
         raise InputError(f"no column is left to predict from ({dropped})")
     table, leaks = without_leaks(table, settings)
@@ -135,7 +155,7 @@ def _distinct_rows(train: Table, terms: int) -> int:
 
 def _first_rows(table: Table, used: set[str]) -> dict[str, list[str]]:
     head = table.sheet.cells.slice(0, 5)
-    names = [name for name in table.sheet.names if name in used]
+    names = [name for name in table.values if name in used]  # free text may hold names
     return {name: head[name].to_pylist() for name in (*names, table.target.name)}
 
 
@@ -148,7 +168,7 @@ def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:
 
 
 def _check_size(features: list[Feature], columns: int, rows: int) -> None:
-    if not features:
+    if not columns:
         raise InputError(
             "no column is left to predict from: in the training rows each is constant, "
             f"or has no level with {FEWEST_IN_LEVEL} rows"

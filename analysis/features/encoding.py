@@ -1,7 +1,9 @@
 """Turn columns into numbers, using only what the training rows show."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -9,12 +11,18 @@ import numpy as np
 from analysis.core.arrays import Indices, Mask
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
-from analysis.features.terms import Factor, Inputs, Term, gap_key
+from analysis.features.terms import Factor, Inputs, Term, input_key
+from analysis.features.words import common_words, word_codes
+from analysis.reading.cells import Cells
+from analysis.reading.columns import Column
+from analysis.reading.dates import calendar
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
 OTHER = "(other)"
 REDUNDANT = 1e-6  # 1 - R² under which earlier features explain a later one
+MOST_ONE_HOT = 40  # levels of one column
+DIGEST = "\n"  # starts a rare level's digest. No label holds a line break
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Quantity:
     low: float
     high: float
     gaps: list[str] = field(default_factory=list)  # the kinds of gap that have their own effect
+    is_date: bool = False
 
     def encode(self, table: Table) -> Inputs:
         values = table.values[self.name]
@@ -36,7 +45,13 @@ class Quantity:
         }
         if self.gaps:
             found = table.gaps.get(self.name, Levels([""], np.zeros(len(values), dtype=np.int32)))
-            inputs[gap_key(self.name)] = np.where(missing, positions(found, self.gaps) + 1, 0)
+            inputs[input_key(self.name, "gap")] = np.where(
+                missing, positions(found, self.gaps) + 1, 0
+            )
+        if self.is_date:
+            inputs |= {
+                input_key(self.name, kind): codes for kind, codes in calendar(values).items()
+            }
         return inputs
 
     def terms(self) -> list[Term]:
@@ -47,17 +62,26 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Category:
-    """A text column, one-hot encoded against its first level."""
+    """A column of text. Its common levels are one-hot encoded against the first."""
 
     name: str
     levels: list[str]
     pool: int  # the code of every other level: one past `levels`, or that of the commonest
+    # For `shaped`: every level, commonest first. A rare one may be a name, so it is only a digest.
+    ranked: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
 
     def encode(self, table: Table) -> Inputs:
-        values = table.values[self.name]
-        assert isinstance(values, Levels)
-        codes = positions(values, self.levels)
-        return {self.name: np.where(codes < 0, self.pool, codes)}
+        inputs: Inputs = {self.name: np.zeros(len(table.y), dtype=np.int32)}
+        if isinstance(values := table.values.get(self.name), Levels):
+            codes = positions(values, self.levels)
+            inputs[self.name] = np.where(codes < 0, self.pool, codes)
+            if self.ranked:
+                ranks = positions(values, self.ranked)
+                inputs[input_key(self.name, "rank")] = np.where(ranks < 0, len(self.ranked), ranks)
+        if self.words:
+            inputs[input_key(self.name, "words")] = word_codes(_cells(table, self.name), self.words)
+        return inputs
 
     @property
     def labels(self) -> list[str]:
@@ -70,29 +94,61 @@ class Category:
 Feature: TypeAlias = Quantity | Category
 
 
+def _cells(table: Table, name: str) -> Cells:
+    return Cells.of(table.sheet.cells[table.sheet.find(name)].take(table.rows - 1))
+
+
+@lru_cache(maxsize=2**18)
+def _digest(label: str) -> str:
+    return DIGEST + hashlib.blake2b(level_key(label).encode(), digest_size=6).hexdigest()
+
+
 def positions(values: Levels, known: list[str]) -> Indices:
     """Each row's position among the known labels, or -1."""
-    position = {level_key(level): at for at, level in enumerate(known)}
-    found = [position.get(level_key(label), -1) for label in values.labels]
-    return np.array(found, dtype=np.int32)[values.codes]
+    position = {
+        own if own[0] == DIGEST else level_key(own): at for at, own in enumerate(known) if own
+    }
+    digests, found = (
+        bool(known) and known[-1][:1] == DIGEST,
+        np.full(len(values.labels), -1, np.int32),
+    )
+    for at in np.flatnonzero(values.counts):
+        label = values.labels[at]
+        found[at] = position.get(level_key(label), -1)
+        if digests and found[at] < 0:
+            found[at] = position.get(_digest(label), -1)
+    return found[values.codes]
 
 
-def _common(values: Levels) -> list[str]:
-    counted = zip(values.labels, values.counts, strict=True)
-    return [label for label, rows in counted if rows >= FEWEST_IN_LEVEL]
-
-
-def learn(name: str, table: Table) -> Feature:
-    values = table.values[name]
+def learn(column: Column, table: Table, most_levels: int) -> Feature:
+    name, values = column.name, table.values.get(column.name)
+    if values is None:
+        return Category(name, [], 0, words=common_words(_cells(table, name)))
     if not isinstance(values, Levels):
         seen = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
-        gaps = list(filter(None, _common(table.gaps[name]))) if name in table.gaps else []
-        return Quantity(name, float(np.median(seen)), float(seen.min()), float(seen.max()), gaps)
-    levels, counts = _common(values), values.counts
-    common = counts >= FEWEST_IN_LEVEL
+        kinds = table.gaps.get(name, Levels([], np.zeros(0, dtype=np.int32)))
+        gaps = [kinds.labels[at] for at in np.flatnonzero(kinds.counts >= FEWEST_IN_LEVEL) if at]
+        low, high = float(seen.min()), float(seen.max())
+        return Quantity(name, float(np.median(seen)), low, high, gaps, column.role == "date")
+    counts = values.counts
+    order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), most_levels)]
+    common = np.sort(order[counts[order] >= FEWEST_IN_LEVEL][:MOST_ONE_HOT])
     # A pool that is itself rare cannot carry a weight, so it joins the commonest level.
-    own_pool = counts[~common].sum() >= FEWEST_IN_LEVEL or not levels
-    return Category(name, levels, len(levels) if own_pool else int(counts[common].argmax()))
+    own_pool = counts.sum() - counts[common].sum() >= FEWEST_IN_LEVEL or not len(common)
+    hidden = counts < FEWEST_IN_LEVEL
+    return Category(
+        name,
+        levels=[values.labels[at] for at in common],
+        pool=len(common) if own_pool else int(counts[common].argmax()),
+        ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
+        words=common_words(_cells(table, name)) if len(order) > 10 and not column.is_id else [],
+    )
+
+
+def is_useful(feature: Feature) -> bool:
+    return bool(
+        feature.terms() or (isinstance(feature, Category) and (feature.words or feature.ranked[1:]))
+    )
 
 
 def encode(features: Iterable[Feature], table: Table) -> Inputs:
@@ -106,13 +162,22 @@ def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
 
 
 def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:
-    """The same features, with the ranges of these rows."""
-    return [
-        replace(one, low=float(inputs[one.name].min()), high=float(inputs[one.name].max()))
-        if isinstance(one, Quantity)
-        else one
-        for one in features
-    ]
+    """The same features, with the ranges of these rows, less any wild value at either end."""
+
+    def narrowed(feature: Quantity) -> Quantity:
+        x = inputs[feature.name]
+        inset = 1 + len(x) // 500
+        low, inner_low, inner_high, high = np.partition(x, ends := [0, inset, -1 - inset, -1])[ends]
+        if (slack := inner_high - inner_low) and (
+            low < inner_low - slack or high > inner_high + slack
+        ):
+            tame = x[(x >= inner_low - slack) & (x <= inner_high + slack)]
+            low, high = tame.min(), tame.max()
+        return replace(
+            feature, low=float(low), high=float(high), fill=float(np.clip(feature.fill, low, high))
+        )
+
+    return [narrowed(one) if isinstance(one, Quantity) else one for one in features]
 
 
 def independent(bowl: Bowl) -> Mask:

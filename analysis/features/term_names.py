@@ -1,23 +1,29 @@
 """A term in words, such as [smoker = yes] × [bmi ≥ 30]. A bracket is 1 if true, else 0."""
 
+from collections.abc import Iterable
+
 from analysis.features.encoding import Category, Feature
+from analysis.features.parts import Part
 from analysis.features.terms import Factor, Term
-from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 
 
-def term_name(term: Term, features: list[Feature], columns: list[Column]) -> str:
-    names = []
-    for factor in term:
-        feature = next(one for one in features if one.name == factor.column)
-        if isinstance(feature, Category):
-            names.append(f"[{factor.column} = {feature.labels[int(factor.value)]}]")
-        elif factor.shape == "gap":
-            names.append(f"[{factor.column}: {feature.gaps[int(factor.value) - 1]}]")
-        else:
-            dated = any(one.name == factor.column and one.role == "date" for one in columns)
-            names.append(_shape_name(factor, dated))
-    return f"{names[0]}²" if len(names) == 2 and names[0] == names[1] else " × ".join(names)
+def term_names(terms: Iterable[Term], features: list[Feature]) -> list[str]:
+    feature_of = {feature.name: feature for feature in features}
+    factors = ([_factor_name(one, feature_of[one.column]) for one in term] for term in terms)
+    return [f"{own[0]}²" if own[1:] == own[:1] else " × ".join(own) for own in factors]
+
+
+def _factor_name(factor: Factor, feature: Feature) -> str:
+    name, code = factor.column, int(factor.value)
+    if isinstance(feature, Category):
+        words = factor.shape == "words"
+        return (
+            f"[{name} has {feature.words[code]}]" if words else f"[{name} = {feature.labels[code]}]"
+        )
+    if factor.shape == "gap":
+        return f"[{name}: {feature.gaps[code - 1]}]"
+    return _shape_name(factor, feature.is_date)
 
 
 def as_typed(value: float) -> str:
@@ -37,3 +43,17 @@ def _shape_name(factor: Factor, dated: bool) -> str:
         "excess": f"max(0, {less_knot})" if value else f"max(0, {name})",
         "shortfall": f"max(0, {knot} − {name})",
     }[factor.shape]
+
+
+def part_name(part: Part) -> str:
+    """Such as: a curve in age."""
+    names = [
+        f"the {axis.kind} of {axis.column}"
+        if axis.kind in ("month", "weekday", "hour")
+        else axis.column
+        for axis in part.axes
+    ]
+    if len(names) == 2:
+        return "a grid over " + " and ".join(sorted(names))
+    kinds = {"curve": "a curve in {}", "words": "the words in {}", "rank": "the levels of {}"}
+    return kinds.get(part.axes[0].kind, "{}").format(names[0])

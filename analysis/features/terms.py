@@ -15,6 +15,7 @@ SHAPES: dict[str, Callable[[Array, float], Array | Mask]] = {
     "linear": lambda x, origin: x - origin,
     "level": lambda code, level: code == level,
     "gap": lambda code, kind: code == kind,
+    "words": lambda codes, word: (codes == word).any(axis=1),
     "log": lambda x, shift: np.log(x + shift),
     "at_least": lambda x, knot: x >= knot,
     "below": lambda x, knot: x < knot,
@@ -23,9 +24,9 @@ SHAPES: dict[str, Callable[[Array, float], Array | Mask]] = {
 }
 
 
-def gap_key(column: str) -> str:
-    """Where `Inputs` says why a row has no number. No column's name holds a line break."""
-    return f"{column}\ngap"
+def input_key(column: str, kind: str) -> str:
+    """Where `Inputs` holds more about a column. No column's name has a line break."""
+    return f"{column}\n{kind}"
 
 
 @dataclass(frozen=True, order=True)
@@ -37,12 +38,12 @@ class Factor:
     value: float = 0.0
 
     def __call__(self, inputs: Inputs) -> Array | Mask:
-        key = gap_key(self.column) if self.shape == "gap" else self.column
+        key = input_key(self.column, self.shape) if self.shape in ("gap", "words") else self.column
         return SHAPES[self.shape](inputs[key], self.value)
 
     @property
     def is_switch(self) -> bool:
-        return self.shape in ("level", "gap", "at_least", "below")
+        return self.shape in ("level", "gap", "words", "at_least", "below")
 
 
 Term: TypeAlias = tuple[Factor, ...]  # a product of one or two factors

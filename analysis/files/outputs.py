@@ -60,7 +60,7 @@ def results(study: Study) -> dict[str, Any]:
         ],
         "scaled_weights": [] if schema.underdetermined else list(map(asdict, study.scaled_weights)),
         "shaped": {
-            "link": asdict(shaped.transform),
+            "link": {"log": shaped.multiplies, "shift": 0.0, "factor": 1.0},
             "intercept": shaped.intercept,
             "weights": list(map(asdict, study.shaped_weights)),
         },

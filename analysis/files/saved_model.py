@@ -2,17 +2,21 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import pydantic
 
 from analysis import limits
+from analysis.core.link import Link
 from analysis.core.transform import Transform
 from analysis.errors import InputError
-from analysis.features.encoding import Category, Feature, Quantity
-from analysis.features.terms import SHAPES, Factor
+from analysis.features.encoding import Category, Quantity
+from analysis.features.parts import Part
+from analysis.features.terms import Factor
+from analysis.files.soundness import check, require
 from analysis.models.intervals import Interval
 from analysis.models.model import Formula, Guards
 from analysis.models.pricer import FORMAT, Pricer
@@ -35,18 +39,36 @@ class _Term(_Strict):
     factors: Annotated[list[Factor], pydantic.Field(min_length=1, max_length=2, fail_fast=True)]
 
 
-class _Saved(_Strict):
-    format: Literal[1]
+class _Format1(_Strict):
+    format: int
     experiment: str
     target: Column
     columns: Annotated[list[Column], _FEW]
     features: Annotated[list[Quantity | Category], _FEW]
-    link: Transform
     intercept: float
     terms: Annotated[list[_Term], _FEW]
     floor: float | None
     ceiling: float
     interval: Interval | None
+    link: Transform
+
+
+class _Format2(_Format1):
+    link: Link  # type: ignore[assignment]
+    transform: Transform
+    parts: Annotated[list[Part], _FEW]
+    reach: Annotated[float, pydantic.Field(ge=0, le=1000)]
+
+
+def _migrate(old: _Format1) -> _Format2:
+    """Format 1 called the target's transform a link, had no tables, and followed no trend."""
+    changes: dict[str, Any] = {"link": "identity", "transform": old.link, "parts": [], "reach": 0.0}
+    dates = {column.name for column in old.columns if column.role == "date"}
+    changes["features"] = [
+        replace(one, is_date=one.name in dates) if isinstance(one, Quantity) else one
+        for one in old.features
+    ]
+    return _Format2.model_construct(**(dict(old) | changes))
 
 
 def load_pricer(path: str | os.PathLike[str]) -> Pricer:
@@ -76,7 +98,7 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
     # Parsed, each tiny list or key takes hundreds of times the memory of its text.
     bare = re.sub(rb'"(?:[^"\\]++|\\.)*+"?', b"", content)
     parts = sum(map(bare.count, (b"[", b"{", b":")))
-    _require(
+    require(
         parts <= limits.MODEL_PARTS and bare.count(b",") <= limits.MODEL_VALUES,
         "it has too many entries",
     )
@@ -86,51 +108,16 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
             f"{path} has format {version}, and this version reads up to format {FORMAT}; "
             "upgrade price-report"
         )
-    saved = _Saved.model_validate_json(content)
+    require(version >= 1, f"there is no format {version}")
+    saved = (
+        _migrate(_Format1.model_validate_json(content))
+        if version == 1
+        else _Format2.model_validate_json(content)
+    )
     terms = [tuple(term.factors) for term in saved.terms]
     weights = np.array([term.weight for term in saved.terms])
-    formula = Formula(terms, weights, saved.intercept, saved.link)
-    guards = Guards(list(saved.features), saved.floor, saved.ceiling)
+    formula = Formula(terms, weights, saved.intercept, saved.transform, saved.link, saved.parts)
+    guards = Guards(list(saved.features), saved.floor, saved.ceiling, saved.reach)
     pricer = Pricer(saved.experiment, saved.target, saved.columns, formula, guards, saved.interval)
-    _check(pricer)
+    check(pricer)
     return pricer
-
-
-def _require(holds: bool, what: str) -> None:
-    if not holds:
-        raise ValueError(what)
-
-
-def _check(pricer: Pricer) -> None:
-    """That the parts, each of the right type, agree with each other."""
-    features: dict[str, Feature] = {one.name: one for one in pricer.guards.features}
-    _require(bool(features), "it has no features")
-    _require([one.name for one in pricer.columns] == list(features), "columns and features differ")
-    for column, feature in zip(pricer.columns, features.values(), strict=True):
-        if isinstance(feature, Category):
-            sound = column.role == "categorical" and 0 <= feature.pool <= len(feature.levels)
-        else:
-            sound = (
-                column.role in ("numeric", "date") and feature.low <= feature.fill <= feature.high
-            )
-            sound &= column.role != "date" or 0 < feature.low <= feature.high < 10_000
-        _require(sound and column.number.factor > 0, f"the feature {column.name!r} is unsound")
-    for factor in (factor for term in pricer.formula.terms for factor in term):
-        own = features.get(factor.column)
-        _require(
-            own is not None and factor.shape in SHAPES, f"no {factor.shape!r} of {factor.column!r}"
-        )
-        _require(
-            (factor.shape == "level") == isinstance(own, Category),
-            f"a term misreads {factor.column!r}",
-        )
-        if factor.shape == "gap" and isinstance(own, Quantity):
-            _require(1 <= factor.value <= len(own.gaps), f"{factor.column!r} has no such gap")
-        if factor.shape == "log" and isinstance(own, Quantity):
-            _require(own.low + factor.value > 0, f"{factor.column!r} has no log")
-    if interval := pricer.interval:
-        _require(
-            interval.below <= 0 <= interval.above and 0 <= interval.power <= 1,
-            "its interval is unsound",
-        )
-    _require(pricer.formula.transform.factor > 0, "its link's factor is not positive")

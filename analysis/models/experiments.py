@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from analysis.features.sample import Sample
-from analysis.models.shaping.search import shaped_log, shaped_plain
+from analysis.models.shaping.shaped import shaped_log, shaped_log_capped, shaped_plain
 from analysis.models.textbook import (
     Descent,
     log_of_the_mean,
@@ -44,7 +44,7 @@ EXPERIMENTS = [
     Experiment("log_smeared", "Log, smeared", smeared(_LOG)),
     Experiment("log_link", "Log of the mean", log_of_the_mean),
     Experiment("exact", "Direct solution", solve),
-    Experiment("shaped", "Shaped", shaped_plain, alternatives=(shaped_log,)),
+    Experiment("shaped", "Shaped", shaped_plain, alternatives=(shaped_log, shaped_log_capped)),
 ]
 
 

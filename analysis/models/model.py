@@ -1,25 +1,29 @@
-"""A trained model, with the guards that make it safe on new rows."""
+"""A trained model: a formula, and the guards that make it safe on new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from analysis.core.arrays import Array, times
+from analysis.core.arrays import Array, Indices, times
 from analysis.core.link import LINKS, Link
 from analysis.core.transform import Transform
-from analysis.features.encoding import Feature, hold
-from analysis.features.terms import Design, Inputs, Term
+from analysis.features.encoding import Feature, Quantity, hold
+from analysis.features.parts import Part, add_parts
+from analysis.features.terms import Design, Inputs, Term, take
+
+REACH = 2.0  # in widths of the training range. A value further out is more likely a slip
 
 
 @dataclass(frozen=True)
 class Formula:
-    """intercept + sum(weight * term), in the table's own units, and the way on to a price."""
+    """intercept + sum(weight * term) + sum(part), and the way from that to a price."""
 
     terms: list[Term]
     weights: Array
     intercept: float
     transform: Transform
     link: Link = "identity"
+    parts: list[Part] = field(default_factory=list)
 
     @property
     def multiplies(self) -> bool:
@@ -28,27 +32,91 @@ class Formula:
 
     def weighted_sum(self, inputs: Inputs) -> Array:
         rows = len(next(iter(inputs.values())))
-        return times(Design(self.terms, inputs, rows), self.weights) + self.intercept
+        total = times(Design(self.terms, inputs, rows), self.weights) + self.intercept
+        return total + add_parts(self.parts, inputs) if self.parts else total
+
+    def price_of(self, sums: Array) -> Array:
+        return self.transform.back(LINKS[self.link](sums))
 
     def __call__(self, inputs: Inputs) -> Array:
-        return self.transform.back(LINKS[self.link](self.weighted_sum(inputs)))
+        return self.price_of(self.weighted_sum(inputs))
+
+
+@dataclass(frozen=True)
+class Beyond:
+    """The cells that lie outside the training range, and what the trend makes of each."""
+
+    rows: Indices
+    columns: list[str]
+    column_of: Indices  # a position in `columns`
+    distance: Array  # in widths of the range
+    gain: Array  # added to the row's price
+    doubt: Array  # how far wrong that could be
+
+    def by_row(self, values: Array, rows: int) -> Array:
+        return np.bincount(self.rows, values, rows).astype(float)
 
 
 @dataclass(frozen=True)
 class Guards:
-    """What the textbook experiments lack: bounds on the inputs and on the prediction."""
+    """What the textbook experiments lack. The formula sees only inputs in the training range,
+    and beyond it the price goes on in a straight line."""
 
     features: list[Feature]
     floor: float | None  # the lowest training price, if none is negative
     ceiling: float  # the highest; it binds only a log model, whose errors grow exponentially
+    reach: float = REACH  # 0 holds the price flat
 
     @classmethod
     def of(cls, features: list[Feature], y: Array) -> "Guards":
         return cls(features, float(y.min()) if y.min() >= 0 else None, float(y.max()))
 
-    def predict(self, formula: Formula, inputs: Inputs) -> Array:
-        prices = formula(hold(self.features, inputs))
+    def bound(self, formula: Formula, prices: Array) -> Array:
         return np.clip(prices, self.floor, self.ceiling if formula.multiplies else np.inf)
+
+    def predict(self, formula: Formula, inputs: Inputs) -> Array:
+        return self.assess(formula, inputs)[0]
+
+    def assess(self, formula: Formula, inputs: Inputs) -> tuple[Array, Beyond]:
+        held = hold(self.features, inputs)
+        prices = self.bound(formula, formula(held))
+        beyond = self._beyond(formula, inputs, held, prices)
+        if len(beyond.rows):
+            # A falling trend may pass the lowest training price, but never reaches zero.
+            least = None if self.floor is None else np.minimum(prices, self.floor) / 10
+            prices = np.clip(prices + beyond.by_row(beyond.gain, len(prices)), least, np.inf)
+        return prices, beyond
+
+    def _beyond(self, formula: Formula, inputs: Inputs, held: Inputs, prices: Array) -> Beyond:
+        ranges = [one for one in self.features if isinstance(one, Quantity) and one.low < one.high]
+        found = {one.name: np.flatnonzero(inputs[one.name] != held[one.name]) for one in ranges}
+        ranges = [one for one in ranges if len(found[one.name]) and self.reach]
+        rows = np.concatenate([np.zeros(0, np.intp), *(found[one.name] for one in ranges)])
+        column_of = np.repeat(np.arange(len(ranges)), [len(found[one.name]) for one in ranges])
+        if not len(rows):
+            return Beyond(rows, [], column_of, *np.zeros((3, 0)))
+        past = np.concatenate(
+            [
+                (inputs[one.name] - held[one.name])[found[one.name]] / (one.high - one.low)
+                for one in ranges
+            ]
+        )
+
+        def slope(share: float) -> Array:
+            """The rise in price for a width of the range, over this share of it by the edge."""
+            inward = take(held, rows)
+            for at, one in enumerate(ranges):
+                own = column_of == at
+                inward[one.name][own] -= np.sign(past[own]) * share * (one.high - one.low)
+            inward = hold(ranges, inward)  # against rounding
+            return (prices[rows] - self.bound(formula, formula(inward))) / share
+
+        near, whole = slope(1 / 3), slope(1.0)
+        gentler = np.where(near * whole > 0, np.where(abs(near) < abs(whole), near, whole), 0)
+        distance = np.minimum(np.abs(past), 1e6)
+        gain = np.where(distance <= self.reach, gentler * distance, 0)
+        doubt = 1.25 * np.maximum(abs(near), abs(whole)) * distance - abs(gain)
+        return Beyond(rows, [one.name for one in ranges], column_of, distance, gain, doubt)
 
 
 @dataclass(frozen=True)

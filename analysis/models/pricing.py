@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.features.encoding import Category, Feature, encode, positions
-from analysis.features.terms import Inputs, gap_key
+from analysis.features.encoding import Category, Quantity, encode, positions
+from analysis.features.terms import Inputs, input_key
 from analysis.models.pricer import Pricer
-from analysis.reading.columns import Column, Values
+from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table, read_new_rows
@@ -55,36 +55,41 @@ def _notes(
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
-        yield from _input_notes(column, feature, table.values[feature.name], inputs)
+        values = table.values.get(feature.name)
+        if isinstance(feature, Category) and isinstance(values, Levels):
+            yield _unknown_levels(feature, values, inputs)
+        elif isinstance(feature, Quantity) and isinstance(values, np.ndarray):
+            yield from _odd_numbers(column, feature, values, inputs, guards.reach)
     if guards.floor is not None:
         yield predicted == guards.floor, "prediction held to the lowest training price"
     if pricer.formula.multiplies:
-        yield (
-            predicted == guards.ceiling,
-            "prediction held to the highest training price",
-        )
+        yield predicted == guards.ceiling, "prediction held to the model's highest price"
 
 
-def _input_notes(
-    column: Column, feature: Feature, values: Values, inputs: Inputs
+def _unknown_levels(feature: Category, values: Levels, inputs: Inputs) -> tuple[Mask, str]:
+    if feature.ranked:
+        unseen = inputs[input_key(feature.name, "rank")] == len(feature.ranked)
+        return unseen, f"{feature.name} is unseen in training: given no effect of its own"
+    note = f"{feature.name} is unseen or rare in training: priced as {feature.labels[feature.pool]}"
+    return positions(values, feature.levels) < 0, note
+
+
+def _odd_numbers(
+    column: Column, feature: Quantity, values: Array, inputs: Inputs, reach: float
 ) -> Iterator[tuple[Mask, str]]:
-    name = feature.name
-    if isinstance(feature, Category):
-        assert isinstance(values, Levels)
-        pool = feature.labels[feature.pool]
-        yield (
-            positions(values, feature.levels) < 0,
-            f"{name} is unseen or rare in training: priced as {pool}",
-        )
-        return
-    assert not isinstance(values, Levels)
-    show = as_date if column.role == "date" else "{:.10g}".format
-    kinds = inputs.get(gap_key(name), np.zeros(len(values)))
+    name, show = feature.name, as_date if column.role == "date" else "{:.10g}".format
+    kinds = inputs.get(input_key(name, "gap"), np.zeros(len(values)))
     for code, gap in enumerate(feature.gaps, 1):
         yield kinds == code, f"{name} is missing: priced like the training rows with {gap}"
     yield (
         np.isnan(values) & (kinds == 0),
         f"{name} is missing or unreadable: taken as {show(feature.fill)}",
     )
-    yield values < feature.low, f"{name} is below the training range: held to {show(feature.low)}"
-    yield values > feature.high, f"{name} is above the training range: held to {show(feature.high)}"
+    furthest = reach * (feature.high - feature.low)
+    for side, edge, past in (
+        ("below", feature.low, feature.low - values),
+        ("above", feature.high, values - feature.high),
+    ):
+        outside = f"{name} is {side} the training range"
+        yield (past > 0) & (past <= furthest), f"{outside}: the trend is followed from {show(edge)}"
+        yield past > furthest, f"{outside}: held to {show(edge)}"

@@ -11,7 +11,7 @@ from analysis.core.descent import Run, descend_bowl
 from analysis.core.fitting import converge
 from analysis.core.poisson import fit_log_link, perfect_loss
 from analysis.core.scaling import Scaling
-from analysis.core.spectrum import bottom, stability_limit
+from analysis.core.spectrum import bottom
 from analysis.core.transform import Transform, smearing_factor
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
@@ -42,7 +42,8 @@ class Descent:
     finish: bool = False  # with `fit`'s rule, if the fixed rate has not converged
 
     def __call__(self, rows: TrainingRows) -> Trained:
-        if self.log and not rows.log_defined:
+        too_slow = rows.is_fold and rows.is_wide and not self.finish  # and too poor to be chosen
+        if too_slow or (self.log and not rows.log_defined):
             return Trained("skipped")
         transform = Transform(log=self.log)
         bowl = rows.bowl(transform)
@@ -51,7 +52,7 @@ class Descent:
         if not (rows.is_fold and self.finish):
             scaling = Scaling.of(bowl, standardised(bowl, self.scale))
             reshaped = scaling.reshape(bowl)
-            rate = stability_limit(reshaped.H) / 2 if self.safe else rows.settings.learning_rate
+            rate = reshaped.limit / 2 if self.safe else rows.settings.learning_rate
             runs.append(descend_bowl(reshaped, rate, rows.settings.epochs))
             theta = scaling.to_original(runs[0].path[-1])
         if theta is None or (self.finish and runs[0].outcome != "converged"):

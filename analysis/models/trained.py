@@ -44,7 +44,6 @@ class TrainingRows:
     features: list[Feature]
     terms: list[Term]
     settings: Settings
-    lowest_price: float  # of all the training rows, so that every fold takes the same log
     log_defined: bool
     is_fold: bool = False  # then no loss curve is drawn, and only a run's end matters
     _bowls: dict[Transform, Bowl] = field(default_factory=dict)
@@ -52,13 +51,17 @@ class TrainingRows:
 
     @classmethod
     def of(cls, data: Dataset) -> "TrainingRows":
-        lowest, schema = float(data.train.y.min()), data.schema
-        log_defined = min(lowest, float(data.test.y.min())) >= 0
-        rows = cls(data.train, schema.features, schema.terms, data.settings, lowest, log_defined)
+        schema, log_defined = data.schema, bool(min(data.train.y.min(), data.test.y.min()) >= 0)
+        rows = cls(data.train, schema.features, schema.terms, data.settings, log_defined)
         return replace(rows, _bowls={Transform(): data.bowl})
 
     def fold(self, sample: Sample) -> "TrainingRows":
         return replace(self, sample=sample, is_fold=True, _bowls={}, _runs={})
+
+    @property
+    def is_wide(self) -> bool:
+        """So wide that each textbook run takes seconds."""
+        return len(self.terms) > 500
 
     @property
     def X(self) -> Design:

@@ -80,7 +80,8 @@ def log_link(study: Study) -> list[Axes]:
         axes.plot(fifths, ratios, f"{mark}-", ms=4, color=colour(name), label=named(study, name))
     axes.set_xticks(range(1, 6))
     legend_below(axes, columns=1)
-    loss = curves(study, "Poisson loss, less a perfect fit's", ["log_link"], legend_rows=3)
+    runs = [name for name, own in study.experiments.items() if own.trained.scale == "poisson"]
+    loss = curves(study, "Poisson loss, less a perfect fit's", runs, legend_rows=3)
     return [axes, loss]
 
 
@@ -133,7 +134,7 @@ def residuals(study: Study) -> list[Axes]:
 def shaped(study: Study) -> list[Axes]:
     groups = groupby(study.shaped_weights, lambda one: (one.columns, one.effect))
     effects = [key for key, _ in groups][:BARS]
-    scale = "log units" if study.formula("shaped").transform.log else "target units"
+    scale = "log units" if study.formula("shaped").multiplies else "target units"
     axes = panel("Largest effects", f"effect ({scale})", "", left=0.45)
     axes.barh(range(len(effects)), [size for _, size in effects], 0.6, color=colour("shaped"))
     names = (
@@ -165,7 +166,7 @@ def _quantile_plot(study: Study, name: str, own: Residuals) -> Axes:
 def _against_actual(study: Study, name: str, own: Residuals) -> Axes:
     labels = target_label(study, "actual"), target_label(study, "predicted")
     axes = panel(named(study, name), *labels)
-    _scatter(axes, own.actual, study.formula(name).transform.back(own.fitted), name)
+    _scatter(axes, own.actual, own.fitted, name)
     axes.axline((own.actual.mean(),) * 2, slope=1, color=INK, lw=0.8)
     return axes
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.core.bowl import Bowl
+from analysis.core.bowl import Bowl, stability_limit
 from analysis.core.descent import iterate
 from analysis.core.rules import fixed_rate
 from analysis.core.scaling import Scaling
-from analysis.core.spectrum import inverse_root, stability_limit
+from analysis.core.spectrum import inverse_root
 from analysis.paper.text import shorten
 from analysis.results.study import Study
 

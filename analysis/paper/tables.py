@@ -18,7 +18,7 @@ from analysis.results.weights import Weight
 
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
-LISTED_TERMS = 24
+LISTED_TERMS = 16
 BARS = 10
 FIRST_COLUMNS = 6
 _OUTCOMES = {"epoch_limit": "unfinished"}
@@ -85,7 +85,7 @@ def columns(study: Study) -> str:
 def _span(study: Study, column: Column) -> str:
     for feature in (one for one in study.schema.features if one.name == column.name):
         if isinstance(feature, Category):
-            return listing([shorten(label, 30) for label in feature.labels], 3)
+            return listing([shorten(label, 30) for label in feature.levels or feature.words], 3)
         show = as_date if column.role == "date" else as_typed
         return f"{show(feature.low)} to {show(feature.high)}"
     return ""
@@ -162,9 +162,10 @@ def formula(study: Study) -> str | None:
             name = f"**{escape(one.name)}**" if one.found else escape(one.name)
             sign = "−" if one.weight < 0 else "+"
             effect = "″" if position else number(one.effect, 2)
-            rows.append([f"{sign}\u00a0{number(abs(one.weight), 4)}", name, effect])
+            weight = "" if one.table else f"{sign}\u00a0{number(abs(one.weight), 4)}"
+            rows.append([weight, name, effect])
     rows.append([number(study.formula("shaped").intercept, 4), "(intercept)", ""])
-    return pipe_table({"Weight": -20, "Term": 64, "Effect": -16}, rows)
+    return pipe_table({"Weight": -20, "Part": 64, "Effect": -16}, rows)
 
 
 def _leading(ranked: list[Weight], most: int) -> list[Weight]:

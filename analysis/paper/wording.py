@@ -79,6 +79,10 @@ class Wording:
         )
         environment.filters |= {function.__name__: function for function in formats}
         environment.filters["amount"] = partial(text.amount, unit=self._study.unit)
+        in_percent = self._study.settings.metric == "mape"
+        environment.filters["in_metric"] = (
+            partial(text.percent, places=1) if in_percent else environment.filters["amount"]
+        )
         environment.filters["shell"] = shlex.quote
         environment.globals |= _values(self._study)
         shared = vars(environment.get_template(_SHARED).module)

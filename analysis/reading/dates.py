@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Array, Mask
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import Cells, is_common, matches
 
@@ -63,6 +63,15 @@ def read_dates(
         since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
         years[left] = _EPOCH_YEAR + since_epoch / np.timedelta64(1, "s") / _SECONDS_A_YEAR
     return np.where((years > 1000) & (years < 2500), years, np.nan), order  # 9999 means "never"
+
+
+def calendar(years: Array) -> dict[str, Indices]:
+    """Each date's month, weekday and hour, from 0. January and Monday are first. No date is 99."""
+    seconds = np.round((np.nan_to_num(years, nan=_EPOCH_YEAR) - _EPOCH_YEAR) * _SECONDS_A_YEAR)
+    whole = seconds.astype(np.int64)
+    months = whole.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
+    codes = {"month": months % 12, "weekday": (whole // 86400 + 3) % 7, "hour": whole // 3600 % 24}
+    return {kind: np.where(np.isnan(years), 99, own).astype(np.int8) for kind, own in codes.items()}
 
 
 def as_date(years: float) -> str:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ FEWEST_IN_LEVEL = 5
 _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 
+@lru_cache(maxsize=2**18)  # each label is looked up several times
 def level_key(text: str) -> str:
     """One key for Yes and 'yes ', and for the code 02134 after a spreadsheet has made it 2134."""
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split()) or BLANK

@@ -9,8 +9,8 @@ from analysis.core.arrays import Array
 from analysis.core.scores import Scores, score
 from analysis.features.sample import Sample
 
-MOST_ROWS = 3  # for one model
-FEWEST_TEST_ROWS = 20  # among fewer, some row often is most of the error
+MOST_ITEMS = 3  # for one model
+FEWEST_ITEMS = 20  # among fewer, one often is most of the error
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,15 @@ class Deciding:
 
 
 def find_deciding(test: Sample, predictions: Mapping[str, Array]) -> Deciding | None:
-    if len(test) < FEWEST_TEST_ROWS:
-        return None
     by_model = {}
-    for name, predicted in predictions.items():
-        squares = np.minimum(np.abs(predicted - test.y), 1e140) ** 2
-        worst = np.argpartition(-squares, range(MOST_ROWS))[:MOST_ROWS]
-        for count in range(MOST_ROWS, 0, -1):
-            if squares[worst[count - 1]] > max(
-                np.delete(squares, worst[:count]).sum(), 1e-9 * test.y.var()
-            ):
-                by_model[name] = sorted(test.rows[worst[:count]].tolist())
+    _, item = np.unique(test.places, return_inverse=True)  # an item's rows count as one
+    for name, predicted in predictions.items() if item.max() + 1 >= FEWEST_ITEMS else ():
+        squares = np.bincount(item, np.minimum(np.abs(predicted - test.y), 1e140) ** 2)
+        worst = np.argpartition(-squares, range(MOST_ITEMS))[:MOST_ITEMS]
+        for count in range(MOST_ITEMS, 0, -1):
+            rest = np.delete(squares, worst[:count]).sum()
+            if squares[worst[count - 1]] > max(rest, 1e-9 * test.y.var()):
+                by_model[name] = test.rows[np.isin(item, worst[:count])].tolist()
                 break
     found = Deciding(by_model, {})
     for rows in {found.rows(first, second) for first in by_model for second in by_model}:

@@ -12,15 +12,16 @@ from analysis.core.transform import smearing_factor
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
 from analysis.features.sample import Sample, spread_over
-from analysis.models.model import Formula
+from analysis.models.model import Formula, Model
 
 PLOTTED_ROWS = 1500
+EXAMINED_ROWS = 50_000
 BINS = 10
 
 
 @dataclass(frozen=True)
 class Residuals:
-    """A model's training residuals, on the scale it was trained on. The numbers use every row."""
+    """A model's training residuals, on the scale of its target."""
 
     fitted: Array  # these three are a sample, to plot
     residual: Array
@@ -46,8 +47,10 @@ class Residuals:
         )
 
 
-def examine(formula: Formula, train: Sample) -> Residuals:
-    fitted, target = formula.weighted_sum(train.inputs), formula.transform.forward(train.y)
+def examine(model: Model, train: Sample) -> Residuals:
+    formula, train = model.formula, train.at_most(EXAMINED_ROWS)
+    fitted = formula.weighted_sum(train.inputs) if formula.transform.log else model(train.inputs)
+    target = formula.transform.forward(train.y)
     residual, m = target - fitted, len(train)
     spread = residual.std() or 1.0
     low, high = np.quantile(fitted, [1 / 3, 2 / 3])

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl
@@ -13,13 +14,13 @@ from analysis.core.scaling import Scaling
 from analysis.core.scores import Scores, score
 from analysis.core.spectrum import Spectrum, spectrum
 from analysis.features.dataset import Dataset, Schema
-from analysis.features.term_names import term_name
+from analysis.features.term_names import term_names
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
 from analysis.models.model import Formula
 from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.models.trained import Trained
-from analysis.models.training import Validation, train_all
+from analysis.models.training import Training, Validation, train_all
 from analysis.results.deciding import Deciding, find_deciding
 from analysis.results.diagnostics import (
     Residuals,
@@ -128,7 +129,15 @@ class Study:
 def conduct(
     data: Dataset, progress: Callable[[str], None] = lambda stage: None
 ) -> tuple[Study, Predictions]:
-    trained, pricer, validation = train_all(data, progress)
+    # On a busy machine, threads that wait for each other are far slower than one.
+    with threadpool_limits(1, "blas"):
+        return _examine(data, train_all(data, progress), progress)
+
+
+def _examine(
+    data: Dataset, training: Training, progress: Callable[[str], None]
+) -> tuple[Study, Predictions]:
+    trained, pricer, validation = training.trained, training.pricer, training.validation
     progress("Scoring every row")
     models = {one.id: model for one in on_the_table() if (model := trained[one.id].model)}
     formulas = {name: model.formula for name, model in models.items()}
@@ -149,7 +158,7 @@ def conduct(
         train_rows=len(data.train),
         test_rows=len(data.test),
         target=Target.of(np.append(data.train.y, y)),
-        feature_names=[term_name(term, schema.features, schema.columns) for term in schema.terms],
+        feature_names=term_names(schema.terms, schema.features),
         bowl=bowl,
         spectra={
             scale: spectrum(Scaling.of(bowl, standardised(bowl, scale)).reshape(bowl))
@@ -171,8 +180,8 @@ def conduct(
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
         band_ratios={name: ratios_by_band(train["actual"], train[name]) for name in logs},
         trimmed_smearing=smearing_without_extremes(formulas["log"], data.train) if logs else None,
-        residuals={name: examine(formulas[name], data.train) for name in ("scaled", *logs[:1])},
-        shaped_residuals=examine(formulas["shaped"], data.train),
+        residuals={name: examine(models[name], data.train) for name in ("scaled", *logs[:1])},
+        shaped_residuals=examine(models["shaped"], data.train),
         recipe=replay(data, trained),
         wild_cell=find_wild_cell(data, unguarded),
         deciding=find_deciding(data.test, {name: test[name] for name in (*models, "best")}),

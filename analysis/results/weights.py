@@ -1,15 +1,16 @@
 """A formula's weights as a reader wants them: named, and largest effect first."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
-from analysis.core.arrays import Array, times
+from analysis.core.arrays import Array
 from analysis.core.spectrum import inverse_root
 from analysis.features.dataset import Dataset
-from analysis.features.term_names import term_name
+from analysis.features.encoding import hold, narrow
+from analysis.features.term_names import part_name, term_names
 from analysis.features.terms import is_switch
 from analysis.models.model import Formula
 
@@ -17,38 +18,53 @@ from analysis.models.model import Formula
 @dataclass(frozen=True)
 class Weight:
     name: str
-    weight: float
-    columns: tuple[str, ...]  # the one or two that the term is made from
-    effect: float  # the standard deviation of all that those columns' terms add to a prediction
+    weight: float  # of a table, which has many, the standard deviation of what it adds
+    columns: tuple[str, ...]  # the one or two that it is made from
+    effect: float  # the standard deviation of all that those columns add to the weighted sum
     found: bool  # by the search, rather than a column of the table
     switch: bool  # the term is either 0 or 1
     standard_error: float | None = None
+    table: bool = False  # a curve, a grid, or a set of levels or words
 
 
 def ranked_weights(formula: Formula, data: Dataset, errors: Array | None = None) -> list[Weight]:
-    """Terms of the same columns stay together, since alone they can be large and yet cancel."""
-    schema, sample = data.schema, data.train.at_most(100_000)
-    groups = defaultdict(list)
-    for j, term in enumerate(formula.terms):
-        groups[tuple(sorted({factor.column for factor in term}))].append(j)
-
-    def effect(members: list[int]) -> float:
-        X = sample.design([formula.terms[j] for j in members])
-        return float(times(X, formula.weights[members]).std())
-
-    effects = {columns: effect(members) for columns, members in groups.items()}
-    return [
-        Weight(
-            name=term_name(formula.terms[j], schema.features, schema.columns),
-            weight=float(formula.weights[j]),
-            columns=columns,
-            effect=effects[columns],
-            found=j >= len(schema.terms),
-            switch=is_switch(formula.terms[j]),
-            standard_error=None if errors is None else float(errors[j]),
+    """Those of the same columns stay together, since alone they can be large and yet cancel."""
+    schema, sample = data.schema, data.train.at_most(5000)
+    inputs = (
+        hold(narrow(schema.features, sample.inputs), sample.inputs)
+        if formula.parts
+        else sample.inputs
+    )
+    X, own = replace(sample, inputs=inputs).design(formula.terms)[:], set(schema.terms)
+    added: dict[Weight, Array] = defaultdict(lambda: np.zeros(len(sample)))
+    names = term_names(formula.terms, schema.features)
+    for j, (name, term) in enumerate(zip(names, formula.terms, strict=True)):
+        columns = {one.column for one in term}
+        error = None if errors is None else float(errors[j])
+        weight = Weight(
+            name,
+            float(formula.weights[j]),
+            tuple(sorted(columns)),
+            0,
+            term not in own,
+            is_switch(term),
+            error,
         )
-        for columns in sorted(groups, key=lambda columns: -effects[columns])
-        for j in sorted(groups[columns], key=lambda j: -effect([j]))
+        added[weight] += formula.weights[j] * X[:, j]
+    for part in formula.parts:  # a smooth and a rough table of the same columns count as one
+        found = len(part.axes) > 1 or part.axes[0].kind != "rank"
+        added[
+            Weight(part_name(part), 0, tuple(sorted(part.columns)), 0, found, False, table=True)
+        ] += part(inputs)
+
+    totals: dict[tuple[str, ...], Array] = defaultdict(lambda: np.zeros(len(sample)))
+    for one, values in added.items():
+        totals[one.columns] += values
+    effects = {columns: float(values.std()) for columns, values in totals.items()}
+    sizes = {one: float(values.std()) for one, values in added.items()}
+    return [
+        replace(one, effect=effects[one.columns], weight=sizes[one] if one.table else one.weight)
+        for one in sorted(added, key=lambda one: (-effects[one.columns], one.columns, -sizes[one]))
     ]
 
 
@@ -58,9 +74,7 @@ def by_need(weights: list[Weight], data: Dataset) -> list[Weight]:
     Size is no guide: columns that move together can have huge weights that cancel.
     """
     schema, root = data.schema, inverse_root(data.bowl)
-    place = {
-        term_name(term, schema.features, schema.columns): j for j, term in enumerate(schema.terms)
-    }
+    place = {name: j for j, name in enumerate(term_names(schema.terms, schema.features))}
 
     def need(group: list[Weight]) -> float:
         own, w = (

@@ -1,1 +1,1 @@
-"""The search for extra terms behind the `shaped` model. Start with search.py."""
+"""The `shaped` model: an additive model whose parts the rows choose. Start with search.py."""

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from math import expm1
 from typing import Literal
 
-import numpy as np
-
 from analysis.models.intervals import LEVEL
+from analysis.models.training import MARGIN
 from analysis.results.study import Study
 from analysis.results.weights import Weight
 
@@ -23,22 +22,37 @@ class Jump:
 @dataclass(frozen=True)
 class Shaped:
     on_log: bool
-    extra: list[Weight]  # the terms that the search found
+    plain_error: float  # in cross-validation
+    log_error: float
+    level: bool  # the two are too close for the log link to be chosen
+    extra: list[Weight]  # the terms and tables that the search found
     pair: tuple[str, ...] | None  # the columns of its leading product, if the search paid off
     jump: Jump | None
 
     @classmethod
     def of(cls, study: Study) -> "Shaped":
-        on_log, weights = study.formula("shaped").transform.log, study.shaped_weights
+        on_log, weights = study.formula("shaped").multiplies, study.shaped_weights
         extra = [one for one in weights if one.found]
         paid = study.verdict("shaped", "scaled", "rmse") == "better"
         products = [one for one in extra if paid and len(one.columns) == 2]
         jumps = (
-            Jump(one.name, one.weight > 0, abs(expm1(one.weight) if on_log else one.weight))
+            Jump(
+                one.name, one.weight > 0, abs(expm1(min(one.weight, 50)) if on_log else one.weight)
+            )
             for one in products
             if one.switch and one.columns == weights[0].columns
         )
-        return cls(on_log, extra, products[0].columns if products else None, next(jumps, None))
+        plain, *logs = study.validation.errors_by_way["shaped"]
+        level = not on_log and min(logs) <= plain * (1 + MARGIN)
+        return cls(
+            on_log,
+            plain,
+            min(logs),
+            level,
+            extra,
+            products[0].columns if products else None,
+            next(jumps, None),
+        )
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,6 @@ class Saved:
     beats_mean: bool
     rival: str | None  # a model that did better on the test rows than the one chosen
     coverage: Literal["short", "near", "ample"] | None
-    typical_reach: tuple[float, float] | None  # of the interval, below and above the median price
 
     @classmethod
     def of(cls, study: Study) -> "Saved":
@@ -58,14 +71,11 @@ class Saved:
             and study.verdict(name, "scaled", "rmse") == "better"
             and (result.test.rmse or 0) < saved_rmse
         )
-        coverage = reach = None
+        coverage = None
         if study.coverage is not None and study.pricer.interval:
             coverage = coverage_verdict(study.coverage, study.test_rows, study.validation.rows)
-            median = study.target.median
-            lower, upper = study.pricer.interval.around(np.array([median]), None)
-            reach = float(median - lower[0]), float(upper[0] - median)
         beats_mean = best != "baseline" and study.verdict("best", "baseline", "rmse") == "better"
-        return cls(beats_mean, next(rivals, None), coverage, reach)
+        return cls(beats_mean, next(rivals, None), coverage)
 
 
 def coverage_verdict(

@@ -1,0 +1,132 @@
+"""A part of an additive model: a table of weights over one column, or over two.
+
+A row touches only a few weights of a part: one for a level, two for a curve, four for a grid.
+"""
+
+from dataclasses import dataclass, field
+from math import prod
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices
+from analysis.features.terms import Inputs, input_key
+
+Kind: TypeAlias = Literal["curve", "level", "rank", "gap", "words", "month", "weekday", "hour"]
+
+
+@dataclass(frozen=True)
+class Touches:
+    """The weights that each row touches, and by how much. Both have shape (touches, rows)."""
+
+    slots: Indices
+    shares: Array | None  # None if every share is 1
+    size: int
+
+    @property
+    def nearest(self) -> Indices:
+        """On one axis, the weight that each row leans on most."""
+        return np.asarray(self.slots[0] + (0 if self.shares is None else self.shares[1] > 0.5))
+
+    def times(self, weights: Array) -> Array:
+        """X @ weights: a gather."""
+        touched = weights.take(self.slots)
+        if self.shares is None:
+            return touched[0] if len(touched) == 1 else touched.sum(axis=0)
+        return np.asarray(np.einsum("tr,tr->r", touched, self.shares))
+
+    def totals(self, values: Array) -> Array:
+        """X' @ values: a bincount."""
+        if self.shares is None and len(self.slots) == 1:
+            return np.bincount(self.slots[0], values, self.size).astype(float, copy=False)
+        parts = (
+            np.broadcast_to(values, self.slots.shape)
+            if self.shares is None
+            else self.shares * values
+        )
+        return np.bincount(self.slots.ravel(), parts.ravel(), self.size).astype(float, copy=False)
+
+    def __mul__(self, other: "Touches") -> "Touches":
+        """The touches of a table over both."""
+        rows = self.slots.shape[1]
+        slots = (self.slots[:, None] * other.size + other.slots).reshape(-1, rows)
+        if self.shares is None and other.shares is None:
+            return Touches(slots, None, self.size * other.size)
+        first, second = (
+            np.ones(one.slots.shape) if one.shares is None else one.shares for one in (self, other)
+        )
+        return Touches(slots, (first[:, None] * second).reshape(-1, rows), self.size * other.size)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A curve runs straight from knot to knot. Any other kind has a weight for each code, and
+    its last weight serves every code beyond."""
+
+    column: str
+    kind: Kind
+    size: int
+    knots: list[float] = field(default_factory=list)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.column, self.kind, self.size, *self.knots
+
+    def touches(self, inputs: Inputs) -> Touches:
+        if self.kind != "curve":
+            own = self.column if self.kind == "level" else input_key(self.column, self.kind)
+            codes = np.minimum(inputs[own], self.size - 1)
+            return Touches(np.ascontiguousarray(np.atleast_2d(codes.T), np.intp), None, self.size)
+        place = np.interp(inputs[self.column], self.knots, np.arange(self.size))
+        left = np.minimum(place.astype(np.intp), self.size - 2)
+        share = place - left
+        if not (share % 1).any():  # every row is on a knot, as with a count of rooms
+            return Touches(place.astype(np.intp)[None], None, self.size)
+        return Touches(np.stack([left, left + 1]), np.stack([1 - share, share]), self.size)
+
+
+def curve(name: str, ranked: Array, most: int, even: float = 0.25) -> Axis:
+    """Knots at quantiles of sorted values, and the share `even` of them spread evenly."""
+    distinct = ranked[np.append(True, np.diff(ranked) > 0)]
+    if len(distinct) > most:
+        share = (np.searchsorted(ranked, distinct) + np.searchsorted(ranked, distinct, "right")) / 2
+        spread = (distinct - distinct[0]) / np.ptp(distinct)
+        place = (1 - even) * (share - share[0]) / np.ptp(share) + even * spread
+        at = np.searchsorted(place, np.linspace(0, place[-1], most))
+        distinct = np.unique(distinct[np.minimum(at, len(distinct) - 1)])
+    return Axis(name, "curve", len(distinct), distinct.tolist())
+
+
+@dataclass(frozen=True)
+class Part:
+    axes: list[Axis]
+    weights: list[float]  # the table, row by row
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(axis.column for axis in self.axes))
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.weights) == prod(axis.size for axis in self.axes)
+
+    def __call__(self, inputs: Inputs) -> Array:
+        return add_parts([self], inputs)
+
+
+def add_parts(parts: list[Part], inputs: Inputs) -> Array:
+    """The parts' sum for each row. Parts with the same axis place the rows on it only once."""
+    rows = len(next(iter(inputs.values())))
+    total, tables = np.zeros(rows), [np.array(part.weights) for part in parts]
+    for start in range(0, rows, 16_384):
+        some = slice(start, start + 16_384)
+        block = {name: own[some] for name, own in inputs.items()}
+        placed: dict[object, Touches] = {}
+        for part, table in zip(parts, tables, strict=True):
+            keys = [axis.key for axis in part.axes]
+            for key, axis in zip(keys, part.axes, strict=True):
+                if key not in placed:
+                    placed[key] = axis.touches(block)
+            touches = placed[keys[0]] * placed[keys[1]] if len(keys) == 2 else placed[keys[0]]
+            total[some] += touches.times(table)
+    return total

@@ -1,0 +1,51 @@
+"""The common words of a text column."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Indices
+from analysis.reading.cells import Cells
+
+MOST_WORDS = 400
+MOST_IN_A_ROW = 16
+# A word in fewer different texts, or fewer rows, could be someone's name. It is never kept.
+FEWEST_TEXTS, FEWEST_ROWS = 5, 8
+_LEARNING_TEXTS = 50_000
+
+
+def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
+    """Every word of every text, with the text's position. Each Chinese character is a word."""
+    spaced = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    spaced = pc.replace_substring_regex(spaced, r"\S+@\S+|(\p{Han})", r" \1 ")  # no addresses
+    lists = pc.split_pattern_regex(spaced, r"[^\pL\pM\d.]+|\.+(\s|$)")
+    return pc.list_parent_indices(lists).to_numpy(), pc.list_flatten(lists)
+
+
+def common_words(cells: Cells) -> list[str]:
+    """The commonest first. None, if the texts are single words: those are levels."""
+    text_of, words = _split(cells.texts[:_LEARNING_TEXTS])
+    found = pa.table({"text": text_of, "word": words}).filter(pc.not_equal(words, ""))
+    found = found.group_by(["text", "word"], use_threads=False).aggregate([])
+    if len(found) < 1.5 * min(len(cells.texts), _LEARNING_TEXTS):
+        return []
+    found = found.append_column("rows", pa.array(cells.counts[found["text"].to_numpy()]))
+    counts = found.group_by("word").aggregate([("text", "count"), ("rows", "sum")])
+    counts = counts.sort_by([("rows_sum", "descending"), ("word", "ascending")])
+    texts, rows = counts["text_count"].to_numpy(), counts["rows_sum"].to_numpy()
+    useful = (texts >= FEWEST_TEXTS) & (rows >= FEWEST_ROWS) & (rows < len(cells.codes))
+    kept: list[str] = counts["word"].filter(useful)[:MOST_WORDS].to_pylist()
+    return kept
+
+
+def word_codes(cells: Cells, known: list[str]) -> Indices:
+    """For each row, its words' positions in `known`, rarest first, padded with len(known)."""
+    text_of, words = _split(cells.texts)
+    codes = pc.fill_null(pc.index_in(words, pa.array(known)), -1).to_numpy()
+    pairs = np.unique(text_of[codes >= 0] * len(known) + (len(known) - 1 - codes[codes >= 0]))
+    text_of, codes = pairs // len(known), len(known) - 1 - pairs % len(known)
+    place = np.arange(len(pairs)) - np.searchsorted(text_of, text_of)
+    width = min(int(place.max(initial=0)) + 1, MOST_IN_A_ROW)
+    table = np.full((len(cells.texts), width), len(known), dtype=np.int16)
+    table[text_of[place < width], place[place < width]] = codes[place < width]
+    return table[cells.codes]

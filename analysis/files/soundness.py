@@ -1,0 +1,76 @@
+"""Check that the pieces of a saved model, each of the right type, agree with each other."""
+
+from itertools import pairwise
+
+from analysis.features.encoding import Category, Feature, Quantity
+from analysis.features.parts import Axis, Part
+from analysis.features.terms import SHAPES, Factor
+from analysis.models.intervals import PREDICTION
+from analysis.models.pricer import Pricer
+from analysis.reading.columns import Column
+
+LARGEST = 1e150  # a weight beyond this would overflow a price
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def check(pricer: Pricer) -> None:
+    features, formula = {one.name: one for one in pricer.guards.features}, pricer.formula
+    require(features, "it has no features")
+    require([one.name for one in pricer.columns] == list(features), "columns and features differ")
+    for column, feature in zip(pricer.columns, features.values(), strict=True):
+        require(_is_sound(column, feature), f"the feature {column.name!r} is unsound")
+    for factor in (factor for term in formula.terms for factor in term):
+        fits = _suits(factor, features.get(factor.column))
+        require(fits, f"a term takes {factor.shape!r} of {factor.column!r}")
+    sizes = [formula.intercept, formula.transform.factor, *formula.weights]
+    require(max(map(abs, sizes)) < LARGEST and formula.transform.factor > 0, "a weight is absurd")
+    _check_parts(formula.parts, features, LARGEST)
+    if interval := pricer.interval:
+        sound = interval.below <= 0 <= interval.above and 0 <= interval.power <= 1
+        require(sound, "its interval is unsound")
+        features[PREDICTION] = Quantity(PREDICTION, 0, 0, 0)
+        _check_parts(interval.parts_below + interval.parts_above, features, 50)
+
+
+def _is_sound(column: Column, feature: Feature) -> bool:
+    if isinstance(feature, Category):
+        return column.role in ("categorical", "text") and 0 <= feature.pool <= len(feature.levels)
+    earliest, latest = (0, 10_000) if column.role == "date" else (-LARGEST, LARGEST)
+    in_order = earliest < feature.low <= feature.fill <= feature.high < latest
+    return column.role in ("numeric", "date") and in_order and column.number.factor > 0
+
+
+def _kinds(feature: Feature | None) -> set[str]:
+    """The kinds of input that a feature encodes."""
+    has: dict[str, object] = {}
+    if isinstance(feature, Category):
+        has = {"level": True, "rank": feature.ranked, "words": feature.words}
+    elif feature:
+        has = {"curve": True, "gap": feature.gaps}
+        has |= dict.fromkeys(("month", "weekday", "hour"), feature.is_date)
+    return {kind for kind in has if has[kind]}
+
+
+def _suits(factor: Factor, feature: Feature | None) -> bool:
+    if factor.shape in ("level", "gap", "words"):
+        return factor.shape in _kinds(feature)
+    if factor.shape == "log":
+        return isinstance(feature, Quantity) and feature.low + factor.value > 0
+    return isinstance(feature, Quantity) and factor.shape in SHAPES
+
+
+def _check_parts(parts: list[Part], features: dict[str, Feature], largest: float) -> None:
+    def fits(axis: Axis) -> bool:
+        rising = all(left < right for left, right in pairwise(axis.knots))
+        whole = axis.kind != "curve" or (len(axis.knots) == axis.size and rising)
+        return axis.kind in _kinds(features.get(axis.column)) and axis.size > 1 and whole
+
+    for part in parts:
+        sound = 1 <= len(part.axes) <= 2 and all(map(fits, part.axes)) and part.is_whole
+        require(
+            sound and max(map(abs, part.weights)) < largest, f"a part on {part.columns} is unsound"
+        )

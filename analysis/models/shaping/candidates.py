@@ -1,0 +1,103 @@
+"""What the search may add for one column. Every knot and level comes from the rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.core.scores import skewness
+from analysis.features.encoding import Category, Feature, Quantity
+from analysis.features.parts import Axis, Kind, curve
+from analysis.features.sample import Sample
+from analysis.features.terms import Factor, Term, input_key
+
+KNOTS, ROUGH_KNOTS = 32, 256
+PAIR_KNOTS, PAIR_LEVELS, ROUGH_GRIDS = 7, 12, (20, 48)
+MOST_TERMS, MOST_CURVES = 300, 40
+_CALENDAR: dict[Kind, int] = {"month": 12, "weekday": 7, "hour": 24}
+
+
+def leading(features: list[Feature], sample: Sample) -> list[Feature]:
+    """On a very wide table, only the numbers that go most closely with the target."""
+    if len(features) <= MOST_TERMS:
+        return features
+
+    def closeness(feature: Feature) -> float:
+        x = sample.inputs[feature.name]
+        return (
+            abs((x - x.mean()) @ sample.y) / (x.std() or 1)
+            if isinstance(feature, Quantity)
+            else np.inf
+        )
+
+    return sorted(features, key=lambda feature: -closeness(feature))[:MOST_TERMS]
+
+
+def first_terms(features: list[Feature], sample: Sample, on_log: bool) -> list[Term]:
+    """A straight line for each number, a log if it may bend so, and each switch."""
+    terms = []
+    for feature in features:
+        if isinstance(feature, Category):
+            terms += feature.terms() if _is_switch(feature) else []
+            continue
+        terms += feature.terms()
+        x = sample.inputs[feature.name]
+        spans_a_ratio = 0 < 3 * feature.low < feature.high
+        if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > 1) and _varies(x):
+            terms.append((Factor(feature.name, "log", 0.0 if feature.low > 0 else 1.0),))
+    return terms
+
+
+def _is_switch(feature: Category) -> bool:
+    return len(feature.levels) == len(feature.ranked) == 2
+
+
+def _varies(x: Array) -> bool:
+    """Two values have only one shape."""
+    return bool(((x > x.min()) & (x < x.max())).any())
+
+
+def levels(features: list[Feature], sample: Sample) -> Iterator[Axis]:
+    """An effect for each word and each level, and for a date's month, weekday and hour."""
+    for feature in features:
+        if isinstance(feature, Quantity):
+            yield from _calendar(feature, sample)
+            continue
+        if feature.words:
+            yield Axis(feature.name, "words", len(feature.words) + 1)
+        if feature.ranked and not _is_switch(feature):
+            yield Axis(feature.name, "rank", len(feature.ranked) + 1)
+
+
+def bendable(features: list[Feature], sample: Sample, residual: Array) -> list[str]:
+    """The numbers that could take a curve; of very many, those whose residuals bend most."""
+
+    def bend(name: str) -> float:
+        away = np.abs(sample.inputs[name] - sample.inputs[name].mean())
+        return float(abs(away @ residual) / (away.std() or 1))
+
+    names = [
+        one.name
+        for one in features
+        if isinstance(one, Quantity) and _varies(sample.inputs[one.name])
+    ]
+    return names if len(names) <= MOST_CURVES else sorted(names, key=bend)[-MOST_CURVES:]
+
+
+def _calendar(feature: Quantity, sample: Sample) -> Iterator[Axis]:
+    for kind, size in _CALENDAR.items() if feature.is_date else ():
+        if np.ptp(sample.inputs[input_key(feature.name, kind)]):
+            yield Axis(feature.name, kind, size + 1)  # the last is for a missing date
+
+
+def pair_axes(feature: Feature, sample: Sample, size: int | None = None) -> list[Axis]:
+    """The axes on which a column can meet another."""
+    if isinstance(feature, Category):
+        levels = min(len(feature.ranked), size or PAIR_LEVELS)
+        return [Axis(feature.name, "rank", levels)] if levels > 1 else []
+    x = np.sort(sample.inputs[feature.name])
+    return (
+        [curve(feature.name, x, size or PAIR_KNOTS), *_calendar(feature, sample)]
+        if x[0] < x[-1]
+        else []
+    )

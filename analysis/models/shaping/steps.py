@@ -1,0 +1,77 @@
+"""Find a jump in the price, such as the one at a BMI of 30 for smokers. A curve would blur it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.features.encoding import Category, Feature, Quantity
+from analysis.features.terms import Factor, Term
+from analysis.models.shaping.workbench import Workbench
+
+MOST_NUMBERS, MOST_SWITCHES = 6, 8
+FEWEST_ON_A_SIDE = 15
+EVIDENCE = 30.0  # noise variances that a step must save, beyond what a cubic could
+LEAST_SAVING = 0.01  # and the share of the squared error, however many rows there are
+
+
+def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
+    """The best step, with the terms that go with it; or nothing. `ranked` has the leaders first."""
+    inputs, best, terms = bench.sample.inputs, 0.0, []
+    noise, least = bench.noise, LEAST_SAVING * bench.squares
+    residual = np.clip(
+        bench.residual, *np.array([-2.5, 2.5]) * np.sqrt(noise)
+    )  # no outlier is a step
+    switches = [(None, None), *((one, one(inputs)) for one in _switches(ranked))]
+    numbers = (one for one in ranked if isinstance(one, Quantity))
+    for _, number in zip(range(MOST_NUMBERS), numbers, strict=False):
+        order = np.argsort(inputs[number.name])
+        for switch, chosen in switches:
+            rows = order if chosen is None else order[chosen[order] > 0]
+            x = inputs[number.name][rows]
+            saving, knot = _best_cut(x, residual[rows], bench.row_weights[rows], noise)
+            step = Factor(number.name, "at_least", knot)
+            found: list[Term] = [(step,)]
+            if switch:
+                found = [(switch, step), (switch, Factor(number.name, "linear", knot)), (switch,)]
+            if saving > max(best, least) and found[0] not in bench.terms:
+                best, terms = saving, found
+    return [term for term in terms if term not in bench.terms]
+
+
+def _switches(ranked: list[Feature]) -> Iterator[Factor]:
+    categories = (one for one in ranked if isinstance(one, Category) and len(one.levels) <= 8)
+    levels = (
+        Factor(one.name, "level", code) for one in categories for code in range(len(one.levels))
+    )
+    return (level for _, level in zip(range(MOST_SWITCHES), levels, strict=False))
+
+
+def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[float, float]:
+    """For sorted x: the most squared error that a step saves, and where it is."""
+    cuts = np.flatnonzero(np.diff(x) > 0) + 1
+    enough = np.cumsum(weights)
+    fewest = max(FEWEST_ON_A_SIDE, weights.sum() / 20)
+    cuts = cuts[(enough[cuts - 1] >= fewest) & (enough[-1:] - enough[cuts - 1] >= fewest)]
+    if len(cuts) < 12:  # with so few values, a curve has a knot at each
+        return 0.0, 0.0
+    powers = np.vander((x - x[0]) / np.ptp(x) * 2 - 1, 4)
+    weighted = powers * weights[:, None]
+    inverse = np.linalg.pinv(powers.T @ weighted, hermitian=True)
+    residual = residual - powers @ (inverse @ (residual @ weighted))
+    overlap = np.cumsum(weighted, axis=0)[cuts - 1]
+    novelty = enough[cuts - 1] - np.einsum("ij,ij->i", overlap @ inverse, overlap)
+    savings = np.cumsum(residual * weights)[cuts - 1] ** 2 / np.maximum(novelty, 1)
+    saving, at = float(savings.max()), cuts[savings.argmax()]
+    # Where the rows are noisier than most, luck saves more.
+    nearby = slice(max(0, at - len(x) // 8), at + len(x) // 8)
+    local = (residual[nearby] ** 2 @ weights[nearby] - saving) / weights[nearby].sum()
+    return (saving if saving > EVIDENCE * max(noise, local) else 0.0), _roundest(x[at - 1], x[at])
+
+
+def _roundest(below: float, above: float) -> float:
+    """The number with fewest digits in (below, above], so that a term says 30 and not 29.9873."""
+    for digits in range(-15, 15):
+        if below < (value := round(np.floor(above * 10.0**digits) / 10.0**digits, digits)) <= above:
+            return float(value)
+    return float(above)

@@ -1,0 +1,103 @@
+"""An additive model while it is being trained."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.core.link import Link
+from analysis.core.transform import Transform
+from analysis.features.parts import Axis, Part, Touches
+from analysis.features.sample import Sample
+from analysis.features.terms import Term
+from analysis.models.model import Formula
+from analysis.models.shaping.blocks import Block, dense_block, table_block
+
+
+@dataclass
+class Workbench:
+    sample: Sample
+    target: Array
+    row_weights: Array
+    terms: list[Term] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)  # the first holds the terms
+    _touches: dict[object, Touches] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.rows = float(self.row_weights.sum())
+        self.intercept = float(self.target @ self.row_weights) / self.rows
+        self.residual: Array = self.target - self.intercept
+        self.least_noise = 1e-14 * self.squares / self.rows + 1e-300
+
+    @property
+    def squares(self) -> float:
+        return float(self.residual * self.row_weights @ self.residual)
+
+    @property
+    def noise(self) -> float:
+        spare = self.rows - 1 - sum(block.used for block in self.blocks)
+        return max(self.squares / max(spare, self.rows / 10), self.least_noise)
+
+    def touches(self, axis: Axis) -> Touches:
+        key = axis.key
+        if key not in self._touches:
+            self._touches[key] = axis.touches(self.sample.inputs)
+        return self._touches[key]
+
+    def block(self, axes: list[Axis], rough: bool = False) -> Block:
+        first, *others = map(self.touches, axes)
+        return table_block(axes, first * others[0] if others else first, self.row_weights, rough)
+
+    def set_terms(self, terms: list[Term]) -> None:
+        X = self.sample.design(terms)[:]
+        self._centre = self.row_weights @ X / self.rows
+        X -= self._centre
+        spread = np.sqrt(np.einsum("ij,ij,i->j", X, X, self.row_weights) / self.rows)
+        self._spread = np.where(spread > 1e-13 * np.abs(self._centre), spread, np.inf)
+        X /= self._spread
+        if self.blocks:
+            self.move(self.blocks[0], 0 * self.blocks[0].amounts)
+        self.terms, self.blocks[:1] = terms, [dense_block(X, self.row_weights)]
+        for _ in range(3):
+            self.refit(self.blocks[0], self.noise)
+
+    def move(self, block: Block, amounts: Array) -> None:
+        change = block.X.times(block.weights(amounts - block.amounts))
+        level = float(change @ self.row_weights) / self.rows
+        change -= level
+        self.residual -= change
+        self.intercept -= level
+        block.amounts = amounts
+
+    def refit(self, block: Block, noise: float) -> None:
+        self.move(block, block.best_amounts(self.residual * self.row_weights, noise))
+
+    def sweep(self, times: int = 1) -> None:
+        """Tune and refit each block in turn, with the others held."""
+        for _ in range(times):
+            noise = self.noise
+            for block in self.blocks:
+                self.refit(block, noise)
+
+    def offer(self, block: Block, least_evidence: float) -> bool:
+        """Add a block, if the residual bears it out."""
+        amounts = block.best_amounts(self.residual * self.row_weights, self.noise)
+        if block.evidence > least_evidence:
+            self.blocks.append(block)
+            self.move(block, amounts)
+        return block.evidence > least_evidence
+
+    def prune(self, least_evidence: float) -> None:
+        """A level keeps its shrunken effect on any evidence at all."""
+        for block in self.blocks[1:]:
+            is_levels = [axis.kind for axis in block.axes] == ["rank"]
+            if block.evidence < (0.1 if is_levels else least_evidence):
+                self.move(block, 0 * block.amounts)
+        self.blocks[1:] = [block for block in self.blocks[1:] if block.amounts.any()]
+
+    def formula(self, link: Link) -> Formula:
+        terms, *tables = self.blocks
+        weights = terms.weights(terms.amounts) / self._spread
+        parts = [Part(one.axes, one.weights(one.amounts).tolist()) for one in tables]
+        intercept = self.intercept - float(weights @ self._centre)
+        return Formula(self.terms, weights, intercept, Transform(), link, parts)
