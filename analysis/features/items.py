@@ -18,6 +18,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 
 FEWEST_ITEMS = 20  # with fewer, rows that are alike are a price list's entries, and all must train
 MOST_LISTINGS = 25  # on average; likewise with more
+PRICE_RANGE = 1000  # rows on each side of the median price
 
 
 def mix(keys: Keys) -> Keys:
@@ -86,17 +87,78 @@ class Items:
             if relisted and _are_items(table, features, table.values):
                 return cls(features)
             return cls(np.arange(len(features), dtype=np.uint64))
-        for name in (one.name for one in table.columns if one.is_id and _repeats(table, one.name)):
-            if _are_items(table, keys := _named_keys(table, name, features), ()):
-                return cls(keys, name)
-        dates = {one.name for one in table.columns if one.role == "date"} & table.values.keys()
-        undated = [name for name in table.values if name not in dates]
-        if dates and _are_items(table, keys := features - row_keys(table, dates), undated):
-            return cls(keys)
-        if _are_items(table, features, table.values):
-            return cls(features)
-        keys = priced_keys(table, features)
-        return cls(keys + mix(_occurrence(keys).astype(np.uint64)))
+        ids = [one.name for one in table.columns if one.is_id]
+        named = {name: _named_keys(table, name, features) for name in ids if _repeats(table, name)}
+        finest_first = sorted(named, key=lambda name: -_distinct(named[name]))  # house, then agent
+        for name in finest_first:
+            if _often_repeat(named[name]) and _are_items(table, named[name], ()):
+                return cls(named[name], name)
+        keys = _feature_keys(table, features)
+        if keys is None:
+            return cls(_single_row_keys(table, ids, features))
+        for name in finest_first:
+            if not _often_repeat(named[name]):
+                return cls(_joined(keys, named[name]), name)
+        return cls(keys)
+
+
+def _single_row_keys(table: Table, ids: list[str], features: Keys) -> Keys:
+    """For rows that are alike and yet not one item. An id is best: it outlasts a new price."""
+    for name in ids:
+        if not _often_repeat(keys := _named_keys(table, name, features)):
+            return keys
+    keys = priced_keys(table, features)
+    return keys + mix(_occurrence(keys).astype(np.uint64))
+
+
+def _often_repeat(keys: Keys) -> bool:
+    return _distinct(keys) <= 0.9 * len(keys)
+
+
+def _joined(keys: Keys, ids: Keys) -> Keys:
+    """Rows that share an id take one key, and so do their like. All other rows keep their own."""
+    groups = [np.unique(shared, return_inverse=True)[1] for shared in (ids, keys)]
+    while True:
+        before = keys
+        for group in groups:
+            lowest = np.full(len(keys), keys.max())
+            np.minimum.at(lowest, group, keys)
+            keys = lowest[group]
+        if np.array_equal(keys, before):
+            return keys
+
+
+def _feature_keys(table: Table, features: Keys) -> Keys | None:
+    """Keys from the columns that stay the same when an item is listed again, if they tell items."""
+    dates = [one.name for one in table.columns if one.role == "date" and one.name in table.values]
+    undated = [name for name in table.values if name not in dates]
+    undated_keys = features - row_keys(table, dates)
+    for changing in _changing_columns(table, undated):
+        keys = undated_keys - row_keys(table, [changing])
+        rest = [name for name in undated if name != changing]
+        relisted = _priced_alike(keys, table.y) and _is_sparse(table, keys, rest)
+        if relisted and _are_items(table, keys, rest):
+            return keys
+    if dates and _are_items(table, undated_keys, undated):
+        return undated_keys
+    return features if _are_items(table, features, table.values) else None
+
+
+def _changing_columns(table: Table, names: list[str]) -> list[str]:
+    """Columns, such as days listed, without which most rows of one price range would be repeats."""
+    middle = len(table.y) // 2
+    first, last = max(0, middle - PRICE_RANGE), min(middle + PRICE_RANGE, len(table.y) - 1)
+    band = table.take(np.argpartition(table.y, [first, last])[first : last + 1])
+    own = {name: row_keys(band, [name]) for name in names}
+    keys = row_keys(band, own)
+    return [name for name in own if _distinct(keys - own[name]) <= 0.6 * _distinct(keys)]
+
+
+def _priced_alike(keys: Keys, y: Array) -> bool:
+    """Whether rows with one key differ in price by under a tenth of what all rows do."""
+    _, item, rows = np.unique(keys, return_inverse=True, return_counts=True)
+    within = ((y - (np.bincount(item, y) / rows)[item]) ** 2).sum() / max(1, len(y) - len(rows))
+    return bool(within < 0.1**2 * y.var())
 
 
 def _cells(table: Table, name: str) -> Cells:
@@ -122,8 +184,12 @@ def _are_items(table: Table, keys: Keys, names: Collection[str]) -> bool:
         return True
     if items < FEWEST_ITEMS or rows > MOST_LISTINGS * items:
         return False
-    # Many rows that fill much of the grid of all combinations are alike by chance.
-    return rows <= 3 * items or not names or items < 0.3 * _grid(table, names)
+    return rows <= 3 * items or not names or _is_sparse(table, keys, names)
+
+
+def _is_sparse(table: Table, keys: Keys, names: Collection[str]) -> bool:
+    """Rows that fill much of the grid of all combinations are alike by chance."""
+    return _distinct(keys) < 0.3 * _grid(table, names)
 
 
 def _grid(table: Table, names: Iterable[str]) -> float:

@@ -9,12 +9,13 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.core.fitting import fit
 from analysis.features.sample import spread_over
-from analysis.reading.levels import Levels
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.table import Table
 
 MOST = 0.25  # a larger share of the rows is a kind of item, and no mistake
 GAP = 3  # times the nearest other price
 FEWEST_OTHERS = 10
+LONG_NINES = 99_999  # a plan may well cost 999 or 9,999
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,20 @@ class OddPrices:
 
 
 def odd_prices(table: Table) -> Mask:
+    """No column excuses a mark such as -999, and there may be any number of them."""
+    odd = _are_marks(table.y)
+    if (~odd).sum() < FEWEST_OTHERS or np.ptp(table.y[~odd]) == 0:
+        odd[:] = False
+    rest = np.flatnonzero(~odd)
+    odd[rest] = _unexplained(table.take(rest) if odd.any() else table)
+    return odd
+
+
+def far_from_the_rest(y: Array) -> Mask:
+    return _are_marks(y) | _too_high(y) | _too_low(y)
+
+
+def _unexplained(table: Table) -> Mask:
     y = table.y
     far = _too_high(y) | _too_low(y)
     if not far.any() or (~far).sum() < FEWEST_OTHERS or np.ptp(y[~far]) == 0:
@@ -41,6 +56,16 @@ def _is_nines(value: float) -> bool:
     return bool(re.fullmatch(r"9{3,}\.(00|99)", f"{abs(value):.2f}"))
 
 
+def _are_marks(y: Array) -> Mask:
+    """Nines that nobody charges: the only negative prices, or a repeat far above all others."""
+    negative, top = y < 0, y.max()
+    marks = negative & all(map(_is_nines, np.unique(y[negative])))
+    repeated = top >= LONG_NINES and _is_nines(top) and (y == top).sum() >= FEWEST_IN_LEVEL
+    if repeated and top > GAP * y[y < top].max(initial=0):
+        marks |= y == top
+    return marks
+
+
 def _beyond_a_gap(sizes: Array, usual: float) -> Mask:
     """The largest values, if a wide gap parts them from the rest."""
     top = np.unique(sizes[sizes >= np.quantile(sizes, 1 - MOST, method="lower")])
@@ -52,10 +77,10 @@ def _beyond_a_gap(sizes: Array, usual: float) -> Mask:
 
 
 def _too_high(y: Array) -> Mask:
-    sizes = np.abs(y[y != 0])
-    usual = float(np.median(sizes))
+    sizes = np.abs(y[y != 0])  # of either sign
     far = np.zeros(len(y), dtype=bool)
-    far[y != 0] = _beyond_a_gap(sizes, usual)  # of either sign
+    if len(sizes):
+        far[y != 0] = _beyond_a_gap(sizes, float(np.median(sizes)))
     return far
 
 
@@ -69,10 +94,7 @@ def _too_low(y: Array) -> Mask:
     others = np.unique(y[~far])
     lowest, middle = np.quantile(y[~far], [0.02, 0.5])
     clear = len(others) > 1 and lowest > max(middle / 12, GAP * np.median(np.diff(others)))
-    marks = (y < 0) & np.isin(y, [one for one in np.unique(y[y < 0])[:5] if _is_nines(one)])
-    if not clear or far.mean() > MOST:
-        return marks if np.array_equal(marks, y < 0) else np.zeros(len(y), dtype=bool)
-    return far
+    return far & (clear and far.mean() <= MOST)
 
 
 def _predicted(table: Table, far: Mask) -> Mask:

@@ -1,6 +1,5 @@
 """Read text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
 
-import codecs
 import csv
 import io
 import re
@@ -14,109 +13,73 @@ import pyarrow.csv
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import HEAD_ROWS, Asked, Grid, find_layout
-from analysis.reading.names import is_expected
-from analysis.reading.spills import refuse_spill
+from analysis.reading.dialect import NOT_A_TABLE, SPACED_CELL, detect_delimiter, detect_encoding
+from analysis.reading.grid import Asked, Grid
+from analysis.reading.header import HEAD_ROWS, find_layout
+from analysis.reading.quotes import OPEN_QUOTE, refuse_open_quote, refuse_spill
 
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "big5hkscs"),
-)
 HEAD_CHARACTERS = 2**22
-OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
-NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
-_SPACED_CELL = re.compile(r'"[^"]*"|\S+')
 
 
 def read_delimited(content: bytes, asked: Asked) -> Grid:
-    encoding = asked.encoding or _detect_encoding(content)
+    encoding = asked.encoding or detect_encoding(content)
     try:
-        return replace(_read_text(content, encoding, asked), encoding=encoding)
+        delimiter = detect_delimiter(_start_of(content, encoding), asked)
+        if delimiter == " ":
+            rows = map(SPACED_CELL.findall, io.TextIOWrapper(io.BytesIO(content), encoding))
+            grid = _read_grid("\n".join(map("\t".join, rows)).encode(), "utf-8", "\t", asked)
+        else:
+            grid = _read_grid(content, encoding, delimiter, asked)
     except (UnicodeError, pa.ArrowInvalid) as error:
         if isinstance(error, pa.ArrowInvalid) and "UTF8" not in str(error):
             raise
         raise InputError(
             f"this is not {encoding} text; name its encoding with --encoding"
         ) from None
+    return replace(grid, encoding=encoding)
 
 
-def _detect_encoding(content: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(
-        content, max_bytes=len(content) or 1, prefer_superset=True, include_encodings=ENCODINGS
-    )["encoding"]
-    if found is None:
-        raise InputError(NOT_A_TABLE)
-    # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
-    name = codecs.lookup(found).name.removesuffix("-sig")
-    return "utf-8" if name == "cp1252" and content.isascii() else name
+def _start_of(content: bytes, encoding: str) -> str:
+    text = io.TextIOWrapper(io.BytesIO(content), encoding).read(HEAD_CHARACTERS)
+    return text.removeprefix("\ufeff")
 
 
-def _read_text(content: bytes, encoding: str, asked: Asked, delimiter: str | None = None) -> Grid:
-    text = (
-        io.TextIOWrapper(io.BytesIO(content), encoding).read(HEAD_CHARACTERS).removeprefix("\ufeff")
-    )
-    if "\0" in text or text.lstrip().lower().startswith(('{"', "[{", "{\n", "[\n", "<!d", "%pdf")):
-        raise InputError(NOT_A_TABLE)
-    # Long cells are cut short, so that the sample holds enough rows.
-    sample = re.sub(
-        r'"[^"]*"', lambda cell: cell[0] if len(cell[0]) < 200 else '"x"', text[: 2**20]
-    )
-    lines = [line[:2000].rstrip("\n") for line in islice(io.StringIO(sample), 60)]
-    delimiter = delimiter or _delimiter(lines)
-    if _is_spaced(lines, delimiter, asked):
-        rows = map(_SPACED_CELL.findall, io.TextIOWrapper(io.BytesIO(content), encoding))
-        return _read_text("\n".join(map("\t".join, rows)).encode(), "utf-8", asked, "\t")
-    delimiter = delimiter or ","
-
-    csv.field_size_limit(max(csv.field_size_limit(), HEAD_CHARACTERS))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        records = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
-    except csv.Error as error:
-        raise InputError(f"{NOT_A_TABLE} ({error})") from None
-    head = [row for row, _ in records]
-    # With commas, only R's quotes tell its row names from a cell that has lost its quotes.
-    if (delimiter != "," or '\n"' in sample) and _has_row_names(head):
-        head[0] = ["", *head[0]]
+def _read_grid(content: bytes, encoding: str, delimiter: str, asked: Asked) -> Grid:
+    text = _start_of(content, encoding)
+    head, lines_before = _first_rows(text, delimiter)
     layout = find_layout(head, asked.expected)
-    width = len(layout.header) if layout.header else max(map(len, head[layout.first_row :]))
+    body, skip = head[layout.first_row :], lines_before[layout.first_row]
+    width = len(layout.header) if layout.header else max(map(len, body))
     limits.check_shape(content.count(b"\n"), width)
-    if not any(map(any, head[layout.first_row :])) and len(head) < HEAD_ROWS:
+    if not any(map(any, body)) and len(head) < HEAD_ROWS:
         raise InputError("there is one line, and no data rows below it")
 
-    skip = records[layout.first_row - 1][1] if layout.first_row else 0
     cells, padded = _parse(content, encoding, delimiter, width, skip)
-    _refuse_open_quote(cells, delimiter, skip)
+    refuse_open_quote(cells, delimiter, skip)
     if delimiter == "," and layout.header:
         refuse_spill(cells, layout.header, skip)
-    if f'{delimiter} "' in sample:  # pyarrow keeps a quote that follows a space
+    if f'{delimiter} "' in text:  # pyarrow keeps a quote that follows a space
         unquoted = (pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in cells.columns)
         cells = pa.table(list(unquoted), cells.column_names)
     notes = (f"short rows, padded with blanks: {padded:,}",) if padded else ()
     return Grid(layout.header, cells, delimiter, layout.notes + notes)
 
 
-def _delimiter(lines: list[str]) -> str | None:
-    import clevercsv  # slow to load, and a workbook or a DataFrame does not need it
-
-    # In a line with tabs, commas are only text.
-    sample = "\n".join(line.replace(",", "") if "\t" in line.strip() else line for line in lines)
-    dialect = clevercsv.Detector().detect(sample[:50_000], [",", ";", "\t", "|"])
-    return dialect.delimiter if dialect else None
-
-
-def _is_spaced(lines: list[str], delimiter: str | None, asked: Asked) -> bool:
-    """Whether runs of spaces set the columns apart. Numbers there may still hold commas."""
-    text = "\n".join(lines)
-    if delimiter and (delimiter != "," or "," in lines[0] or re.search(r"\D,|,\D", text)):
-        return False
-    if not re.search(r"\d", text) or (asked.expected and is_expected(lines[0], asked.expected)):
-        return False  # prose, or one column
-    widths = sorted(len(_SPACED_CELL.findall(line)) for line in lines if line.strip())
-    usual = widths[len(widths) // 2]
-    return usual > 1 and widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
+def _first_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The rows to look for the header in, and how many lines come before each."""
+    csv.field_size_limit(max(csv.field_size_limit(), HEAD_CHARACTERS))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    head, lines_before = [], [0]
+    try:
+        for row in islice(reader, HEAD_ROWS):
+            head.append(row)
+            lines_before.append(reader.line_num)
+    except csv.Error as error:
+        raise InputError(f"{NOT_A_TABLE} ({error})") from None
+    # With commas, only R's quotes tell its row names from a cell that has lost its quotes.
+    if _has_row_names(head) and (delimiter != "," or '\n"' in text):
+        head[0] = ["", *head[0]]
+    return head, lines_before
 
 
 def _has_row_names(head: list[list[str]]) -> bool:
@@ -180,19 +143,3 @@ def _split(text: str, line: int, delimiter: str, width: int) -> list[str]:
             f"put quotes round any cell that holds {delimiter!r}"
         )
     return row
-
-
-def _refuse_open_quote(cells: pa.Table, delimiter: str, skip: int) -> None:
-    """A stray quote swallows the rows below it into one cell, which would lose them silently."""
-    last = cells.num_columns - 1
-    for j, column in enumerate(cells.columns):
-        buffers = (chunk.buffers()[2] for chunk in column.chunks)
-        if not any(buffer and b"\n" in buffer.to_pybytes() for buffer in buffers):
-            continue
-        for cell in column.filter(pc.match_substring(column, "\n")).unique().to_pylist():
-            # Swallowed rows hold the rest of this row, then the start of the next. Prose does not.
-            rest, following = (line.count(delimiter) for line in cell.split("\n")[:2])
-            prose = cell.count(f"{delimiter} ") == cell.count(delimiter)
-            if rest == last - j and following in (j, last) and not prose and last:
-                line = skip + pc.index(column, cell).as_py() + 1
-                raise InputError(OPEN_QUOTE.format(line))

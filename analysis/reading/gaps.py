@@ -11,15 +11,20 @@ from analysis.reading.units import unit_key
 
 # What people and programs type for "not known".
 _NINES = [10.0**digits - short for digits in range(2, 16) for short in (1, 0.1, 0.01)]
-_PLACEHOLDERS = [*_NINES, 998, 9998, 99998, 888, 8888, 88888, 2**31 - 1, 2**31, 2**32 - 1]
+_ONE_DIGIT = [int(digit * length) for digit in "178" for length in range(4, 11)]
+_TYPE_LIMITS = [2**15 - 1, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1]
+_PLACEHOLDERS = [*_NINES, *_ONE_DIGIT, *_TYPE_LIMITS, 888, 998, 9998, 99998]
+_NEGATIVE_ONLY = [-1, -9, -999.25, -(2**15)]
 
 
 def could_be_placeholder(values: Array) -> Mask:
-    return np.isin(np.abs(values), _PLACEHOLDERS) | np.isin(values, (-1, -9))
+    return np.isin(np.abs(values), _PLACEHOLDERS) | np.isin(values, _NEGATIVE_ONLY)
 
 
-def placeholders(values: Array, low: float, high: float) -> Mask:
-    """Those that are far outside the span of a column's other values."""
+def placeholders(values: Array, low: float | None, high: float | None) -> Mask:
+    """Those that are far outside the span of a column's other values, if that is known."""
+    if low is None or high is None:
+        return np.zeros(len(values), dtype=bool)
     reach = 2 * max(high - low, abs(high), abs(low))
     far = (values > high + reach) | (values < low - reach)
     # Below zero is far from any column of sizes, but floor -1 is next to floors 0 and 1.

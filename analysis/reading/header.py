@@ -3,49 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-
-import pyarrow as pa
+from itertools import pairwise, zip_longest
+from statistics import median_high
 
 from analysis.errors import InputError
 from analysis.reading.cells import MISSING
-from analysis.reading.names import is_expected, listed
+from analysis.reading.names import is_expected
 
 HEAD_ROWS = 200
+_TWO_ROWS = "a header on two rows, with names from both"
 _NUMERIC = re.compile(r"(?:[A-Z]{3} |Rs\.? ?|[A-Z]{0,2}[^\w]{1,4})?\d")
-
-
-@dataclass(frozen=True)
-class Asked:
-    """What the caller and the user's options say about a file."""
-
-    expected: Sequence[str] = ()  # columns that are needed, which helps to find the header
-    encoding: str | None = None
-    sheet: str | None = None  # a workbook's sheet, or a zip's member
-    needs_sheet: bool = True  # whether a file with only one table must have that sheet
-
-    def choose(self, names: list[str]) -> str | None:
-        """Which of a file's sheets or members was asked for, if any."""
-        if self.sheet is None:
-            return None
-        for name in sorted(names, key=lambda name: name != self.sheet):
-            if self.sheet.casefold() in (name.casefold(), name.casefold().rpartition("/")[2]):
-                return name
-        if self.needs_sheet or len(names) > 1:
-            has = listed(names) or "no sheets"
-            raise InputError(f"--sheet {self.sheet!r} is not in this file, which has {has}")
-        return None
-
-
-@dataclass(frozen=True)
-class Grid:
-    """What a file format's reader hands back."""
-
-    header: list[str] | None
-    cells: pa.Table
-    delimiter: str | None = None
-    notes: tuple[str, ...] = ()
-    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,57 +24,76 @@ class Layout:
 
 def find_layout(head: list[list[str]], expected: Sequence[str]) -> Layout:
     """The header has words where the data has numbers, and holds the names that are expected."""
-    rows = {at: [cell.strip() for cell in row] for at, row in enumerate(head)}
-    rows = {at: row for at, row in rows.items() if any(row)}
-    if not rows:
-        raise InputError("the file is empty")
-    order = list(rows)
-    body = [rows[at] for at in order[len(order) // 2 :]]
-    units = _numeric_columns(body)
-    usual_fill = sorted(map(_filled, body))[len(body) // 2]
-    full = [at for at in order if 2 * _filled(rows[at]) > usual_fill]
+    rows = _Head(head)
+    top = rows.header_row(expected)
+    if top is None:
+        top = next(at for at in rows.filled if at in rows.full or rows.numbers(at))
+        return Layout(None, top, (*rows.titles_above(top), "no header, so every row is data"))
 
-    def tally(at: int) -> tuple[int, int]:
-        """How many of the row's cells in numeric columns are words, and how many are numbers."""
-        cells = [(rows[at][j], units[j]) for j in units if j < len(rows[at])]
-        kinds = [_unit(cell) in seen for cell, seen in cells if cell.lower() not in MISSING]
-        return kinds.count(False), kinds.count(True)
+    header, above, below = rows[top], rows[top - 1], rows[top + 1]
+    complete = len(expected) > 1 and all(name in header for name in expected)
+    if not complete and rows.continues_header(top + 1):
+        notes = (*rows.titles_above(top), _TWO_ROWS)
+        return Layout(_joined(header, below, expected), top + 2, notes)
+    if not complete and _heads_groups(above, header):
+        notes = (*rows.titles_above(top - 1), _TWO_ROWS)
+        return Layout(_joined(above, header, expected), top + 1, notes)
+    return Layout(header, top + 1, rows.titles_above(top))
 
-    def is_data(at: int) -> bool:
-        words, numbers = tally(at)
-        return numbers >= max(words, 1) and not _counts_up(rows[at])
 
-    def named(at: int) -> bool:
-        cells = rows[at] if expected else (rows[at][j] for j in units if j < len(rows[at]))
-        return any(is_expected(cell, expected) for cell in cells)
+class _Head:
+    """A file's first rows, each judged against the lower half of them, which is surely data."""
 
-    # Two data rows running, since a title such as "Prices, 2024" can pass for one.
-    pairs = zip(full, [*full[1:], full[-1]], strict=True)
-    start = next((at for at, after in pairs if is_data(at) and is_data(after)), len(head))
-    above = [at for at in full if at <= start and (named(at) or not is_data(at))]
-    if above:
-        top = max(
-            above, key=lambda at: (named(at), tally(at)[0], _filled(rows[at]), at + 1 in rows)
-        )
-    else:
-        top = next(at for at in order if at in full or tally(at)[1])
+    def __init__(self, head: list[list[str]]) -> None:
+        rows = ([cell.strip() for cell in row] for row in head)
+        self.filled = {at: row for at, row in enumerate(rows) if any(row)}
+        if not self.filled:
+            raise InputError("the file is empty")
+        self.body = list(self.filled.values())[len(self.filled) // 2 :]
+        self.units = _numeric_columns(self.body)
+        usual_fill = median_high(map(_filled, self.body))
+        self.full = [at for at, row in self.filled.items() if 2 * _filled(row) > usual_fill]
 
-    header, first_row = (rows[top], top + 1) if above else (None, top)
-    notes = [] if above else ["no header, so every row is data"]
-    if header and not (len(expected) > 1 and all(name in header for name in expected)):
-        below = rows.get(top + 1, [])
-        words, numbers = tally(top + 1) if below else (0, 0)
-        recurs = any(
-            cell and row[j : j + 1] == [cell] for j, cell in enumerate(below) for row in body
-        )
-        if words > 1 and not numbers and not recurs:
-            header, first_row = _joined(header, below, expected), top + 2
-        elif _heads_groups(rows.get(top - 1, []), header):
-            header, top = _joined(rows[top - 1], header, expected), top - 1
-        notes += ["a header on two rows, with names from both"] * (first_row - top == 2)
-    if titles := order.index(top):
-        notes.insert(0, f"title lines skipped: {titles}")
-    return Layout(header, first_row, tuple(notes))
+    def __getitem__(self, at: int) -> list[str]:
+        return self.filled.get(at, [])
+
+    def _in_numeric_columns(self, at: int) -> dict[int, str]:
+        row = enumerate(self[at])
+        return {j: cell for j, cell in row if j in self.units and cell.lower() not in MISSING}
+
+    def numbers(self, at: int) -> int:
+        return sum(_unit(cell) in self.units[j] for j, cell in self._in_numeric_columns(at).items())
+
+    def words(self, at: int) -> int:
+        """How many of a row's cells are words where the body has numbers."""
+        return len(self._in_numeric_columns(at)) - self.numbers(at)
+
+    def is_data(self, at: int) -> bool:
+        return self.numbers(at) >= max(self.words(at), 1) and not _counts_up(self[at])
+
+    def header_row(self, expected: Sequence[str]) -> int | None:
+        def is_named(at: int) -> bool:
+            cells = self[at] if expected else self._in_numeric_columns(at).values()
+            return any(is_expected(cell, expected) for cell in cells)
+
+        def likeness(at: int) -> tuple[bool, int, int, bool]:
+            return is_named(at), self.words(at), _filled(self[at]), at + 1 in self.filled
+
+        # Data starts with two rows running, since a title such as "Prices, 2024" can pass for one.
+        pairs = pairwise([*self.full, self.full[-1]])
+        start = next((a for a, b in pairs if self.is_data(a) and self.is_data(b)), self.full[-1])
+        above = [at for at in self.full if at <= start and (is_named(at) or not self.is_data(at))]
+        return max(above, key=likeness, default=None)
+
+    def continues_header(self, at: int) -> bool:
+        """Whether a row has words in place of numbers, and no cell that the body has too."""
+        cells = [(j, cell) for j, cell in enumerate(self[at]) if cell]
+        recurs = any(row[j : j + 1] == [cell] for j, cell in cells for row in self.body)
+        return self.words(at) > 1 and not self.numbers(at) and not recurs
+
+    def titles_above(self, top: int) -> tuple[str, ...]:
+        titles = sum(at < top for at in self.filled)
+        return (f"title lines skipped: {titles}",) if titles else ()
 
 
 def _heads_groups(upper: list[str], lower: list[str]) -> bool:
@@ -133,16 +119,6 @@ def _joined(upper: list[str], lower: list[str], expected: Sequence[str]) -> list
         names.append(known[0] if alone else " ".join(parts))
         group = group if low else ""
     return names
-
-
-def unique_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for position, cell in enumerate(header, 1):
-        name = " ".join(cell.split()) or f"column {position}"
-        while name in names:
-            name = f"{name} (column {position})"
-        names[name] = None
-    return list(names)
 
 
 def _filled(row: list[str]) -> int:

@@ -10,6 +10,7 @@ from analysis.reading.cells import Cells, matches
 _ITEM = "item|listing|product|part|article|stock|serial|ref|reference|property|parcel|mls|sku"
 _ID = re.compile(
     r"(^| )(id|pid|uid|uuid|guid|key|sku|serial|vin|ref|reference|identifier|isbn|ean|upc|asin)$"
+    r"|^(house|home|car|vehicle|ad|offer)id$"
     rf"|^id |(\bmls|编号|序号)$|\b({_ITEM}) ?(id|no|nr|num|number|code|#)$|^artikel(nummer| ?nr)$"
 )
 _NUMBERED = re.compile(r"(^| )(no|nr|num|number|#)$|^(order|row|rownames|index|idx)$")

@@ -10,9 +10,10 @@ from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import is_common, matches
 from analysis.reading.conventions import Conventions
+from analysis.reading.decimals import read_digits
 from analysis.reading.scan import PLAIN, Scan
 from analysis.reading.times import UNITS, read_times
-from analysis.reading.units import Affix, unit_key
+from analysis.reading.units import unit_key
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
 
@@ -45,25 +46,16 @@ class Amounts:
 
     @classmethod
     def of(cls, name: str, scan: Scan, conventions: Conventions, saved: NumberFormat) -> "Amounts":
-        values, decimal = scan.digits_as_numbers(name, conventions, saved.decimal)
-        affixes = [affix or Affix() for affix in scan.affixes]
-        suffixed = np.array([bool(affix.suffix) for affix in affixes])[scan.affix_of]
-        # 1.8M beside 770000 is millions; 5 m beside 7 is metres.
-        in_full = suffixed.any() and is_common(scan.rows[~suffixed].sum(), scan.rows.sum())
-        dwarfed = in_full and _median(values, ~suffixed) > 1000 * _median(values, suffixed)
-        splits = [
-            affix.split(scan.counts_money or dwarfed or saved.magnitudes) for affix in affixes
-        ]
-        signs = np.array([affix.sign for affix in affixes])[scan.affix_of]
-        factors = np.array([factor for factor, _ in splits])[scan.affix_of]
-        return cls(scan, values * signs, factors, [unit for _, unit in splits], decimal)
+        values, decimal = read_digits(name, scan, conventions, saved.decimal)
+        money = scan.counts_money or saved.magnitudes or _bare_dwarf_suffixed(scan, values)
+        factors, units = zip(*(affix.split(money) for affix in scan.affixes), strict=True)
+        signs = np.array([affix.sign for affix in scan.affixes])[scan.affix_of]
+        return cls(scan, values * signs, np.array(factors)[scan.affix_of], list(units), decimal)
 
-    def written_in(self, unit: str) -> Mask:
-        found = np.array([unit_key(own) == unit_key(unit) for own in self.units])
+    def written_in(self, *units: str) -> Mask:
+        keys = set(map(unit_key, units))
+        found = np.array([unit_key(own) in keys for own in self.units])
         return found[self.scan.affix_of] & ~np.isnan(self.values)
-
-    def is_common(self, chosen: Mask) -> bool:
-        return is_common(self.scan.rows[chosen].sum(), self.scan.rows.sum())
 
     def named_units(self, rare_too: bool = False) -> list[str]:
         """The units that are written, commonest first."""
@@ -80,35 +72,25 @@ def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
     if scan.time:
         form = NumberFormat(unit=UNITS[scan.time], base_unit=UNITS[scan.time], time=scan.time)
         return read_times(scan.cells.texts, scan.time), form
-    unit, *others = amounts.named_units() or [""]
-    if others:
-        raise InputError(
-            f"column {name!r} mixes the units {unit!r} and {others[0]!r} "
-            f"({scan.locate(amounts.written_in(others[0]))}); convert them to one, "
-            "or for a feature use --drop or --categorical"
-        )
-    in_unit = amounts.written_in(unit)
-    readable = in_unit | amounts.written_in("")
-    sizes = [
-        f for f in np.unique(factors[readable]) if amounts.is_common(readable & (factors == f))
-    ]
+    unit = _one_unit(name, amounts)
+    readable, in_unit = amounts.written_in(unit, ""), amounts.written_in(unit)
+    sizes = [f for f in np.unique(factors[readable]) if scan.is_common(readable & (factors == f))]
     factor = float(sizes[0]) if len(sizes) == 1 else 1.0  # mixed magnitudes are multiplied out
     values = np.where(readable, amounts.values * (factors / factor), np.nan)
 
-    # A rare cell that differs only in its magnitude, or in having no unit, may still be plain.
     usual = readable & np.isin(factors, sizes)
     affix = scan.commonest_affix(usual & in_unit)
-    if affix.suffix and not amounts.is_common(usual & ~in_unit):
+    if affix.suffix and not scan.is_common(usual & ~in_unit):
         usual &= in_unit
     _refuse_unclear_size(name, amounts, usual)
+    # A rare cell that differs only in its magnitude, or in having no unit, counts if it fits.
     if usual.any() and (rare := readable & ~usual).any():
         values[rare & ~_fits(values, values[usual].min(), values[usual].max())] = np.nan
 
     magnitudes = bool((factors[~np.isnan(values)] > 1).any())
     form = NumberFormat(amounts.decimal, unit, factor, unit, magnitudes)
     if factor > 1:
-        written = f"{affix.prefix} {affix.currency} {affix.suffix}".strip()
-        form = replace(form, unit=written, median=float(np.nanmedian(values)))
+        form = replace(form, unit=affix.split(money=False)[1], median=float(np.nanmedian(values)))
     return scan.midpoints(values), form
 
 
@@ -121,26 +103,46 @@ def numbers_as(
         texts = scan.cells.texts
         bare = pc.if_else(matches(texts, PLAIN), texts, "nan").cast(pa.float64()).to_numpy()
         return np.where(np.isnan(bare), read_times(texts, form.time), bare), form
-    readable = amounts.written_in(form.base_unit) | amounts.written_in("")
-    if not form.base_unit:
-        # Bare numbers had some unit, and a new file may name it. The caller points that out.
-        # A model that records no span takes a unit however few cells have it.
-        for unit in amounts.named_units(rare_too=form.low is None):
-            chosen = amounts.written_in(unit)
-            if (
-                unit_key(unit) not in map(unit_key, strays)
-                and not scan.commonest_affix(chosen).prefix
-            ):
-                readable |= chosen
-                _refuse_unclear_size(name, amounts, readable)
-                form = replace(form, unit=form.unit or unit)
-                break
+    unit = form.base_unit or _newly_named_unit(amounts, form, strays)
+    readable = amounts.written_in(unit, "")
+    if unit != form.base_unit:
+        _refuse_unclear_size(name, amounts, readable)
+        form = replace(form, unit=form.unit or unit)  # which the caller points out
     # Where the column is in 万, a bare 80 is too, and a bare 800000 is not.
     as_it_stands = (factors == 1) & (np.abs(amounts.values) <= form.median * np.sqrt(form.factor))
     values = amounts.values * np.where(as_it_stands, 1.0, factors / form.factor)
     if not form.magnitudes and form.low is not None and form.high is not None:
         readable &= (factors == 1) | _fits(values, form.low, form.high)
     return scan.midpoints(np.where(readable, values, np.nan)), form
+
+
+def _one_unit(name: str, amounts: Amounts) -> str:
+    unit, *others = amounts.named_units() or [""]
+    if others:
+        raise InputError(
+            f"column {name!r} mixes the units {unit!r} and {others[0]!r} "
+            f"({amounts.scan.locate(amounts.written_in(others[0]))}); convert them to one, "
+            "or for a feature use --drop or --categorical"
+        )
+    return unit
+
+
+def _newly_named_unit(amounts: Amounts, form: NumberFormat, strays: list[str]) -> str:
+    """Training's bare numbers had some unit, and a new file may name it."""
+    # A model that records no span takes a unit however few cells have it.
+    for unit in amounts.named_units(rare_too=form.low is None):
+        is_prefix = amounts.scan.commonest_affix(amounts.written_in(unit)).prefix
+        if not is_prefix and unit_key(unit) not in map(unit_key, strays):
+            return unit
+    return ""
+
+
+def _bare_dwarf_suffixed(scan: Scan, values: Array) -> bool:
+    """1.8M beside 770000 is millions; 5 m beside 7 is metres."""
+    suffixed = scan.suffixed
+    if not (suffixed.any() and scan.is_common(~suffixed)):
+        return False
+    return _median(values, ~suffixed) > 1000 * _median(values, suffixed)
 
 
 def _fits(values: Array, low: float, high: float) -> Mask:
@@ -159,12 +161,13 @@ def _median(values: Array, chosen: Mask) -> float:
 def _refuse_unclear_size(name: str, amounts: Amounts, chosen: Mask) -> None:
     """80 beside 75万, or 1.60 beside 77p, where neither form has nine cells in ten."""
     scan, values, factors = amounts.scan, amounts.values, amounts.factors
-    suffixed = np.array([bool(affix and affix.suffix) for affix in scan.affixes])[scan.affix_of]
-    bare, marked = chosen & ~suffixed, chosen & suffixed
-    if not (amounts.is_common(bare) and amounts.is_common(marked)):
+    bare, marked = chosen & ~scan.suffixed, chosen & scan.suffixed
+    if not (scan.is_common(bare) and scan.is_common(marked)):
         return
+    # Bare numbers are written in full if they are nearer to 750000 than to 75, on a log scale.
     gap = _median(values, bare) / _median(values * np.sqrt(factors), marked)
-    if gap < 1 if (factors[marked] > 1).any() else max(gap, 1 / gap) > FAR_APART:
+    unclear = gap < 1 if (factors[marked] > 1).any() else max(gap, 1 / gap) > FAR_APART
+    if unclear:
         raise InputError(
             f"column {name!r}: {scan.locate(bare)} stands beside {scan.locate(marked)}, so its "
             "size is unclear; write every cell the same way, or leave the column out with --drop"

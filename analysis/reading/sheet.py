@@ -18,8 +18,8 @@ import pyarrow.csv
 from analysis import limits
 from analysis.errors import InputError
 from analysis.reading.delimited import read_delimited
-from analysis.reading.header import Asked, Grid, unique_names
-from analysis.reading.names import find_column, listed
+from analysis.reading.grid import Asked, Grid
+from analysis.reading.names import find_column, listed, unique_names
 from analysis.reading.typed import read_frame, read_parquet
 from analysis.reading.workbook import is_workbook, read_workbook
 from analysis.settings import TableSource

@@ -11,7 +11,13 @@ from analysis.core.arrays import Indices
 from analysis.reading.cells import mask, matches
 
 GARBLED = "Â[£¥¢°²³\u00a0]|â[‚€ˆ]|ï¿¥"  # a sign in UTF-8 that was once opened as Windows-1252
-_NOTHING_TO_PAY = r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$"  # "$ -" is an accountant's zero
+# What shows that a column needs a rewrite; the spelling; and its plain form.
+_REWRITES = (
+    (r"\p{Sc}", r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$", "0"),  # "$ -" is an accountant's zero
+    ('^="', r'^="(.*)"$', r"\1"),  # how exports keep Excel from changing a number
+    ("[億亿억]", r"(\d)[億亿억] ?(\d),?(\d{3}[万만])", r"\1\2\3"),  # 1億2000万 is 12000万
+    ("[億亿억]", r"(\d)[億亿억] ?(\d{3}[万만])", r"\10\2"),
+)
 _RANGE = (
     r"^(?P<before>\D*)(?P<low>\d(?:[\d.,' ]*\d)?)(?P<low_unit> ?[^\d\s]{0,6}?|m2)"
     r"(?P<dash> ?[-–—~〜] ?| to | bis )"
@@ -24,8 +30,9 @@ def tidied(texts: pa.Array) -> pa.Array:
         mended = pa.array(map(_ungarbled, texts.filter(garbled).to_pylist()), pa.string())
         texts = pc.replace_with_mask(texts, garbled, mended)
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"\p{Cf}", "")
-    if matches(texts, r"\p{Sc}").any():
-        texts = pc.replace_substring_regex(texts, _NOTHING_TO_PAY, "0")
+    for sign, pattern, plain in _REWRITES:
+        if matches(texts, sign).any():
+            texts = pc.replace_substring_regex(texts, pattern, plain)
     return texts
 
 
@@ -40,7 +47,8 @@ def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
         if part["before"] in ("-", "−") or _is_range(low, low_unit, high):
             # In $50-60k, each end lends the other what it lacks. In 900-1.2k it lacks nothing.
             lent = part["after"] if _whole_digits(low) <= _whole_digits(high) else ""
-            lows.append(part["before"] + low + (low_unit or lent))
+            repeated = low_unit and part["after"].strip().startswith(low_unit)  # 5k-9k a year
+            lows.append(part["before"] + low + (part["after"] if repeated else low_unit or lent))
             highs.append((part["again"] or part["before"].strip("-−")) + high + part["after"])
             places.append(at)
     ranges = np.array(places, dtype=np.intp)

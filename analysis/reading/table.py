@@ -10,19 +10,12 @@ from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.limits import FEWEST_ROWS
 from analysis.reading.cells import Cells
-from analysis.reading.columns import (
-    Column,
-    Reading,
-    Role,
-    Values,
-    interpret,
-    read_as,
-    read_numbers,
-)
+from analysis.reading.columns import Column, Reading, Role, Values, read_as, read_numbers
 from analysis.reading.conventions import Conventions
-from analysis.reading.header import Asked
+from analysis.reading.grid import Asked
 from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
+from analysis.reading.roles import interpret
 from analysis.reading.scan import Scan
 from analysis.reading.sheet import Sheet, open_sheet
 from analysis.reading.totals import total_rows

@@ -20,10 +20,11 @@ _SHORTHANDS = (
     (r"(?i)^(\d+ days?,? )(\d+):(\d\d):([\d.]+)$", r"\1\2h \3m \4s"),  # as pandas writes one
 )
 _CLOCK = (
-    r"(?i)^(?P<h>\d{1,3})(?:[:.](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))?)? ?"
-    r"(?:(?P<half>[ap])\.?m\.?|uhr|h|hrs)?(?: ?\+\d| \d\d? \pL{3})?$"  # an arrival may add its day
+    r"(?i)^(?P<h>\d{1,3})(?:[:.時时](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))?)? ?"
+    r"(?:(?P<half>[ap])\.?m\.?|uhr|h|hrs|分)?"
+    r"(?: ?\+\d| \d\d? \pL{3}| ?(?:z|utc|gmt|\+\d\d:?\d\d))?$"  # an arrival's day, or a zone
 )
-_SHOWS_CLOCK = r"(?i):|\d ?[ap]\.?m\b|uhr"
+_SHOWS_CLOCK = r"(?i):|\d ?[ap]\.?m\b|uhr|\d[時时]\d"
 
 
 def kind_of_time(cells: Cells) -> str:

@@ -11,7 +11,7 @@ import pyarrow.parquet
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import Grid
+from analysis.reading.grid import Grid
 from analysis.reading.times import duration_text
 
 

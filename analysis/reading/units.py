@@ -6,12 +6,12 @@ from dataclasses import dataclass
 MAGNITUDES = {
     word: factor
     for words, factor in (
-        ("k thousand tsd 千", 1e3),
-        ("万 萬", 1e4),
+        ("k thousand tsd тыс 千", 1e3),
+        ("万 萬 만", 1e4),
         ("l lakh lakhs lac lacs", 1e5),
-        ("m mn mln mio mil million millions", 1e6),
+        ("m mn mln mio mil million millions млн", 1e6),
         ("cr crore crores", 1e7),
-        ("亿 億", 1e8),
+        ("亿 億 억", 1e8),
         ("b bn mrd billion billions", 1e9),
     )
     for word in words.split()
@@ -22,7 +22,8 @@ _CODES = (
     "aed sar ils egp ngn kes sgd hkd twd krw thb php idr myr vnd pkr bdt lkr mxn ars clp cop pen"
 )
 _CURRENCY = re.compile(
-    rf"[a-z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₱₦¢]|\b(?:{'|'.join(_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?",
+    rf"[a-z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₱₦¢]|\b(?:{'|'.join(_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?"
+    r"|(?-i:^R$)",
     re.IGNORECASE,
 )
 _SPELLINGS = {
@@ -47,7 +48,7 @@ _NAMES_ONE = re.compile(
     r"|type|group|category|cluster|model|brand|plan|option|item|product|listing|house|flat|unit"
     r"|lot|seller|vendor|supplier|customer|no|[a-z])\.?$"
 )
-_MAGNITUDE = re.compile(r"[千万萬亿億]|[a-z]+(?=$|[ ./])", re.IGNORECASE)
+_MAGNITUDE = re.compile(r"[千万萬만亿億억]|[a-zа-я]+(?=$|[ ./])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import python_calamine
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import HEAD_ROWS, Asked, Grid, find_layout
+from analysis.reading.grid import Asked, Grid
+from analysis.reading.header import HEAD_ROWS, find_layout
 from analysis.reading.names import is_expected
 from analysis.reading.typed import cell_text
 

@@ -31,6 +31,18 @@ def test_test_rows_stay_test_rows(change):
     assert len(moved) <= {"a tenth more": 15, "some removed": 10, "one more row": 2}.get(change, 0)
 
 
+def test_an_id_that_comes_to_repeat_moves_no_other_row():
+    before = homes(1000).assign(id=lambda f: 700 + 3 * f.index)
+    after = pd.concat([before, before.head(1).assign(area=77)])
+    train, test = sides(after, after.index)
+    assert not train & test and len(sides(before, before.index)[1] & train) <= 2
+
+
+def test_rows_that_are_alike_keep_their_side_by_their_id_when_repriced():
+    before = homes(1000).assign(id=lambda f: 700 + 3 * f.index).drop(columns="area")
+    assert sides(before, before.index) == sides(before.assign(price=before.price + 9), before.index)
+
+
 def relisted():
     frame = homes(80).loc[np.random.default_rng(0).permutation(640) % 80]
     return frame.assign(price=frame.price + np.arange(640))
@@ -41,6 +53,9 @@ def relisted():
     [
         ({}, {}),
         ({"listed": pd.date_range("2024-01-01", periods=640)}, {}),
+        ({"views": np.arange(640) ** 2 % 977}, {}),
+        ({"month": np.resize(["Jan", "Feb", "Mar", "Apr"], 640)}, {}),
+        ({"agent_id": 100 + np.arange(640) % 40, "house_id": lambda f: f.index * 13 + 500}, {}),
         ({"lot": lambda f: f.area * 7 % 31}, {"split": "ordered"}),
         ({"views": np.arange(640) ** 2 % 977, "house_id": lambda f: f.index * 13 + 500}, {}),
         ({"views": np.arange(640) ** 2 % 977, "owner": lambda f: f.index**2}, {"group": "Owner"}),

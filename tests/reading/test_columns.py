@@ -187,8 +187,9 @@ def test_dots_that_may_group_thousands_need_the_option_in_a_comma_file(read, cel
         read(cells)
 
 
-def test_an_impossible_date_is_missing(read):
-    values = read([f"2020-03-{day}" for day in range(10, 30)] + ["9999-12-31"])[1]
+@pytest.mark.parametrize("cell", ["9999-12-31", "1900-01-01", "30/12/1899"])
+def test_an_impossible_date_is_missing(read, cell):
+    values = read([f"2020-03-{day}" for day in range(10, 30)] + [cell])[1]
     assert np.isnan(values[20]) and not np.isnan(values[:20]).any()
 
 

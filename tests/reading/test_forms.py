@@ -48,7 +48,18 @@ def gap(table, name="size"):
 
 
 ODD_CELLS = [
-    (written("{},210"), "1.234e5", 123400, ""),
+    (written("{}"), "1.234e2", 123.4, ""),
+    (written("{}.5e3"), "1.234e5", 123400, ""),
+    (written("{}"), "-999.25", NAN, BLANK),
+    (written("{}"), "11111111", NAN, BLANK),
+    (written("{}0万円", 900), "1億2000万円", 12000, ""),
+    (written("{}0만원", 900), "1억 500만원", 10500, ""),
+    (written("{} тыс", 900), "1 млн", 1000, ""),
+    (written("R {} 000"), "R 95 000", 95000, ""),
+    (written('="{}"'), '="95"', 95, ""),
+    (written("${}K a year"), "$150K-$160K a year", 155, ""),
+    ([f"{n % 24}時{10 + n}分" for n in range(40)], "18時30分", 18.5, ""),
+    ([f"{n % 24}:{10 + n}:00Z" for n in range(40)], "18:30:00+01:00", 18.5, ""),
     (written("{}"), "58.43Sq. Meter", NAN, "Sq. Meter"),
     (written("{} sqft"), "2 acres", NAN, "acres"),
     (written("{} years"), "New build", NAN, "New build"),
@@ -91,6 +102,10 @@ def test_an_odd_cell_leaves_the_column_alone_and_reads_alike_later(
     ("form", "cell", "first"),
     [
         ("{},000 km", "0,000 km", 100_000),
+        ("{},210", "1.234e5", 100_210),
+        ("${},210.50", "1E+05", 100_210.5),
+        ("{}.210,5", "1,234E+05", 100_210.5),
+        ("{},210", "1.234", 100_210),
         ("{}万", "80000", 100),
         ("{}", "1.250", 100),
         ("{}.5", "120,5", 100.5),
@@ -98,6 +113,16 @@ def test_an_odd_cell_leaves_the_column_alone_and_reads_alike_later(
 )
 def test_a_stray_mark_or_size_is_missing(learn, form, cell, first):
     np.testing.assert_allclose(learn([cell, *written(form)]).values["size"][:2], [NAN, first])
+
+
+def test_two_stray_decimals_do_not_settle_dots_that_may_group(learn):
+    with pytest.raises(InputError, match="--decimal"):
+        learn(["12.5", "13.5", *written("{}.000")], sep=";")
+
+
+def test_a_named_month_is_never_taken_for_the_day(learn):
+    table = learn(["04-Mar-21", "05-Apr-21"] * 6, dates="month-first")
+    assert as_date(table.values["size"][0] + 1e-6) == "2021-03-04"
 
 
 def test_a_gap_keeps_the_spelling_of_training(learn, later):
@@ -118,7 +143,22 @@ def test_a_column_with_no_recorded_span_has_no_placeholders(later):
     assert later(Column("size", "numeric"), "-999").values["size"][0] == -999
 
 
-@pytest.mark.parametrize(("form", "order"), [("%y-%m-%d", "year-first"), ("%d/%m/%y", "day-first")])
+@pytest.mark.parametrize(
+    ("form", "order"),
+    [
+        ("%y-%m-%d", "year-first"),
+        ("%y.%m.%d", "year-first"),
+        ("%y-%b-%d", "year-first"),
+        ("%d/%m/%y", "day-first"),
+        ("%d.%m.%y", "day-first"),
+        ("%d-%b-%y", "day-first"),
+        ("%d. %m. %Y", "day-first"),
+        ("%Y. %m. %d.", None),
+        ("%Y년 %m월 %d일", None),
+        ("%Y-%b-%d", None),
+        ("%d%b%Y", None),
+    ],
+)
 def test_the_column_settles_where_a_short_year_stands(learn, later, form, order):
     days = pd.date_range("2021-03-04", periods=60, freq="17D").strftime(form)
     table = learn(days)
@@ -143,8 +183,8 @@ def test_a_short_year_that_the_column_leaves_open_needs_the_option(learn):
         ("listing_id", [500 + n // 8 for n in range(40)], "categorical", True),
         ("VIN", written("1HGCM82633A004{}"), "dropped", True),
         ("item", written("A-1{}"), "dropped", True),
-        ("postcode", written("EC{}"), "dropped", False),
-        ("about", written("A home like no other, {}"), "dropped", False),
+        ("postcode", written("EC{}"), "text", False),
+        ("about", written("A home like no other, {}"), "text", False),
     ],
 )
 def test_ids(learn, name, cells, role, is_id):

@@ -1,4 +1,4 @@
-"""Notice an unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
+"""Refuse a file whose missing or stray quotes would move cells without a sign."""
 
 import re
 
@@ -10,12 +10,14 @@ from analysis.core.arrays import Array
 from analysis.errors import InputError
 from analysis.reading.cells import matches
 
-_THOUSANDS = r"^\s*-?\p{Sc}?(?P<digits>\d{1,3})$"
+OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
+_THOUSANDS = r"^\s*-?\p{Sc}?\d{1,3}$"
 _REST = r"^\d{3}(\.\d+)?\s*$"
 _FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
 
 
 def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
+    """An unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
     head = cells.slice(0, 200)
     for j in range(cells.num_columns - 1):
         own, following = head.column(j), head.column(j + 1)
@@ -46,3 +48,19 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
 def _sizes(texts: pa.ChunkedArray) -> Array:
     digits = pc.extract_regex(texts.combine_chunks(), r"(?P<digits>\d+)").flatten()[0]
     return np.asarray(digits.cast(pa.float64()))
+
+
+def refuse_open_quote(cells: pa.Table, delimiter: str, skip: int) -> None:
+    """A stray quote swallows the rows below it into one cell, which would lose them silently."""
+    last = cells.num_columns - 1
+    for j, column in enumerate(cells.columns):
+        buffers = (chunk.buffers()[2] for chunk in column.chunks)
+        if not any(buffer and b"\n" in buffer.to_pybytes() for buffer in buffers):
+            continue
+        for cell in column.filter(pc.match_substring(column, "\n")).unique().to_pylist():
+            # Swallowed rows hold the rest of this row, then the start of the next. Prose does not.
+            rest, following = (line.count(delimiter) for line in cell.split("\n")[:2])
+            prose = cell.count(f"{delimiter} ") == cell.count(delimiter)
+            if rest == last - j and following in (j, last) and not prose and last:
+                line = skip + pc.index(column, cell).as_py() + 1
+                raise InputError(OPEN_QUOTE.format(line))

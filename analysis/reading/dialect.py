@@ -1,0 +1,60 @@
+"""Work out how a text file is written: its encoding, and what sets its cells apart."""
+
+import codecs
+import io
+import re
+from itertools import islice
+from statistics import median_high
+
+from analysis.errors import InputError
+from analysis.reading.grid import Asked
+from analysis.reading.names import is_expected
+
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
+NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
+SPACED_CELL = re.compile(r'"[^"]*"|\S+')
+
+
+def detect_encoding(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content) or 1, prefer_superset=True, include_encodings=ENCODINGS
+    )["encoding"]
+    if found is None:
+        raise InputError(NOT_A_TABLE)
+    # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
+    name = codecs.lookup(found).name.removesuffix("-sig")
+    return "utf-8" if name == "cp1252" and content.isascii() else name
+
+
+def detect_delimiter(text: str, asked: Asked) -> str:
+    """A space stands for runs of spaces."""
+    import clevercsv  # slow to load, and a workbook or a DataFrame does not need it
+
+    if "\0" in text or text.lstrip().lower().startswith(('{"', "[{", "{\n", "[\n", "<!d", "%pdf")):
+        raise InputError(NOT_A_TABLE)
+    # Long cells are cut short, so that the sample holds enough rows.
+    text = re.sub(r'"[^"]*"', lambda cell: cell[0] if len(cell[0]) < 200 else '"x"', text[: 2**20])
+    lines = [line[:2000].rstrip("\n") for line in islice(io.StringIO(text), 60)]
+    # In a line with tabs, commas are only text.
+    sample = "\n".join(line.replace(",", "") if "\t" in line.strip() else line for line in lines)
+    dialect = clevercsv.Detector().detect(sample[:50_000], [",", ";", "\t", "|"])
+    found: str = dialect.delimiter if dialect else ""
+    only_in_numbers = found == "," and "," not in lines[0] and not re.search(r"\D,|,\D", sample)
+    if (not found or only_in_numbers) and _is_spaced(lines, asked):
+        return " "
+    return found or ","
+
+
+def _is_spaced(lines: list[str], asked: Asked) -> bool:
+    if not re.search(r"\d", "".join(lines)):
+        return False  # prose
+    if asked.expected and is_expected(lines[0], asked.expected):
+        return False  # one column
+    widths = [len(SPACED_CELL.findall(line)) for line in lines if line.strip()]
+    usual = median_high(widths)
+    return usual > 1 and widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
