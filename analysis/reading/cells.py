@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Indices, Mask
+from analysis.core.arrays import Array, Indices, Mask
 
 MISSING = frozenset(
     {"", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", "n/a", "n.a.", "na", "nan"}
@@ -28,6 +28,12 @@ def mask(flags: pa.Array) -> Mask:
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(texts, pattern))
+
+
+def as_floats(digits: pa.Array) -> Array:
+    """Digits with no grouping, and with either decimal mark. A blank is NaN."""
+    written = pc.if_else(matches(digits, "."), pc.replace_substring(digits, ",", "."), None)
+    return np.asarray(written.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
 @dataclass(frozen=True)

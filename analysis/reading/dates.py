@@ -1,6 +1,6 @@
 """Read a column of dates as years: 2 July 2024 is 2024.5."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import Cells, is_common, matches
+from analysis.reading.cells import Cells, as_floats, is_common, matches
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -30,6 +30,10 @@ _SHORT_YEAR = rf"(?i)^(\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ])"
 # What Excel and databases write for a date that is not known.
 _NOT_KNOWN = r"^(1753-0?1-0?1|1899-12-3[01]|1900-0?1-0?1|2099-12-31)\b"
 _CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
+# 21-Mar-04 as 21.3.04, so that the column settles which end is the year.
+_MONTHS_AS_NUMBERS = [
+    (rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]", rf"\1.{n}.") for n, month in enumerate(_MONTHS, 1)
+]
 _REWRITES = (
     (rf"^{_EAST_ASIAN}", r"\1-\2-\3"),
     ("-$", ""),  # a month with no day
@@ -39,6 +43,7 @@ _REWRITES = (
     (rf"{_SHORT_YEAR}([0-3]\d)\b", r"\120\2"),
     (rf"{_SHORT_YEAR}([4-9]\d)\b", r"\119\2"),
 )
+_THREE_PARTS = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)(?:\D|$)"
 # Where the year, the month and the day stand.
 _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
 _EPOCH_YEAR, _SECONDS_A_YEAR = 1970, 365.2425 * 86400
@@ -52,32 +57,20 @@ def read_dates(
     name: str, cells: Cells, asked: str | None, saved: str | None
 ) -> tuple[Array, str | None]:
     """Each distinct value in years, NaN if it is no date; and which part of a date came first."""
-    import pandas as pd  # slow to load, and most tables have no dates
-
     dated = is_date(cells) | matches(cells.texts, COMPACT)
-    cells = replace(cells, texts=pc.replace_substring_regex(cells.texts, *_CLOSE_UP))
-    if cells.share(matches(cells.texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")) > 0.9:
-        cells = replace(cells, texts=_months_as_numbers(cells.texts))
+    texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
+    if cells.share(matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")) > 0.9:
+        texts = _rewritten(texts, _MONTHS_AS_NUMBERS)
         asked = None if asked == "month-first" else asked  # it is meant for another column
-    year_last = dated & matches(cells.texts, rf"^{_YEAR_LAST}(\D|$)")
-    order = _order(name, cells, year_last, asked, saved) if year_last.any() else None
-    # With the year first and in full, the parser has nothing to guess.
-    year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
-    texts = cells.texts
+    order = _order(name, cells, texts, asked, saved)
     if order == "year-first":
         texts = pc.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", r"\2-\3-\1")
-    for pattern, standard in (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)):
-        texts = pc.replace_substring_regex(texts, pattern, standard)
-
-    dated &= ~matches(texts, _NOT_KNOWN)
-    written = pd.Series(pc.if_else(dated, texts, None).to_numpy(zero_copy_only=False))
-    years = np.full(len(written), np.nan)
-    for form in ("ISO8601", "mixed"):  # the second reads month names, a cell at a time
-        left = dated & np.isnan(years)
-        moments = pd.to_datetime(written[left], format=form, errors="coerce", utc=True)
-        since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
-        years[left] = _EPOCH_YEAR + since_epoch / np.timedelta64(1, "s") / _SECONDS_A_YEAR
-    return np.where((years > 1000) & (years < 2500), years, np.nan), order  # 9999 means "never"
+    # With the year first and in full, the parser has nothing to guess.
+    year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
+    texts = _rewritten(texts, (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)))
+    years = _years(texts)
+    known = (years > 1000) & (years < 2500) & ~matches(texts, _NOT_KNOWN)  # 9999 means "never"
+    return np.where(known, years, np.nan), order
 
 
 def as_date(years: float) -> str:
@@ -85,54 +78,58 @@ def as_date(years: float) -> str:
     return str(np.datetime64(seconds, "s").astype("datetime64[D]"))
 
 
-def _months_as_numbers(texts: pa.Array) -> pa.Array:
-    """21-Mar-04 as 21.3.04, so that the column settles which end is the year."""
-    for number, month in enumerate(_MONTHS, 1):
-        named = rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]"
-        texts = pc.replace_substring_regex(texts, named, rf"\1.{number}.")
+def _rewritten(texts: pa.Array, rewrites: Iterable[tuple[str, str]]) -> pa.Array:
+    for pattern, standard in rewrites:
+        texts = pc.replace_substring_regex(texts, pattern, standard)
     return texts
 
 
-def _order(name: str, cells: Cells, chosen: Mask, asked: str | None, saved: str | None) -> str:
-    """The order that makes dates of the most cells."""
-    texts, rows = cells.texts.filter(chosen), cells.counts[chosen]
-    found = pc.extract_regex(texts, r"^(?P<a>\d+)\D(?P<b>\d+)\D(?P<c>\d+)").flatten()
-    parts = np.array([part.cast(pa.int64()).to_numpy() for part in found])
+def _years(texts: pa.Array) -> Array:
+    import pandas as pd  # slow to load, and most tables have no dates
+
+    written, years = pd.Series(texts.to_numpy(zero_copy_only=False)), np.full(len(texts), np.nan)
+    for form in ("ISO8601", "mixed"):  # the second reads month names, a cell at a time
+        left = np.isnan(years)
+        moments = pd.to_datetime(written[left], format=form, errors="coerce", utc=True)
+        since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
+        years[left] = _EPOCH_YEAR + since_epoch / np.timedelta64(1, "s") / _SECONDS_A_YEAR
+    return years
+
+
+def _order(
+    name: str, cells: Cells, texts: pa.Array, asked: str | None, saved: str | None
+) -> str | None:
+    """The order that makes dates of the most cells; None if no cell depends on one."""
+    parts = np.array([as_floats(part) for part in pc.extract_regex(texts, _THREE_PARTS).flatten()])
     readings = {order: parts[places] for order, places in _ORDERS.items()}
     valid = {
-        order: (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-        for order, (_, month, day) in readings.items()
+        order: (m >= 1) & (m <= 12) & (d >= 1) & (d <= 31) for order, (_, m, d) in readings.items()
     }
     valid["year-first"] &= matches(texts, r"^\d\d\D")
-
-    def locate(among: Mask) -> str:
-        everywhere = chosen.copy()
-        everywhere[chosen] = among
-        return cells.locate(everywhere)
-
     possible = np.any(list(valid.values()), axis=0)
-    failures = {order: rows[possible & ~valid[order]].sum() for order in valid}
+    if not possible.any():
+        return None
+    failures = {order: cells.rows(possible & ~valid[order]) for order in valid}
     best = [order for order in valid if failures[order] == min(failures.values())]
-    if is_common(failures[best[0]], rows.sum()):
+    workable = [order for order in valid if not is_common(failures[order], cells.rows(possible))]
+    if not workable:
         raise InputError(
-            f"column {name!r} has both {locate(valid[best[0]])} and "
-            f"{locate(possible & ~valid[best[0]])}; write its dates one way, or --drop it"
+            f"column {name!r} has both {cells.locate(valid[best[0]])} and "
+            f"{cells.locate(possible & ~valid[best[0]])}; write its dates one way, or --drop it"
         )
-    dotted = matches(texts, r"^\d+\.").all()  # then the month is in the middle
-    for order in (asked, "day-first" if dotted and saved == "month-first" else saved):
-        if order in valid and not is_common(failures[order], rows.sum()):
-            return order
-
     # Days taken for years run from about 2001 to 2031, where the true years lie close together.
-    years = {order: readings[order][0] for order in best}
+    years = {order: readings[order][0, valid[order]] % 100 for order in best}
     narrowest = min(np.ptp(own) for own in years.values())
     best = [o for o in best if years[o].max() < 28 or np.ptp(years[o]) <= max(20, 2 * narrowest)]
-    if dotted and best != ["year-first"] and not is_common(failures["day-first"], rows.sum()):
-        return "day-first"
-    differ = np.any([readings[order] != readings[best[0]] for order in best], axis=(0, 1))
-    if not (differ & possible).any():
-        return best[0]
-    raise InputError(
-        f"column {name!r}: the date {locate(differ & possible)} reads more than one way; "
-        f"say which with {' or '.join(f'--dates {order}' for order in best)}"
-    )
+
+    dotted = matches(texts, r"^\d+\.")[possible].all() and "year-first" not in (saved, best[0])
+    for order in (asked, "day-first" if dotted else None, saved):
+        if order in workable:
+            return order
+    differ = possible & np.any([readings[one] != readings[best[0]] for one in best], axis=(0, 1))
+    if differ.any():
+        raise InputError(
+            f"column {name!r}: the date {cells.locate(differ)} reads more than one way; "
+            f"say which with {' or '.join(f'--dates {order}' for order in best)}"
+        )
+    return best[0]

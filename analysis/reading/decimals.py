@@ -1,13 +1,14 @@
 """Turn digits into numbers, deciding whether 1,250 is 1250 or 1.25."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import matches
+from analysis.reading.cells import mask, matches
 from analysis.reading.conventions import Conventions
 from analysis.reading.scan import Scan
 
@@ -41,8 +42,14 @@ class _Marks:
         """The marks that two rows or more show, since one typo decides nothing."""
         return {one for one in _GROUPING if self.scan.rows[self.only_with(one) & among].sum() > 1}
 
-    def unclear_like(self, pattern: str) -> Mask:
-        return matches(self.scan.digits.filter(self.unclear), pattern)
+    @property
+    def dots(self) -> bool:
+        return bool(mask(pc.match_substring(self.scan.digits, "."))[self.unclear].all())
+
+    @cached_property
+    def padded(self) -> Mask:
+        """Which of the unclear numbers end in a zero, as decimals seldom do."""
+        return mask(pc.ends_with(self.scan.digits, "0"))[self.unclear]
 
     @property
     def currency(self) -> str:
@@ -93,7 +100,7 @@ def _in_another_form(marks: _Marks, mark: str | None) -> Mask:
         return chosen & (not scan.is_common(chosen, among))
 
     stray = if_rare(marks.marked & ~scan.readings[mark], marks.marked) if mark else unclear
-    if scan.is_plain:
+    if scan.is_plain or not (unclear | marks.scientific).any():
         return stray
     grouped = matches(scan.digits, _GROUPING[mark or "point"]) & ~marks.scientific
     if scan.is_common(grouped):
@@ -105,8 +112,8 @@ def _in_another_form(marks: _Marks, mark: str | None) -> Mask:
 
 def _settle(name: str, marks: _Marks, conventions: Conventions, saved: str | None) -> str | None:
     """Ask the column's other cells, then the user, then the rest of the file."""
-    dots, delimiter = marks.unclear_like(r"\.").all(), conventions.sheet.delimiter
-    if delimiter is None and dots and not marks.currency and not marks.unclear_like("0$").any():
+    delimiter, dots, padded = conventions.sheet.delimiter, marks.dots, marks.padded.any()
+    if delimiter is None and dots and not padded and not marks.currency:
         return "point"  # stored as numbers: a trailing zero would show that they were typed as text
     if shown := marks.common() & marks.repeated():
         return _only(shown) or conventions.decimal
@@ -115,23 +122,22 @@ def _settle(name: str, marks: _Marks, conventions: Conventions, saved: str | Non
 
     elsewhere = conventions.marks_beside(name) | ({saved} if saved else set())
     # 1.250.000 and 0.125 speak for 1.250. Beside a trailing zero, 12.5 is in another form.
-    padded = marks.unclear_like("0$").any()
     rare = marks.repeated(matches(marks.scan.digits, r"[.,]\d{3}") if padded else True)
-    if agreed := _only(rare & elsewhere):
-        return agreed
-    if dots and rare:
-        return _only(rare | elsewhere)
-    if dots and not saved and elsewhere != {"comma"} and _dots_group(marks, delimiter, elsewhere):
+    if dots and not rare and not saved and _dots_are_doubtful(marks, delimiter, elsewhere):
         return None
+    if dots and rare:
+        return _only(rare | elsewhere) or _only(rare & elsewhere)
     implies_point = delimiter == "," or (marks.currency in _POINT_CURRENCIES and not dots)
-    return _only(elsewhere or ({"point"} if implies_point else rare))
+    return _only(rare & elsewhere) or _only(elsewhere or ({"point"} if implies_point else rare))
 
 
-def _dots_group(marks: _Marks, delimiter: str | None, elsewhere: set[str]) -> bool:
+def _dots_are_doubtful(marks: _Marks, delimiter: str | None, elsewhere: set[str]) -> bool:
     """Decimals are seldom written as 1.250 €, as 1.250 beside 950, or all like 12.500 and 9.900."""
+    if elsewhere == {"comma"}:
+        return False  # no doubt is left
     if marks.currency not in {"", *_POINT_CURRENCIES}:
         return True
-    padded = marks.unclear_like("0$")
+    padded = marks.padded
     if padded.any() and (delimiter is None or matches(marks.scan.digits, r"^[1-9]\d\d?$").any()):
         return True
     return bool(padded.all()) and not (elsewhere and delimiter == ",")

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import is_common, matches
+from analysis.reading.cells import as_floats, is_common, matches
 from analysis.reading.conventions import Conventions
 from analysis.reading.decimals import read_digits
 from analysis.reading.scan import PLAIN, Scan
@@ -101,7 +100,7 @@ def numbers_as(
     scan, factors = amounts.scan, amounts.factors
     if form.time:
         texts = scan.cells.texts
-        bare = pc.if_else(matches(texts, PLAIN), texts, "nan").cast(pa.float64()).to_numpy()
+        bare = as_floats(pc.if_else(matches(texts, PLAIN), texts, ""))
         return np.where(np.isnan(bare), read_times(texts, form.time), bare), form
     unit = form.base_unit or _newly_named_unit(amounts, form, strays)
     readable = amounts.written_in(unit, "")

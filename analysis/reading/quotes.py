@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import matches
+from analysis.reading.cells import as_floats, matches
 
 OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
 _THOUSANDS = r"^\s*-?\p{Sc}?\d{1,3}$"
@@ -29,15 +29,7 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
             continue  # it holds numbers of its own
         if not matches(own.filter(spilt), _THOUSANDS).all():
             continue
-        # What is left of 1,212 is far below the 881 of a row that needed no comma.
-        whole = own.filter(~spilt & matches(own, r"\d"))
-        left = _sizes(own.filter(spilt))
-        usual = np.median(_sizes(whole)) if len(whole) else np.inf
-        if _FOR_WORDS.search(header[j + 1]):
-            cut_short = bool(5 * left.min() < usual)
-        else:
-            cut_short = bool(10 * left.max() < usual < np.inf)
-        if cut_short:
+        if _are_cut_short(own, spilt, for_words=bool(_FOR_WORDS.search(header[j + 1]))):
             at = int(spilt.argmax())
             raise InputError(
                 f"line {skip + at + 1}: {own[at]},{following[at]} in column {header[j]!r} seems to "
@@ -45,9 +37,15 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
             )
 
 
+def _are_cut_short(column: pa.ChunkedArray, spilt: Mask, for_words: bool) -> bool:
+    """What is left of 1,212 is far below the 881 of a row that needed no comma."""
+    left, whole = _sizes(column.filter(spilt)), column.filter(~spilt & matches(column, r"\d"))
+    usual = np.median(_sizes(whole)) if len(whole) else np.inf
+    return bool(5 * left.min() < usual if for_words else 10 * left.max() < usual < np.inf)
+
+
 def _sizes(texts: pa.ChunkedArray) -> Array:
-    digits = pc.extract_regex(texts.combine_chunks(), r"(?P<digits>\d+)").flatten()[0]
-    return np.asarray(digits.cast(pa.float64()))
+    return as_floats(pc.extract_regex(texts.combine_chunks(), r"(?P<digits>\d+)").flatten()[0])
 
 
 def refuse_open_quote(cells: pa.Table, delimiter: str, skip: int) -> None:

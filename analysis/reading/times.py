@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.reading.cells import Cells, is_common, matches
+from analysis.reading.cells import Cells, as_floats, is_common, matches
 
 UNITS = {"duration": "minutes", "clock": "hours"}
 _AMOUNT = r"\d+(?:[.,]\d+)?"
@@ -65,17 +65,12 @@ def _duration_parts(texts: pa.Array) -> Array:
     """Days, hours, minutes and seconds, a row each."""
     for pattern, in_full in _SHORTHANDS:
         texts = pc.replace_substring_regex(texts, pattern, in_full)
-    return np.array([_numbers(part) for part in pc.extract_regex(texts, _DURATION).flatten()])
+    return np.array([as_floats(part) for part in pc.extract_regex(texts, _DURATION).flatten()])
 
 
 def _hours(texts: pa.Array) -> Array:
     *parts, half = pc.extract_regex(texts, _CLOCK).flatten()
-    hours, minutes, seconds = map(_numbers, parts)
+    hours, minutes, seconds = map(as_floats, parts)
     hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "(?i)p"), hours)
     hours = hours + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600
     return np.where(matches(texts, _SHOWS_CLOCK), hours, np.nan)
-
-
-def _numbers(digits: pa.Array) -> Array:
-    written = pc.if_else(matches(digits, "."), pc.replace_substring(digits, ",", "."), None)
-    return np.asarray(written.cast(pa.float64()).to_numpy(zero_copy_only=False))

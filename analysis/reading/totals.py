@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.reading.cells import mask, matches
 
-_TOTAL = "(sub-? ?)?totals?|sum|summe|gesamt\\w*|somme|итого|всего|[合总小総][计計]|합계"
-_MEAN = "average|avg|mean|median|mittelwert|durchschnitt|moyenne|среднее|평균"
+_TOTAL = r"\b((sub-? ?)?totals?|sum|summe|gesamt\w*|somme)\b|итого|всего|[合总小総][计計]|합계"
+_MEAN = r"(average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b|среднее|平均|평균"
 _LABELS = {
-    "sum": rf"(^|\PL)({_TOTAL})(\PL|$)|[合总小]计",
+    "sum": _TOTAL,
     "only total": rf"^\s*(grand )?({_TOTAL})[\s:]*$",
-    "mean": rf"^\s*(overall |grand )?({_MEAN})(\PL|$)|^\s*平均",
+    "mean": rf"^\s*(overall |grand )?({_MEAN})",
     "statistic": r"^\s*(min(imum)?|max(imum)?|count|st(an)?d(ard)?\W*(dev\w*)?)( price)?[\s:.]*$",
     "tax": r"^\s*(vat|tax)\b",
 }
@@ -61,8 +61,6 @@ def _labels(cells: pa.Table, priced: Indices, prices: Array, sparse: Mask) -> di
             found = matches(texts, f"(?i){pattern}")
             if kind in ("statistic", "tax"):
                 found &= (sparse & at_an_end)[suspects]
-            if kind == "statistic" and len(texts.filter(found).unique()) < found.sum():
-                continue  # a plan called Max, since a table has one maximum
             if found.any() and kind not in ("sum", "only total"):
                 # An item can cost the median by chance. A label that full rows share is a level.
                 found &= ~mask(pc.is_in(texts, column.take(priced[~sparse & ~at_an_end]).unique()))

@@ -3,11 +3,11 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
 import pyarrow as pa
-import python_calamine
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from analysis import limits
 from analysis.errors import InputError
@@ -39,45 +39,48 @@ def is_workbook(content: bytes) -> bool:
 
 def read_workbook(content: bytes, asked: Asked) -> Grid:
     """The sheet asked for, or the first visible one that is a table with an expected column."""
-    expected = asked.expected
-
-    def promise(sheet: python_calamine.CalamineSheet) -> tuple[bool, int, bool]:
-        head = [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
-        header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
-        named = any(is_expected(name, expected) for name in header or [])
-        return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
-
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         if archive:
             _check_size(archive)
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        visible = python_calamine.SheetVisibleEnum.Visible
-        names = [one.name for one in book.sheets_metadata if one.visible == visible]
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [
+            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
+        ]
         chosen = asked.choose(book.sheet_names)
         merged = not (archive and "content.xml" in archive.namelist())  # calamine has none for .ods
         candidates = [chosen] if chosen else names or book.sheet_names
-        sheet = max(
-            (book.get_sheet_by_name(n, load_merged_cells=merged) for n in candidates), key=promise
-        )
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=merged) for name in candidates)
+        sheet = max(sheets, key=lambda sheet: _promise(sheet, asked.expected))
         unseen = _unseen(archive, sheet.name) if archive else ()
-    except (python_calamine.CalamineError, zipfile.BadZipFile, ElementTree.ParseError):
+    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError):
         raise InputError(
             "this is not a workbook that can be opened; unlock it, or save it again"
         ) from None
 
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
-    layout = find_layout(rows[:HEAD_ROWS], expected)
-    top, left = sheet.start or (0, 0)
-    for (first, j), (last, _) in (sheet.merged_cell_ranges or []) if merged else []:
-        if first - top >= layout.first_row and 0 <= j - left < len(rows[0]):
-            for row in rows[first - top + 1 : last - top + 1]:  # merged down, it is every row's
-                row[j - left] = rows[first - top][j - left]
+    layout = find_layout(rows[:HEAD_ROWS], asked.expected)
+    if merged:
+        _fill_merged_down(sheet, rows, layout.first_row)
     body = rows[layout.first_row :]
-    columns = [pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))]
+    columns = {str(j): pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))}
     notes = (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
-    cells = pa.table(columns, [str(j) for j in range(len(columns))])
-    return Grid(layout.header, cells, notes=notes + layout.notes + unseen)
+    return Grid(layout.header, pa.table(columns), notes=notes + layout.notes + unseen)
+
+
+def _promise(sheet: CalamineSheet, expected: Sequence[str]) -> tuple[bool, int, bool]:
+    head = [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
+    header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
+    named = any(is_expected(name, expected) for name in header or [])
+    return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
+
+
+def _fill_merged_down(sheet: CalamineSheet, rows: list[list[str]], first_row: int) -> None:
+    top, left = sheet.start or (0, 0)
+    for (first, j), (last, _) in sheet.merged_cell_ranges or []:
+        if first - top >= first_row and 0 <= j - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[j - left] = rows[first - top][j - left]
 
 
 def _unseen(archive: zipfile.ZipFile, sheet: str) -> tuple[str, ...]:

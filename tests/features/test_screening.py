@@ -120,7 +120,7 @@ REAL = {
     "small whole amounts": homes().assign(price=lambda f: (f.area // 25).astype(int) - 1),
     "mostly free": homes().assign(price=lambda f: f.price.where(f.index % 5 == 0, 0)),
     "a mansion": pd.concat([homes(), homes(1).assign(area=2500, price=3.9e6)]),
-    "a mansion priced in nines": pd.concat([homes(), homes(1).assign(area=820, price=999_999)]),
+    "a mansion priced in nines": pd.concat([homes(), homes(1).assign(area=950, price=999_999)]),
     "a dear kind": pd.concat([homes(), homes(3).assign(town="Monaco", price=[8e6, 9e6, 11e6])]),
     "a dear plan": homes().assign(
         town=lambda f: f.town.where(f.index % 15 > 0, "enterprise"),

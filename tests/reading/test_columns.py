@@ -193,6 +193,10 @@ def test_an_impossible_date_is_missing(read, cell):
     assert np.isnan(values[20]) and not np.isnan(values[:20]).any()
 
 
+def test_dates_that_no_order_makes_possible_are_levels(read):
+    assert read(["45/45/2020", "46/45/2020"])[0].role == "categorical"
+
+
 def test_two_digit_years_run_from_1940(read):
     values = read(["23/09/53", "23-Mar-21"])[1]
     assert [as_date(value) for value in values[:2]] == ["1953-09-23", "2021-03-23"]

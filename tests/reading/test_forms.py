@@ -120,6 +120,11 @@ def test_two_stray_decimals_do_not_settle_dots_that_may_group(learn):
         learn(["12.5", "13.5", *written("{}.000")], sep=";")
 
 
+def test_one_date_in_another_form_does_not_move_the_year(learn):
+    days = pd.date_range("2021-03-04", periods=60, freq="17D").strftime("%d-%b-%y")
+    assert learn(["04/25/2022", *days]).columns[0].date_order == "day-first"
+
+
 def test_a_named_month_is_never_taken_for_the_day(learn):
     table = learn(["04-Mar-21", "05-Apr-21"] * 6, dates="month-first")
     assert as_date(table.values["size"][0] + 1e-6) == "2021-03-04"
