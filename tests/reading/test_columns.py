@@ -187,9 +187,14 @@ def test_dots_that_may_group_thousands_need_the_option_in_a_comma_file(read, cel
         read(cells)
 
 
-def test_an_impossible_date_is_missing(read):
-    values = read([f"2020-03-{day}" for day in range(10, 30)] + ["9999-12-31"])[1]
+@pytest.mark.parametrize("cell", ["9999-12-31", "1900-01-01", "30/12/1899"])
+def test_an_impossible_date_is_missing(read, cell):
+    values = read([f"2020-03-{day}" for day in range(10, 30)] + [cell])[1]
     assert np.isnan(values[20]) and not np.isnan(values[:20]).any()
+
+
+def test_dates_that_no_order_makes_possible_are_levels(read):
+    assert read(["45/45/2020", "46/45/2020"])[0].role == "categorical"
 
 
 def test_two_digit_years_run_from_1940(read):

@@ -1,0 +1,64 @@
+"""Refuse a file whose missing or stray quotes would move cells without a sign."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array, Mask
+from analysis.errors import InputError
+from analysis.reading.cells import as_floats, matches
+
+OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
+_THOUSANDS = r"^\s*-?\p{Sc}?\d{1,3}$"
+_REST = r"^\d{3}(\.\d+)?\s*$"
+_FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
+
+
+def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
+    """An unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
+    head = cells.slice(0, 200)
+    for j in range(cells.num_columns - 1):
+        own, following = head.column(j), head.column(j + 1)
+        if matches(following, r"^\s*$|" + _REST).mean() < 0.5 or not matches(own, r"\d$").any():
+            continue
+        own, following = cells.column(j), cells.column(j + 1)
+        spilt = matches(following, _REST)
+        if not spilt.any() or (matches(following, r"^\s*-?[\d.]+\s*$") != spilt).any():
+            continue  # it holds numbers of its own
+        if not matches(own.filter(spilt), _THOUSANDS).all():
+            continue
+        if _are_cut_short(own, spilt, for_words=bool(_FOR_WORDS.search(header[j + 1]))):
+            at = int(spilt.argmax())
+            raise InputError(
+                f"line {skip + at + 1}: {own[at]},{following[at]} in column {header[j]!r} seems to "
+                "be one number, split at its thousands comma; put quotes round such numbers"
+            )
+
+
+def _are_cut_short(column: pa.ChunkedArray, spilt: Mask, for_words: bool) -> bool:
+    """What is left of 1,212 is far below the 881 of a row that needed no comma."""
+    left, whole = _sizes(column.filter(spilt)), column.filter(~spilt & matches(column, r"\d"))
+    usual = np.median(_sizes(whole)) if len(whole) else np.inf
+    return bool(5 * left.min() < usual if for_words else 10 * left.max() < usual < np.inf)
+
+
+def _sizes(texts: pa.ChunkedArray) -> Array:
+    return as_floats(pc.extract_regex(texts.combine_chunks(), r"(?P<digits>\d+)").flatten()[0])
+
+
+def refuse_open_quote(cells: pa.Table, delimiter: str, skip: int) -> None:
+    """A stray quote swallows the rows below it into one cell, which would lose them silently."""
+    last = cells.num_columns - 1
+    for j, column in enumerate(cells.columns):
+        buffers = (chunk.buffers()[2] for chunk in column.chunks)
+        if not any(buffer and b"\n" in buffer.to_pybytes() for buffer in buffers):
+            continue
+        for cell in column.filter(pc.match_substring(column, "\n")).unique().to_pylist():
+            # Swallowed rows hold the rest of this row, then the start of the next. Prose does not.
+            rest, following = (line.count(delimiter) for line in cell.split("\n")[:2])
+            prose = cell.count(f"{delimiter} ") == cell.count(delimiter)
+            if rest == last - j and following in (j, last) and not prose and last:
+                line = skip + pc.index(column, cell).as_py() + 1
+                raise InputError(OPEN_QUOTE.format(line))
