@@ -8,7 +8,7 @@ study:
 quarto-required: ">=1.9"
 
 project:
-  render: [report.qmd]
+  render: [report.qmd, brief.qmd]
   # The study runs once, before any document. Only when all have rendered do they go to _output/.
   # `output-dir` would move each one as it is made, and search all of .venv/ on every render.
   pre-render: assets/pipeline.py before

@@ -78,9 +78,10 @@ def commands() -> None:
     default="all",
     help="The formats to make; none writes only the data files.",
 )
+@click.option("--only", type=click.Choice(["report", "brief"]), help="Make just one document.")
 @_study_options
-def render(table: Path, out: Path, to: str, **options: Any) -> None:
-    """Analyse TABLE (CSV, Excel or Parquet; by default the bundled one) and render the paper."""
+def render(table: Path, out: Path, to: str, only: str | None, **options: Any) -> None:
+    """Make a paper and a brief from TABLE: CSV, Excel or Parquet; by default the bundled one."""
     settings = _settings(table, options)
     from analysis.files import pipeline
     from analysis.paper.fonts import lacks_font
@@ -90,7 +91,7 @@ def render(table: Path, out: Path, to: str, **options: Any) -> None:
     progress = _progress()
     if sys.stderr.isatty():  # in a log, a refusal is then the only line
         progress("Reading the table")
-    study, published = pipeline.render(settings, out, to, progress)
+    study, published = pipeline.render(settings, out, to, only, progress)
     warnings, findings = summary(study)
     if to in ("all", "pdf") and lacks_font(study):
         warnings.append(" ".join(Wording(study, quote=printable).font_advice().text.split()))
@@ -121,12 +122,14 @@ def init(folder: Path, table: Path, **options: Any) -> None:
 @click.argument("model", type=_PATH)
 @click.argument("table", type=_PATH)
 @click.option("--out", type=_PATH, metavar="FILE", help="Write here, not to standard output.")
+@click.option("--explain", is_flag=True, help="Add each column's share of each price.")
 @_reading_options
-def predict(model: Path, table: Path, out: Path | None, **options: Any) -> None:
+def predict(model: Path, table: Path, out: Path | None, explain: bool, **options: Any) -> None:
     """Price each row of TABLE with a saved MODEL (model.json), as CSV."""
     _require_files(model, table)
     from analysis.files.csv_out import save_csv, write_csv
     from analysis.files.ownership import refuse_overwrite
+    from analysis.files.predict import remarks
     from analysis.files.saved_model import load_pricer
     from analysis.models.pricing import price_rows
 
@@ -134,16 +137,17 @@ def predict(model: Path, table: Path, out: Path | None, **options: Any) -> None:
         refuse_overwrite(out, model, table)
         if out.is_dir():
             raise InputError(f"{out} is a folder; --out needs the name of a file")
-    priced, notes = price_rows(load_pricer(model), Settings(table, **options))
-    for note in notes:
-        click.echo(f"Note: {note}", err=True)
+    pricer = load_pricer(model)
+    priced = price_rows(pricer, Settings(table, **options), explain)
     if out is None:
         with _standard_output():
-            write_csv([priced], sys.stdout.buffer)
-        return
-    with _writing(str(out)):
-        save_csv(priced, out)
-    if out.is_file() and not out.is_symlink():
+            write_csv([priced.table], sys.stdout.buffer)
+    else:
+        with _writing(str(out)):
+            save_csv(priced.table, out)
+    for line in remarks(priced, pricer):
+        click.echo(line, err=True)
+    if out and out.is_file() and not out.is_symlink():
         with _standard_output():
             click.echo(out)
 

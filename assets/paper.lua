@@ -116,6 +116,8 @@ return {
       if pdf then
         doc.blocks = keep_with_next(doc.blocks)
         quarto.doc.include_file("before-body", "paper.typ")
+      end
+      if #solutions > 0 then
         doc.blocks:insert(pandoc.Header(1, "Appendix: solutions", { class = "unnumbered" }))
         doc.blocks:extend(solutions)
       end

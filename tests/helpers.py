@@ -73,13 +73,6 @@ def copy_checkout(target):
     return shutil.copytree(ROOT, target, ignore=ignore)
 
 
-def plots_in(document="report.qmd"):
-    """The functions that draw a document's figures."""
-    source = (ROOT / document).read_text(encoding="utf-8")
-    found = re.findall(r"paper\.figure\(\s*(\w+)\.(\w+)", source)
-    return [getattr(import_module(f"analysis.paper.{module}"), name) for module, name in found]
-
-
 def prose(study, document="report.qmd", with_tables=True):
     """A document's text with its passages and tables filled in, quickly and without Quarto."""
     say, source = Wording(study), (ROOT / document).read_text(encoding="utf-8")

@@ -1,20 +1,22 @@
 """From settings to training and test rows, ready for descent."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from analysis import limits
-from analysis.core.arrays import Indices
+from analysis.core.arrays import Array, Indices
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
 from analysis.features import split
 from analysis.features.column_notes import annotate_columns, explained_by
 from analysis.features.encoding import Category, Feature, encode, independent, is_useful, learn
-from analysis.features.items import Items, priced_keys, row_keys
+from analysis.features.items import Items, Keys, priced_keys, row_keys
 from analysis.features.leaks import Leak
 from analysis.features.placeholders import OddPrices
+from analysis.features.profile import profile
 from analysis.features.sample import Sample
 from analysis.features.screening import without_leaks, without_odd_prices
 from analysis.features.terms import Factor, Term
@@ -59,6 +61,9 @@ class Dataset:
     test: Sample
     bowl: Bowl  # of the training rows, unscaled
     ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
+    # For the next run to compare with: a key and the price of each row of the main file.
+    fingerprints: tuple[Keys, Array]
+    profile: list[dict[str, Any]]
 
 
 def prepare(settings: Settings) -> Dataset:
@@ -96,7 +101,16 @@ def prepare(settings: Settings) -> Dataset:
         underdetermined,
     )
     bowl = bowl.select(np.flatnonzero(kept))
-    return Dataset(settings, schema, training, testing, bowl, _ids(train, test))
+    names, main = (
+        [name for name in train.values if name in used],
+        [train, test][: 2 - bool(test_source)],
+    )
+    keys, y = (
+        np.concatenate(own)
+        for own in zip(*((row_keys(one, names), one.y) for one in main), strict=True)
+    )
+    ids = _ids(train, test)
+    return Dataset(settings, schema, training, testing, bowl, ids, (keys, y), profile(main, names))
 
 
 def _learn(train: Table) -> list[Feature]:

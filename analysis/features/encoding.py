@@ -43,6 +43,8 @@ class Quantity:
         inputs: Inputs = {
             self.name: np.where(missing, self.fill, values) if missing.any() else values
         }
+        if missing.any():
+            inputs[input_key(self.name, "missing")] = missing
         if self.gaps:
             found = table.gaps.get(self.name, Levels([""], np.zeros(len(values), dtype=np.int32)))
             inputs[input_key(self.name, "gap")] = np.where(
@@ -53,6 +55,13 @@ class Quantity:
                 input_key(self.name, kind): codes for kind, codes in calendar(values).items()
             }
         return inputs
+
+    def usual(self) -> Inputs:
+        """The inputs of one row that has the median."""
+        inputs: Inputs = {self.name: np.array([self.fill])}
+        extra = calendar(inputs[self.name]) if self.is_date else {}
+        extra |= {"gap": np.zeros(1, dtype=int)} if self.gaps else {}
+        return inputs | {input_key(self.name, kind): codes for kind, codes in extra.items()}
 
     def terms(self) -> list[Term]:
         factors = [Factor(self.name, "linear")] if self.low < self.high else []
@@ -70,6 +79,7 @@ class Category:
     # For `shaped`: every level, commonest first. A rare one may be a name, so it is only a digest.
     ranked: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+    commonest: int = 0  # a position in `levels`
 
     def encode(self, table: Table) -> Inputs:
         inputs: Inputs = {self.name: np.zeros(len(table.y), dtype=np.int32)}
@@ -82,6 +92,13 @@ class Category:
         if self.words:
             inputs[input_key(self.name, "words")] = word_codes(_cells(table, self.name), self.words)
         return inputs
+
+    def usual(self) -> Inputs:
+        """The inputs of one row that has the commonest level, and none of the words."""
+        extra: Inputs = {"rank": np.zeros(1, dtype=int)} if self.ranked else {}
+        extra |= {"words": np.array([[len(self.words)]])} if self.words else {}
+        inputs: Inputs = {self.name: np.array([self.commonest])}
+        return inputs | {input_key(self.name, kind): codes for kind, codes in extra.items()}
 
     @property
     def labels(self) -> list[str]:
@@ -135,11 +152,13 @@ def learn(column: Column, table: Table, most_levels: int) -> Feature:
     common = np.sort(order[counts[order] >= FEWEST_IN_LEVEL][:MOST_ONE_HOT])
     # A pool that is itself rare cannot carry a weight, so it joins the commonest level.
     own_pool = counts.sum() - counts[common].sum() >= FEWEST_IN_LEVEL or not len(common)
+    commonest = int(counts[common].argmax()) if len(common) else 0
     hidden = counts < FEWEST_IN_LEVEL
     return Category(
         name,
         levels=[values.labels[at] for at in common],
-        pool=len(common) if own_pool else int(counts[common].argmax()),
+        pool=len(common) if own_pool else commonest,
+        commonest=commonest,
         ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
         words=common_words(_cells(table, name)) if len(order) > 10 and not column.is_id else [],
     )

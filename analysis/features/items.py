@@ -51,15 +51,19 @@ def row_keys(table: Table, names: Iterable[str]) -> Keys:
     return keys
 
 
+def keys_of_numbers(values: Array) -> Keys:
+    return _column_keys("", values)
+
+
 def priced_keys(table: Table, keys: Keys) -> Keys:
-    return keys + _column_keys("", table.y)
+    return keys + keys_of_numbers(table.y)
 
 
 def _distinct(keys: Keys) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
 
 
-def _occurrence(keys: Keys) -> Indices:
+def occurrence(keys: Keys) -> Indices:
     """For each row, how many earlier rows have its key."""
     order = np.argsort(keys, kind="stable")
     counts = np.empty(len(keys), dtype=np.intp)
@@ -108,7 +112,7 @@ def _single_row_keys(table: Table, ids: list[str], features: Keys) -> Keys:
         if not _often_repeat(keys := _named_keys(table, name, features)):
             return keys
     keys = priced_keys(table, features)
-    return keys + mix(_occurrence(keys).astype(np.uint64))
+    return keys + mix(occurrence(keys).astype(np.uint64))
 
 
 def _often_repeat(keys: Keys) -> bool:

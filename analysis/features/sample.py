@@ -19,7 +19,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Indices | Mask) -> "Sample":
+    def __getitem__(self, rows: Indices | Mask | slice) -> "Sample":
         return Sample(take(self.inputs, rows), self.y[rows], self.rows[rows], self.places[rows])
 
     def design(self, terms: Sequence[Term]) -> Design:

@@ -12,6 +12,7 @@ from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
 from analysis.results.findings import headlines
 from analysis.results.predictions import Predictions
+from analysis.results.segments import Segment
 from analysis.results.study import Study
 
 FORMAT = 1
@@ -66,7 +67,17 @@ def results(study: Study) -> dict[str, Any]:
         },
         "leak": leaks[0] if leaks else None,
         "leaks": leaks,
+        "drivers": list(map(asdict, study.brief.drivers)),
+        "segments": [_flat(segment) for segment in study.brief.segments],
+        "changes": study.changes and asdict(study.changes),
+        "profile": study.sample.profile,
     }
+
+
+def _flat(segment: Segment) -> dict[str, Any]:
+    fields = asdict(segment)
+    accuracy = fields.pop("accuracy")
+    return {**fields, **accuracy}
 
 
 def _experiment(study: Study, name: str) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from analysis.errors import InputError
 from analysis.settings import Settings
 
-DOCUMENTS = ("report.html", "report.pdf")
+DOCUMENTS = ("report.html", "report.pdf", "brief.html", "brief.pdf")
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
+PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 RECORD = ".price-report.json"  # the checksum of each file that we wrote
 # Version 0.1.0 left some files out of its record. They are known by how they start.
 _UNRECORDED = {
@@ -34,7 +35,7 @@ def our_files(out: Path) -> dict[str, str]:
     except (OSError, TypeError, ValueError):
         record = {}
     ours = {}
-    for file in (*out.glob("*"), *out.glob("*/*.svg"), *out.glob("previous/*")):
+    for file in (*out.glob("*"), *out.glob("*/*.svg"), *out.glob(f"{PREVIOUS}/*")):
         name = file.relative_to(out).as_posix()
         if file.is_file() and (name in record or _is_unrecorded(file, name)):
             ours[name] = digest(file)

@@ -4,19 +4,25 @@
 `price-report render` takes the same steps in a private copy of the project.
 """
 
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
-from analysis.files.outputs import write_outputs
+from analysis.files.outputs import results, write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination
+from analysis.files.previous import carry_forward, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
 from analysis.paper.notebook import readable
-from analysis.paper.stage import Stage
+from analysis.paper.stage import FIGURES, Stage
+from analysis.results.changes import compare_runs
 from analysis.results.study import Study, conduct
 from analysis.settings import Settings
 
@@ -30,38 +36,63 @@ def run_study(settings: Settings | None = None) -> Study:
     return readable(conduct(prepare(settings or Settings()))[0])
 
 
-def stage_study(data: Dataset, stage: Stage, progress: Progress) -> Study:
+def stage_study(
+    data: Dataset, stage: Stage, out: Path, documents: list[str], progress: Progress
+) -> Study:
     """Run the study, once for every document and format, and leave it where the chunks look."""
     study, predictions = conduct(data, progress)
     progress("Writing the data files")
     stage.clear()
+    if earlier := carry_forward(out, stage.outputs, data):
+        study = replace(study, changes=compare_runs(earlier, data, results(study)))
     write_outputs(study, predictions, stage.outputs)
-    stage.hand_over(study)
+    save_rows(data, stage.outputs)
+    stage.hand_over(study, documents)
     quarto.write_metadata(stage, study.settings)
+    if documents:
+        _draw_ahead(stage)
     return study
+
+
+def _draw_ahead(stage: Stage) -> None:
+    """Use another core while Quarto starts. Whatever this fails to draw, the chunks draw."""
+    command = [sys.executable, "-m", "analysis.paper.drawing", str(stage.project.absolute())]
+    # The chunks of a checkout take `analysis` from the project's folder, and so must this.
+    path = os.pathsep.join(filter(None, [command[-1], os.environ.get("PYTHONPATH")]))
+    environment, null = os.environ | {"PYTHONPATH": path}, subprocess.DEVNULL
+    subprocess.Popen(
+        command, cwd=stage.project / FIGURES, env=environment, stdout=null, stderr=null
+    )
 
 
 def before_render(project: Path, out: Path, progress: Progress) -> None:
     settings, stage = project_settings(project), Stage(project)
     check_destination(out, settings, DATA_FILES)
-    stage_study(prepare(settings), stage, progress)
+    stage_study(prepare(settings), stage, out, quarto.documents_to_render(), progress)
     quarto.forget_earlier_renders(project)
 
 
-def render(settings: Settings, out: Path, to: str, progress: Progress) -> tuple[Study, Published]:
-    documents = [name for name in DOCUMENTS if to == "all" or name.endswith(to)]
-    check_destination(out, settings, [*DATA_FILES, *documents])
+def render(
+    settings: Settings, out: Path, to: str, only: str | None, progress: Progress
+) -> tuple[Study, Published]:
+    wanted = [
+        name
+        for name in DOCUMENTS
+        if name.startswith(only or "") and to in ("all", Path(name).suffix[1:])
+    ]
+    check_destination(out, settings, [*DATA_FILES, *wanted])
     data = prepare(settings)
-    if to != "none":
+    if wanted:
         quarto.find_quarto()
     # Renders in one folder corrupt each other, so each has a project of its own.
     with tempfile.TemporaryDirectory(prefix="price-report-", ignore_cleanup_errors=True) as folder:
         stage = Stage(Path(folder))
-        study = stage_study(data, stage, progress)
-        del data
-        if to != "none":
-            progress("Rendering with Quarto")
+        if wanted:
             copy_project(stage.project)
-            for document in quarto.render(stage.project, to):
+        study = stage_study(data, stage, out, [Path(name).stem for name in wanted], progress)
+        del data
+        if wanted:
+            progress("Rendering with Quarto")
+            for document in quarto.render(stage.project, to, only):
                 document.replace(stage.outputs / document.name)
         return study, publish(stage.outputs, out)

@@ -3,10 +3,14 @@
 import os
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from analysis.errors import InputError
 from analysis.files.saved_model import load_pricer
 from analysis.models.pricer import Pricer
-from analysis.models.pricing import ADDED, make_way, price_rows
+from analysis.models.pricing import Priced, make_way, price_rows
+from analysis.paper.text import number, percent, plural, share
+from analysis.results.segments import Accuracy
 from analysis.settings import Settings, TableSource
 
 if TYPE_CHECKING:
@@ -20,16 +24,41 @@ def predict(
     dates: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    explain: bool = False,
 ) -> "pd.DataFrame":
-    """The table's own columns, then `prediction`, `lower`, `upper` and `note`."""
+    """The table's own columns, then `prediction`, `lower`, `upper`, `note`, and any explanation."""
     if not isinstance(model, Pricer | str | os.PathLike):
         raise InputError("the model must be the path of a model.json, or a study's `pricer`")
     pricer = model if isinstance(model, Pricer) else load_pricer(model)
     settings = Settings(table, decimal=decimal, dates=dates, encoding=encoding, sheet=sheet)
-    priced, _ = price_rows(pricer, settings)
+    priced = price_rows(pricer, settings, explain)
     if isinstance(table, str | os.PathLike):
-        as_typed: pd.DataFrame = priced.to_pandas()
+        as_typed: pd.DataFrame = priced.table.to_pandas()
         return as_typed
-    added = priced.select(ADDED).to_pandas().set_axis(table.index)
-    own = table.set_axis(make_way(list(table.columns), ADDED), axis="columns")
-    return own.assign(**{name: added[name].array for name in ADDED})
+    own = table.set_axis(make_way(list(table.columns), list(priced.added)), axis="columns")
+    return own.assign(**{name: cells.to_pandas().array for name, cells in priced.added.items()})
+
+
+def remarks(priced: Priced, pricer: Pricer) -> list[str]:
+    """For standard error: what was skipped or noted, and the errors if the table has prices."""
+    lines, rows, known = (
+        [f"Note: {note}" for note in priced.notes],
+        len(priced.actual),
+        ~np.isnan(priced.actual),
+    )
+    if noted := priced.noted_rows:
+        lines.append(
+            f"Note: {noted:,} of {plural(rows, 'row')} {'has' if noted == 1 else 'have'} a note"
+        )
+    if known.any():
+        limits = (
+            priced.added[name].to_numpy(zero_copy_only=False)[known]
+            for name in ("prediction", "lower", "upper")
+        )
+        own = Accuracy.of(priced.actual[known], *limits)
+        errors = f"RMSE {number(own.rmse)}, MAE {number(own.mae)}, bias {percent(own.bias, 1)}"
+        lines.append(
+            f"Against {pricer.target.name!r} in {plural(own.rows, 'row')}: {errors} "
+            f"(negative is too cheap), coverage {share(own.coverage, 1)}"
+        )
+    return lines

@@ -14,7 +14,9 @@ from filelock import FileLock
 from analysis.files.ownership import (
     DATA_FILES,
     DOCUMENTS,
+    PREVIOUS,
     RECORD,
+    ROWS,
     digest,
     our_files,
     refuse_foreign,
@@ -32,8 +34,10 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     """Figures go to `out`/figures, or to a Quarto project's own folder."""
     figures = (project or out) / "figures"
     files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
-    drawn = {figures / file.name: file for file in finished.glob("figures/*")}
-    made = [*sorted(files, key=_rank), *([figures] if drawn else [])]
+    drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
+    made = sorted((file for file in files if file.name != ROWS), key=_rank)
+    made += [figures] if drawn else []
+    files |= {out / PREVIOUS / file.name: file for file in finished.glob(f"{PREVIOUS}/*")}
     recorded = files if project else files | drawn
     record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
     files |= drawn
@@ -46,8 +50,11 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
             ours |= {*filter(Path.is_file, own), *filter(is_our_figure, figures.glob("*.svg"))}
         refuse_foreign(files, ours)
         same_study = earlier.get("results.json") == record["results.json"]
-        stale = [] if same_study else sorted(ours - files.keys())
-        (finished / RECORD).write_text(json.dumps(earlier | record if same_study else record))
+        lasting = {
+            name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
+        }
+        stale = [] if same_study else sorted(ours - files.keys() - {out / name for name in lasting})
+        (finished / RECORD).write_text(json.dumps(lasting | record))
         _swap(files | {out / RECORD: finished / RECORD}, stale)
     return Published(made, stale)
 

@@ -34,17 +34,11 @@ def _search_path() -> list[str]:
     return folders if conda else [*folders, str(Path(sys.executable).parent)]
 
 
-def render(project: Path, to: str) -> list[Path]:
+def render(project: Path, to: str, only: str | None = None) -> list[Path]:
     """The documents that Quarto makes of a project whose study is already staged."""
     # Not --quiet, which hides Typst's errors.
-    command = [
-        find_quarto(),
-        "render",
-        "--to",
-        to.replace("pdf", "typst"),
-        "--log-level",
-        "warning",
-    ]
+    files, options = [f"{only}.qmd"] if only else [], ["--log-level", "warning"]
+    command = [find_quarto(), "render", *files, "--to", to.replace("pdf", "typst"), *options]
     environment = os.environ | {"QUARTO_PYTHON": sys.executable}
     done = subprocess.run(
         command, cwd=project, env=environment, capture_output=True, text=True, errors="replace"
@@ -53,6 +47,11 @@ def render(project: Path, to: str) -> list[Path]:
         cause = done.stderr.split("\nStack trace:")[0][-3000:]
         raise RenderError(f"Quarto failed; earlier output is untouched.\n{cause}")
     return [*project.glob("*.html"), *project.glob("*.pdf")]
+
+
+def documents_to_render() -> list[str]:
+    """Their names, as Quarto tells a pre-render script."""
+    return [Path(file).stem for file in os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()]
 
 
 def write_metadata(stage: Stage, settings: Settings) -> None:

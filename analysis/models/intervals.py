@@ -100,7 +100,11 @@ def _one_side(
     adjust(lambda scaled, touches: _by_size(scaled, touches, row_weights), passes=3)
     limit = _limit(errors * np.exp(-logs)) or float((errors * np.exp(-logs)).max(initial=0)) / 1e3
     if limit:
-        adjust(lambda scaled, touches: _by_misses(scaled / limit, touches, row_weights), passes=2)
+        adjust(lambda scaled, touches: _by_misses(scaled / limit, touches, row_weights), passes=1)
+        adjust(
+            lambda scaled, touches: _by_misses(scaled / limit, touches, row_weights).clip(0),
+            passes=1,
+        )
     found = zip(axes, tables, strict=True)
     return limit, [Part([axis], table.tolist()) for (axis, _), table in found if table.any()]
 
@@ -132,5 +136,7 @@ def _by_misses(errors: Array, touches: Touches, row_weights: Array) -> Array:
     surprise = (misses - expected) / np.sqrt(np.maximum(expected, 1))
     # Too narrow is the worse fault, so it takes less evidence.
     for at in np.flatnonzero(((surprise > 1.5) | (surprise < -3)) & (expected >= 1)):
-        change[at] = np.log(max(_limit(errors[kind == at]), 0.1))
+        own = _limit(errors[kind == at])
+        # A far narrower limit would come from rows that cannot miss, such as free ones.
+        change[at] = np.log(own) if own > 0.6 else 0
     return change

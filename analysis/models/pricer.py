@@ -43,7 +43,7 @@ class Pricer:
             1 + np.minimum(distance, self.guards.reach),
             beyond.by_row(beyond.doubt, rows),
         )
-        least = None if floor is None else np.where(distance > 0, 0, floor)
+        least = None if floor is None else np.where(distance > 0, floor / 10, floor)
         lower = np.clip(predicted - down * stretch - doubt, least, np.inf)
         return predicted, lower, predicted + up * stretch + doubt
 

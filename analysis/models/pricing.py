@@ -1,6 +1,7 @@
 """Price new rows from a saved model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category, Quantity, encode, positions
 from analysis.features.terms import Inputs, input_key
+from analysis.models.explain import shares
 from analysis.models.pricer import Pricer
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
@@ -17,22 +19,39 @@ from analysis.reading.levels import Levels
 from analysis.reading.table import Table, read_new_rows
 from analysis.settings import Settings
 
-ADDED = ("prediction", "lower", "upper", "note")
+
+@dataclass(frozen=True)
+class Priced:
+    given: pa.Table  # the cells as they were typed
+    added: dict[str, pa.Array]
+    notes: tuple[str, ...]  # on any lines of the file that were not rows
+    actual: Array  # the table's own prices, NaN where it has none
+
+    @property
+    def table(self) -> pa.Table:
+        names = [*make_way(self.given.column_names, list(self.added)), *self.added]
+        return pa.table([*self.given.columns, *self.added.values()], names)
+
+    @property
+    def noted_rows(self) -> int:
+        return int(pc.sum(pc.not_equal(self.added["note"], "")).as_py())
 
 
-def price_rows(pricer: Pricer, settings: Settings) -> tuple[pa.Table, tuple[str, ...]]:
-    """The table's cells, then the ADDED columns; and notes on any lines that were not rows."""
-    table = read_new_rows(pricer.columns, settings)
-    sheet, inputs = table.sheet, encode(pricer.guards.features, table)
-    predicted, lower, upper = pricer.price(inputs)
-    note = pa.repeat("", len(predicted))
-    for rows, text in _notes(pricer, table, inputs, predicted):
+def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Priced:
+    table = read_new_rows(pricer.columns, settings, pricer.target)
+    inputs = encode(pricer.guards.features, table)
+    prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
+    note = pa.repeat("", len(table.y))
+    for rows, text in _notes(pricer, table, inputs, prices["prediction"]):
         if rows.any():
             note = pc.if_else(rows, pc.binary_join_element_wise(note, text, "; "), note)
-    note = pc.utf8_slice_codeunits(note, 2)
-    added = [pa.array(own, from_pandas=True) for own in (predicted, lower, upper)] + [note]
-    names = [*make_way(sheet.names, ADDED), *ADDED]
-    return pa.table([*sheet.cells.columns, *added], names), sheet.notes
+    added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
+    added["note"] = pc.utf8_slice_codeunits(note, 2)
+    if explain:
+        base, effects = shares(pricer.formula, pricer.guards, inputs)
+        added["base"] = pa.repeat(base, len(table.y))
+        added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
+    return Priced(table.sheet.cells, added, table.sheet.notes, table.y)
 
 
 def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:

@@ -74,7 +74,7 @@ def panel(title: str, x: str, y: str, left: float = 0.21, legend_rows: int = 0) 
     axes.set(title=title, xlabel=shorten(x, 38), ylabel=shorten(y, 29))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(FuncFormatter(_tick))
+        axis.set_major_formatter(FuncFormatter(tick))
     return axes
 
 
@@ -98,7 +98,7 @@ def log_scale(axes: Axes, which: str) -> None:
         axis.set_major_locator(
             LogLocator(subs=(1, 3) if high > 20 * low else (1, 2, 5)) if high > 5 * low else narrow
         )
-        axis.set_major_formatter(FuncFormatter(_tick))
+        axis.set_major_formatter(FuncFormatter(tick))
     axis.set_minor_locator(NullLocator())
 
 
@@ -114,6 +114,8 @@ def target_label(study: Study, prefix: str = "", log: bool = False) -> str:
 
 def make_room(axes: Axes) -> Axes:
     """Where tick labels are long, use fewer along the foot and widen the left margin."""
+    if axes.figure.get_layout_engine():
+        return axes
     widest = max(len(label.get_text()) for label in axes.get_xticklabels())
     if widest > 6 and axes.get_xscale() == "linear":
         axes.locator_params(axis="x", nbins=2)
@@ -129,7 +131,7 @@ def save(axes: Axes, path: Path) -> None:
     axes.figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": signature(path)})
 
 
-def _tick(value: float, position: int) -> str:
+def tick(value: float, position: int) -> str:
     value = float(f"{value:.12g}")  # a locator's 0.30000000000000004 is 0.3
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if size <= abs(value) < 1e15 and value % (size / 100) == 0:

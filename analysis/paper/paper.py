@@ -5,10 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from analysis.features.arrays import Arrays
-from analysis.paper import canvas
+from analysis.paper.drawing import Plot, draw
 from analysis.paper.explorer import explorer
 from analysis.paper.listing import loading_code
 from analysis.paper.notebook import readable
@@ -17,13 +16,12 @@ from analysis.paper.text import Markdown
 from analysis.paper.wording import Wording
 from analysis.results.study import Study
 
-Plot = Callable[[Study], list[Axes]]
 _ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
 
 
 class Paper:
-    def __init__(self, study: Study, project: Path) -> None:
-        self.study, self._project = study, project
+    def __init__(self, study: Study, project: Path, documents: list[str]) -> None:
+        self.study, self._project, self._documents = study, project, documents
         self.say = Wording(study, project / "wording")
 
     @classmethod
@@ -32,28 +30,34 @@ class Paper:
         project = Path(os.environ.get("QUARTO_PROJECT_DIR", "."))
         # As HTML, a DataFrame in a chunk would make the page load scripts from the network.
         pd.set_option("display.notebook_repr_html", False)
-        return cls(readable(Stage(project).study()), project)
+        study, documents = Stage(project).open()
+        return cls(readable(study), project, documents)
 
     def figure(self, plot: Plot, *alt: object) -> Markdown:
         """A plot's panels, side by side. Each line of `alt` describes one."""
-        folder, name = self._project / FIGURES, plot.__name__
-        if not (folder / f"{name}-1.svg").exists():  # the other format has drawn it already
-            folder.mkdir(parents=True, exist_ok=True)
-            with canvas.styled():
-                for at, axes in enumerate(plot(self.study), 1):
-                    canvas.save(canvas.make_room(axes), folder / f"{name}-{at}.svg")
-        if not (folder / f"{name}-1.svg").exists():
+        files = draw(plot, self.study, self._project / FIGURES)
+        if not files:
             return _ABSENT
         lines = [line for text in alt for line in str(text).splitlines() if line]
         images = (
             f'![]({(FIGURES / file.name).as_posix()}){{fig-alt="{line}"}}'
-            for file, line in zip(sorted(folder.glob(f"{name}-?.svg")), lines, strict=False)
+            for file, line in zip(files, lines, strict=False)
         )
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
 
     def table(self, make: Callable[[Study], str | None]) -> Markdown:
         table = make(self.study)
         return Markdown(table) if table else _ABSENT
+
+    def link(self, document: str, words: str) -> Markdown:
+        """To the other document in the same format, if this render makes it."""
+        if document not in self._documents:
+            return Markdown("")
+        spans = (
+            f'[[{words}]({document}.{ending})]{{.content-{shown} when-format="html"}}'
+            for ending, shown in (("html", "visible"), ("pdf", "hidden"))
+        )
+        return Markdown("".join(spans))
 
     def explorer(self) -> Markdown:
         return Markdown(explorer(self.study, self._project / "assets"))

@@ -37,22 +37,23 @@ class Stage:
 
     def clear(self) -> None:
         shutil.rmtree(self.project / _FOLDER, ignore_errors=True)
-        self.outputs.mkdir(parents=True)
+        (self.project / FIGURES).mkdir(parents=True)
 
-    def hand_over(self, study: "Study") -> None:
+    def hand_over(self, study: "Study", documents: list[str]) -> None:
         """Without its predictions, which can be large and are read only if a chunk asks."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
         if study.settings.title:  # for assets/paper.lua, which needs it as plain text
             (self.project / _FOLDER / "title.txt").write_text(
                 study.settings.title, encoding="utf-8"
             )
-        self._study.write_bytes(pickle.dumps(replace(study, load_predictions=lazily)))
+        self._study.write_bytes(pickle.dumps((replace(study, load_predictions=lazily), documents)))
 
-    def study(self) -> "Study":
+    def open(self) -> tuple["Study", list[str]]:
+        """The study, and the documents that are being made of it."""
         if not self._study.exists():
             raise RenderError("no study has been run here; run `quarto render` in the project")
-        study: Study = pickle.loads(self._study.read_bytes())
-        return study
+        study, documents = pickle.loads(self._study.read_bytes())
+        return study, documents
 
 
 def _read_predictions(file: Path) -> "pd.DataFrame":

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,12 +56,22 @@ def code_block(lines: list[str], kind: str) -> str:
 def shorten(text: str, width: int) -> str:
     """Cut to a width, sparing a final number or level. A CJK sign counts double."""
     text = printable(text)
-    used = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    used = _width(text)
     if used <= width:
         return text
     keep = (width - 1) * len(text) // used
     tail = keep // 3 if text[-1].isdigit() or " = " in text else 0
     return text[: keep - tail] + "…" + text[len(text) - tail :]
+
+
+def wrap(text: str, width: int) -> str:
+    """On as many lines as it needs. A CJK sign counts double."""
+    text = printable(text)
+    return textwrap.fill(text, max(4, width * len(text) // max(_width(text), 1)))
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def power_of_ten(exponent: int) -> str:

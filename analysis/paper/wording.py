@@ -12,16 +12,18 @@ from markupsafe import Markup
 
 from analysis import warmup
 from analysis.core.descent import EXPLODED
+from analysis.features.encoding import MOST_ONE_HOT
 from analysis.models import intervals
-from analysis.paper import tables, text
+from analysis.paper import brief_tables, tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
 from analysis.paper.plane import Plane
+from analysis.reading.dates import as_date
 from analysis.reading.levels import FEWEST_IN_LEVEL
 from analysis.results import uncertainty
 from analysis.results.findings import Findings
 from analysis.results.study import Study
-from analysis.settings import PROJECT
+from analysis.settings import BUNDLED_TABLE, PROJECT
 
 _SHARED = "phrases.md"  # its passages can be used in every other file
 
@@ -68,22 +70,7 @@ class Wording:
             autoescape=True,  # marks a passage's output as Markup, so that it is not quoted twice
             finalize=quoted,
         )
-        formats = (
-            text.number,
-            text.fixed,
-            text.percent,
-            text.share,
-            text.listing,
-            text.plural,
-            text.rows,
-        )
-        environment.filters |= {function.__name__: function for function in formats}
-        environment.filters["amount"] = partial(text.amount, unit=self._study.unit)
-        in_percent = self._study.settings.metric == "mape"
-        environment.filters["in_metric"] = (
-            partial(text.percent, places=1) if in_percent else environment.filters["amount"]
-        )
-        environment.filters["shell"] = shlex.quote
+        environment.filters |= _filters(self._study)
         environment.globals |= _values(self._study)
         shared = vars(environment.get_template(_SHARED).module)
         environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
@@ -93,6 +80,31 @@ class Wording:
 def _tidy(passage: str) -> text.Markdown:
     """A passage's lines are broken for its branches, so a stop can come after a space."""
     return text.Markdown(re.sub(r"[ \n]+([.,;])(?=\s|$)", r"\1", str(passage)).strip())
+
+
+def _filters(study: Study) -> dict[str, Callable[..., str]]:
+    """The ways in which a passage can write a value."""
+    amount = partial(text.amount, unit=study.unit)
+    dates = {column.name for column in study.schema.columns if column.role == "date"}
+    plain: tuple[Callable[..., str], ...] = (
+        text.number,
+        text.fixed,
+        text.percent,
+        text.share,
+        text.listing,
+        text.plural,
+        text.rows,
+    )
+    return {function.__name__: function for function in plain} | {
+        "amount": amount,
+        "rough_amount": lambda value: amount(float(f"{value:.3g}")),
+        "in_metric": partial(text.percent, places=1) if study.settings.metric == "mape" else amount,
+        "value_of": lambda value, column: (
+            as_date(value) if column in dates else text.number(value, 4)
+        ),
+        "group": partial(brief_tables.group, study=study),
+        "shell": shlex.quote,
+    }
 
 
 def _values(study: Study) -> dict[str, Any]:
@@ -117,16 +129,19 @@ def _values(study: Study) -> dict[str, Any]:
         "names": {name: result.name for name, result in study.experiments.items()},
         "EXPLODED": EXPLODED,
         "FEWEST_IN_LEVEL": FEWEST_IN_LEVEL,
+        "MOST_ONE_HOT": MOST_ONE_HOT,
         "intervals": intervals,
         "uncertainty": uncertainty,
     }
 
 
 def summary(study: Study) -> tuple[list[str], list[str]]:
-    """The paper's warnings and findings as plain text, one line each."""
+    """Warnings and an opening, as lines: the paper's for the bundled table, or the brief's."""
     say = Wording(study, quote=text.printable)
 
     def lines(passage: text.Markdown) -> list[str]:
         return [" ".join(part.split()) for part in passage.text.split("\n\n") if part.strip()]
 
-    return lines(say.warnings()), lines(say.findings())
+    if study.settings.files().get("data") == BUNDLED_TABLE:
+        return lines(say.warnings()), lines(say.findings())
+    return lines(say.brief_warnings()) + lines(say.wild_cell()), lines(say.answer())

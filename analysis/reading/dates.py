@@ -73,8 +73,16 @@ def read_dates(
     return np.where(known, years, np.nan), order
 
 
+_MONTHS = "January February March April May June July August September October November December"
+CALENDAR = {
+    "month": _MONTHS.split(),
+    "weekday": [f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")],
+    "hour": [f"{hour:02}:00" for hour in range(24)],
+}
+
+
 def calendar(years: Array) -> dict[str, Indices]:
-    """Each date's month, weekday and hour, from 0. January and Monday are first. No date is 99."""
+    """Each date's month, weekday and hour, as a position in CALENDAR. No date is 99."""
     seconds = np.round((np.nan_to_num(years, nan=_EPOCH_YEAR) - _EPOCH_YEAR) * _SECONDS_A_YEAR)
     whole = seconds.astype(np.int64)
     months = whole.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)

@@ -21,6 +21,8 @@ from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.models.trained import Trained
 from analysis.models.training import Training, Validation, train_all
+from analysis.results.briefing import Briefing
+from analysis.results.changes import Changes
 from analysis.results.deciding import Deciding, find_deciding
 from analysis.results.diagnostics import (
     Residuals,
@@ -64,7 +66,7 @@ class Result:
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """All that the paper says. Only `predictions` grows with the number of rows."""
+    """All that the documents say. Only `predictions` grows with the number of rows."""
 
     settings: Settings
     schema: Schema
@@ -92,7 +94,9 @@ class Study:
     wild_cell: WildCell | None
     deciding: Deciding | None
     sample: Dataset  # of a large table's rows, to plot and for the paper's shown code
+    brief: Briefing
     load_predictions: Callable[[], "pd.DataFrame"]
+    changes: Changes | None = None  # since the run that an output folder held
 
     def __repr__(self) -> str:
         source, rows = self.schema.source, self.train_rows + self.test_rows
@@ -186,6 +190,7 @@ def _examine(
         wild_cell=find_wild_cell(data, unguarded),
         deciding=find_deciding(data.test, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
+        brief=Briefing.of(data, training, test),
         load_predictions=predictions.frame,
     )
     return study, predictions
@@ -200,7 +205,10 @@ def _sample(data: Dataset) -> Dataset:
     train, test = (
         part.at_most(shown_rows(len(data.schema.terms))) for part in (data.train, data.test)
     )
-    return replace(data, train=train, test=test, ids=None)
+    keys, y = data.fingerprints
+    return replace(
+        data, train=train, test=test, ids=None, fingerprints=(keys[:0].copy(), y[:0].copy())
+    )
 
 
 def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:

@@ -10,6 +10,7 @@ from analysis.files.saved_model import load_pricer
 
 SAVED = ROOT / "tests/saved"
 ROW = "age,sex,bmi,children,smoker,region\n19,female,27.9,0,yes,southwest"
+FORMAT_2_PRICES = []
 
 
 def holds(whole, part):
@@ -22,8 +23,11 @@ def holds(whole, part):
 
 def test_format_1_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-1.json"
-    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()))
-    priced = predict(path, save(ROW))
+    old = json.loads(path.read_bytes())
+    old |= {"format": 2, "transform": old["link"], "link": "identity"}
+    assert holds(load_pricer(path).to_json(), old)
+    priced = predict(path, save(ROW + "\n64,male,53.13,5,no,northeast\n90,male,70,9,no,northeast"))
+    assert list(priced.iloc[1, -4:-1]) == list(priced.iloc[2, -4:-1])  # it followed no trend
     expected = [17797.86506213, 15719.04016074, 29259.82464028]
     assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(expected)
 
@@ -85,3 +89,27 @@ def test_a_monstrous_model_is_refused_under_a_memory_cap(save, kind):
     capped = ["bash", "-c", 'ulimit -d 1000000; "$@"', "-", *words]
     done = subprocess.run(capped, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+def test_format_2_opens_whole_and_prices_as_it_did(save):
+    path = SAVED / "model-2.json"
+    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()))
+    priced = predict(path, save(ROW))
+    assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(FORMAT_2_PRICES)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda part: part["weights"].pop(),
+        lambda part: part["axes"][0].update(size=10**12),
+        lambda part: part["axes"][0].update(kind="words"),
+        lambda part: part["axes"][0]["knots"].reverse(),
+        lambda part: part["axes"].clear(),
+    ],
+)
+def test_a_broken_part_is_refused(save, edit):
+    model = json.loads((SAVED / "model-2.json").read_bytes())
+    edit(next(part for part in model["parts"] if part["axes"][0]["kind"] == "curve"))
+    with pytest.raises(InputError, match="damaged"):
+        load_pricer(save(json.dumps(model), "model.json"))

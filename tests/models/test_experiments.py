@@ -6,7 +6,7 @@ from analysis import Settings, run_study
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results
 from analysis.models.experiments import EXPERIMENTS, Experiment
-from analysis.models.shaping.search import shaped_log
+from analysis.models.shaping.shaped import shaped_log
 from analysis.models.textbook import Descent
 from analysis.models.trained import TrainingRows
 from analysis.paper import descent_plots, tables
@@ -46,7 +46,7 @@ def test_the_log_model_predicts_nothing_over_the_highest_price():
     frame = homes(400).assign(area=a, rooms=5 - a + random.uniform(0, 1, 400))
     frame["price"] = np.exp(frame.area + frame.rooms + random.normal(0, 0.05, 400))
     rows = TrainingRows.of(prepare(Settings(frame)))
-    both_large = {"area": np.array([4.9]), "rooms": np.array([4.9]), "town": np.array([0])}
+    both_large = rows.sample[:1].inputs | {"area": np.array([4.9]), "rooms": np.array([4.9])}
     assert shaped_log(rows).model(both_large) == rows.sample.y.max()
 
 

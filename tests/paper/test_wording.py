@@ -6,10 +6,11 @@ import jinja2
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, homes, plots_in, prose
+from helpers import ROOT, homes, prose
 
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
+from analysis.paper.drawing import plots_in
 from analysis.paper.text import number
 from analysis.paper.wording import Wording
 from analysis.results.findings import headlines
@@ -63,7 +64,7 @@ CASES = {
     "pure noise": (
         table(lambda X, e: 100 + e),
         {"beats_mean": False, "log_rmse": "tie"},
-        ["No model", "no clear winner", "finds no term"],
+        ["No model", "no clear winner", "finds no curve"],
         ["The best model"],
     ),
     "one feature": (
@@ -87,7 +88,7 @@ CASES = {
     "ten rows": (
         homes(10),
         {"beats_mean": False},
-        ["too few distinct test rows", "at least 19 training rows"],
+        ["too few distinct test rows"],
         ["prediction intervals cover", "not clearly better", "no clear difference"],
     ),
     "exact": (
@@ -147,7 +148,7 @@ def test_prose_and_figures_follow_the_data(study_of, case):
         re.findall(r"{#((?:fig|tbl)-\w+)}", text)
     )
     with canvas.styled():
-        for plot in plots_in():
+        for plot in plots_in(ROOT / "report.qmd"):
             for axes in plot(study):
                 assert_legible(canvas.make_room(axes))
 

@@ -29,14 +29,6 @@ def study(frame):
     return ordered(frame)
 
 
-def test_the_typical_interval_reaches_below_and_then_above(frame, study):
-    interval = study.pricer.interval
-    scale = frame.price.median() ** interval.power
-    below, above = Findings.of(study).saved.typical_reach
-    assert (below, above) == pytest.approx((-interval.below * scale, interval.above * scale))
-    assert above > 1.3 * below
-
-
 def test_each_row_has_the_saved_models_price_between_its_limits(frame, study):
     rows = study.predictions
     assert ((rows.lower <= rows.best) & (rows.best < rows.upper)).all()

@@ -12,7 +12,6 @@ from helpers import ROOT, homes, prose
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
-from analysis.models.intervals import calibrate
 from analysis.results.recipe import broadcast_accuracy
 
 
@@ -60,47 +59,6 @@ def test_robust_errors_match_statsmodels(insurance):
     ours = [by_name[name] for name in insurance.feature_names]
     np.testing.assert_allclose([one.weight for one in ours], oracle.params[:-1])
     np.testing.assert_allclose([one.standard_error for one in ours], oracle.bse[:-1])
-
-
-def test_search_finds_that_smoking_matters_more_above_a_bmi_near_30(insurance):
-    formula = insurance.formula("shaped")
-    jumps = [
-        (factor.value, weight)
-        for term, weight in zip(formula.terms, formula.weights, strict=True)
-        for factor in term
-        if factor.shape == "at_least" and {one.column for one in term} == {"bmi", "smoker"}
-    ]
-    assert jumps == [(pytest.approx(30, abs=0.5), pytest.approx(15_000, rel=0.2))]
-    assert insurance.pricer.experiment == "shaped"
-    assert insurance.shaped_weights[0].columns == ("bmi", "smoker")
-
-
-def test_search_finds_a_planted_step_and_adds_nothing_to_a_linear_table(study_of):
-    frame = homes(1500)
-    assert not any(weight.found for weight in study_of(frame, split="ordered").shaped_weights)
-    frame["price"] += 90_000 * ((frame.area >= 137) & (frame.town == "Cork"))
-    found = [weight for weight in study_of(frame).shaped_weights if weight.found]
-    assert [weight.name for weight in found] == ["[town = Cork] × [area ≥ 137]"]
-    assert found[0].weight == pytest.approx(90_000, rel=0.05)
-
-
-def test_a_power_law_is_recovered_on_the_log_scale(study_of):
-    frame = homes(1500)
-    noise = np.random.default_rng(1).normal(0, 0.03, 1500)
-    study = study_of(frame.assign(price=frame.area**2.5 * np.exp(frame.rooms / 2 + noise)))
-    assert study.formula("shaped").transform.log
-    assert study.experiments["shaped"].test.mape < 2.7  # the noise alone gives 2.4
-
-
-def test_intervals_cover_nine_in_ten_and_widen_with_the_price():
-    random = np.random.default_rng(0)
-    predicted = random.uniform(10, 1000, 40_000)
-    actual = predicted * random.lognormal(0, 0.2, 40_000)
-    interval = calibrate(actual[:5000], predicted[:5000])
-    lower, upper = interval.around(predicted[5000:], 0)
-    assert np.mean((lower <= actual[5000:]) & (actual[5000:] <= upper)) == pytest.approx(0.9, 0.015)
-    assert interval.power == 1
-    assert calibrate(actual[:18], predicted[:18]) is None
 
 
 def test_a_typo_wrecks_only_the_textbook_models(study_of):

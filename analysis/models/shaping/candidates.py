@@ -1,6 +1,7 @@
 """What the search may add for one column. Every knot and level comes from the rows."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.parts import Axis, Kind, curve
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term, input_key
+from analysis.reading.dates import CALENDAR
 
 KNOTS, ROUGH_KNOTS = 32, 256
 PAIR_KNOTS, PAIR_LEVELS, ROUGH_GRIDS = 7, 12, (20, 48)
 MOST_TERMS, MOST_CURVES = 300, 40
-_CALENDAR: dict[Kind, int] = {"month": 12, "weekday": 7, "hour": 24}
 
 
 def leading(features: list[Feature], sample: Sample) -> list[Feature]:
@@ -85,9 +86,11 @@ def bendable(features: list[Feature], sample: Sample, residual: Array) -> list[s
 
 
 def _calendar(feature: Quantity, sample: Sample) -> Iterator[Axis]:
-    for kind, size in _CALENDAR.items() if feature.is_date else ():
+    for kind, labels in CALENDAR.items() if feature.is_date else ():
         if np.ptp(sample.inputs[input_key(feature.name, kind)]):
-            yield Axis(feature.name, kind, size + 1)  # the last is for a missing date
+            yield Axis(
+                feature.name, cast(Kind, kind), len(labels) + 1
+            )  # the last is for a missing date
 
 
 def pair_axes(feature: Feature, sample: Sample, size: int | None = None) -> list[Axis]:

@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from analysis.results.findings.descent import Explosion, Race, Scaled, WarmUp
+from analysis.results.findings.drivers import Contrast, contrasts, weakest
 from analysis.results.findings.logarithm import Logarithm, LogLink, Smearing
 from analysis.results.findings.saved import Saved, Shaped
 from analysis.results.findings.table import TableFindings
+from analysis.results.segments import Segment
 from analysis.results.study import Study
 
 
@@ -22,6 +24,8 @@ class Findings:
     link: LogLink | None
     shaped: Shaped
     saved: Saved
+    contrasts: list[Contrast]
+    weakest: list[Segment]
 
     @cached_property
     def race(self) -> Race:
@@ -39,6 +43,8 @@ class Findings:
             LogLink.of(study),
             Shaped.of(study),
             Saved.of(study),
+            contrasts(study),
+            weakest(study),
         )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.core.scores import explained_by_bins
 from analysis.features.encoding import Category
+from analysis.results.effects import CURVES
 from analysis.results.study import Study
 
 SHARED = 0.1  # of a test file's rows; a few may be in the training file by chance
@@ -18,6 +19,10 @@ class TableFindings:
     has_levels: bool
     test_rows_were_trained_on: bool
     judged: bool  # there are test rows enough for verdicts
+    rows_left_out: bool
+    columns_left_out: list[str]
+    draws_curves: bool  # in the brief
+    draws_levels: bool
     sampled: bool  # the paper's own code works on some of the rows
     numbers: list[str]  # the one or two that go most closely with the target
     category: str | None  # likewise
@@ -26,12 +31,17 @@ class TableFindings:
     def of(cls, study: Study) -> "TableFindings":
         roles = {column.role for column in study.schema.columns}
         sample, (numbers, categories) = study.sample, _leading(study)
+        kinds = {effect.kind for effect in study.brief.effects}
         return cls(
             rows=study.train_rows + study.test_rows,
             has_dates="date" in roles,
             has_levels="categorical" in roles,
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
+            rows_left_out=bool(study.schema.source.left_out),
+            columns_left_out=[one.name for one in study.schema.columns if one.role == "dropped"],
+            draws_curves=bool(kinds & set(CURVES)),
+            draws_levels=bool(kinds - set(CURVES)),
             sampled=len(sample.train) + len(sample.test) < study.train_rows + study.test_rows,
             numbers=numbers[:2],
             category=next(iter(categories), None),

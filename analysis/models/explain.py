@@ -1,0 +1,73 @@
+"""Share a price out among the columns, starting from the price of a usual item."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.features.encoding import hold
+from analysis.features.terms import Inputs
+from analysis.models.model import Formula, Guards
+
+
+def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
+    """The formula in pieces, each of which depends on one column, or on one pair."""
+    terms, parts = defaultdict(list), defaultdict(list)
+    for at, term in enumerate(formula.terms):
+        terms[tuple(sorted({factor.column for factor in term}))].append(at)
+    for part in formula.parts:
+        parts[tuple(sorted(part.columns))].append(part)
+    return {
+        columns: replace(
+            formula,
+            terms=[formula.terms[at] for at in terms[columns]],
+            weights=formula.weights[terms[columns]],
+            intercept=0.0,
+            parts=parts[columns],
+        )
+        for columns in dict.fromkeys([*terms, *parts])
+    }
+
+
+def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dict[str, Array]]:
+    """The usual item's price, and what each column adds to it to make the prediction."""
+    prices, beyond = guards.assess(formula, inputs)
+    rows, held = len(prices), hold(guards.features, inputs)
+    usual = {feature.name: feature.usual() for feature in guards.features}
+    reference = {key: value for own in usual.values() for key, value in own.items()}
+    added = {name: np.zeros(rows) for name in usual}
+
+    def as_usual(piece: Formula, name: str) -> Array:
+        fixed = {
+            key: np.broadcast_to(own, (rows, *own.shape[1:])) for key, own in usual[name].items()
+        }
+        return piece.weighted_sum(held | fixed)
+
+    for (first, *other), piece in pieces(formula).items():
+        whole = piece.weighted_sum(held) - piece.weighted_sum(reference)
+        if other:  # each column's gain, averaged over which of the two changes first
+            lead = as_usual(piece, other[0]) - as_usual(piece, first)
+            added[other[0]] += (whole - lead) / 2
+            whole = (whole + lead) / 2
+        added[first] += whole
+
+    # A log, a floor or a ceiling stretches every column's share alike.
+    start, total = formula.weighted_sum(reference), sum(added.values(), np.zeros(rows))
+    base = float(guards.bound(formula, formula.price_of(start))[0])
+    in_range = guards.bound(formula, formula.price_of(start + total))
+    slope = (
+        (formula.price_of(start + 1e-6) - formula.price_of(start)) / 1e-6
+        if formula.multiplies
+        else 1.0
+    )
+    stretch = np.divide(
+        in_range - base, total, out=np.full(rows, slope), where=np.abs(total) > 1e-9
+    )
+    trend = beyond.by_row(beyond.gain, rows)
+    allowed = np.divide(prices - in_range, trend, out=np.ones(rows), where=trend != 0)
+    for own in added.values():
+        own *= stretch
+    for at, name in enumerate(beyond.columns):
+        added[name] += allowed * beyond.by_row(beyond.gain * (beyond.column_of == at), rows)
+    return base, added

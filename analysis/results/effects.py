@@ -1,0 +1,191 @@
+"""What drives the saved model's prices: each column's importance, and its curve or levels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.features.encoding import Category, Feature, Quantity, hold
+from analysis.features.sample import Sample
+from analysis.features.terms import Inputs, input_key, take
+from analysis.models.explain import pieces
+from analysis.models.model import Formula
+from analysis.models.training import Training
+from analysis.reading.dates import CALENDAR
+from analysis.reading.levels import FEWEST_IN_LEVEL
+
+SHUFFLED_ROWS, AVERAGED_ROWS = 4000, 250
+DRAWN_COLUMNS, POINTS, MOST_LABELS = 4, 41, 10
+CURVES = ("number", "date", "hour")  # the kinds of effect that are drawn as a line
+NEGLIGIBLE = 0.02  # of the leading column's importance
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: str
+    importance: float  # how far shuffling it moves a prediction: the root mean square, over √2
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a column adds to the weighted sum, on average over rows, when set to each value."""
+
+    column: str
+    kind: str  # "number", "date", "levels", "words", "month", "weekday" or "hour"
+    values: list[Any]  # numbers at even steps through the rows, or labels
+    added: Array  # against the average row
+    margin: Array  # about two standard errors
+    rows: Array  # how many training rows each value stands for
+    more: int  # levels or words that are not shown
+
+    @property
+    def spread(self) -> float:
+        return float(np.sqrt(np.average(self.added**2, weights=self.rows)))
+
+
+def about(formula: Formula, *columns: str) -> Formula:
+    """Just the terms and parts that depend on any of these columns."""
+    kept = [at for at, term in enumerate(formula.terms) if any(f.column in columns for f in term)]
+    parts = [part for part in formula.parts if set(part.columns) & set(columns)]
+    terms = [formula.terms[at] for at in kept]
+    return replace(formula, terms=terms, weights=formula.weights[kept], intercept=0.0, parts=parts)
+
+
+def find_drivers(training: Training, train: Sample) -> list[Driver]:
+    """Largest first. A column's terms may cancel, so only its whole effect on the price counts."""
+    formula, guards = training.pricer.formula, training.pricer.guards
+    sample = train.at_most(SHUFFLED_ROWS)
+    rows = np.resize(np.arange(len(sample)), SHUFFLED_ROWS)  # few rows are shuffled several times
+    inputs = take(hold(guards.features, sample.inputs), rows)
+    sums, order = formula.weighted_sum(inputs), np.random.default_rng(0).permutation(len(rows))
+    changes = {feature.name: np.zeros(len(rows)) for feature in guards.features}
+    keys = {feature.name: feature.usual().keys() for feature in guards.features}
+    for columns, piece in pieces(formula).items():
+        own = {key: inputs[key] for name in columns for key in keys[name]}
+        before = piece.weighted_sum(own)
+        for name in columns:
+            changes[name] += (
+                piece.weighted_sum(own | {key: own[key][order] for key in keys[name]}) - before
+            )
+
+    def price(sums: Array) -> Array:
+        return guards.bound(formula, formula.price_of(sums))
+
+    prices = price(sums)
+    moved = {name: np.mean((price(sums + own) - prices) ** 2) for name, own in changes.items()}
+    drivers = [Driver(name, float(np.sqrt(own / 2))) for name, own in moved.items()]
+    return sorted(drivers, key=lambda driver: -driver.importance)
+
+
+def find_effects(training: Training, train: Sample, drivers: list[Driver]) -> list[Effect]:
+    """For each leading column, the view of it that moves the price most."""
+    guards, least = training.pricer.guards, NEGLIGIBLE * drivers[0].importance
+    sample = train.at_most(50_000)
+    inputs = hold(guards.features, sample.inputs)
+    feature_of = {feature.name: feature for feature in guards.features}
+    effects = []
+    for driver in (one for one in drivers[:DRAWN_COLUMNS] if one.importance > least):
+        views = _views(feature_of[driver.column], inputs)
+        found = [
+            _effect(driver.column, view, training, replace(sample, inputs=inputs)) for view in views
+        ]
+        effects += sorted(found, key=lambda effect: -effect.spread)[:1]
+    return [_fewer_labels(effect) for effect in effects if effect.spread > 0]
+
+
+@dataclass(frozen=True)
+class _View:
+    kind: str
+    values: list[Any]
+    settings: Inputs  # a row for each value
+    rows: Array
+
+
+def _views(feature: Feature, inputs: Inputs) -> Iterator[_View]:
+    name = feature.name
+    if isinstance(feature, Quantity):
+        x, gap = inputs[name], input_key(name, "gap")
+        known = x[inputs[gap] == 0] if feature.gaps and (inputs[gap] == 0).any() else x
+        points = np.quantile(known, np.linspace(0, 1, POINTS).clip(0.005, 0.995), method="nearest")
+        settings: Inputs = {name: points} | ({gap: np.zeros(POINTS, int)} if feature.gaps else {})
+        yield _View(
+            "date" if feature.is_date else "number",
+            list(points),
+            settings,
+            np.full(POINTS, len(x) / POINTS),
+        )
+        if feature.gaps:
+            labels = [f"has a value (typically {feature.fill:,.6g})", *feature.gaps]
+            yield from _of_codes("levels", labels, gap, inputs, {name: feature.fill})
+        for kind, labels in CALENDAR.items() if feature.is_date else ():
+            yield from _of_codes(kind, labels, input_key(name, kind), inputs, {})
+        return
+    yield from _of_levels(feature, inputs)
+    if feature.words:
+        key, size = input_key(name, "words"), len(feature.words)
+        counts = np.bincount(inputs[key].ravel(), minlength=size + 1)[:size]
+        seen = np.flatnonzero(counts)
+        yield _View(
+            "words", [feature.words[at] for at in seen], {key: seen[:, None]}, 1.0 * counts[seen]
+        )
+
+
+def _of_codes(
+    kind: str, labels: list[str], key: str, inputs: Inputs, fixed: dict[str, float]
+) -> Iterator[_View]:
+    counts = np.bincount(inputs[key], minlength=len(labels))[: len(labels)]
+    seen = np.flatnonzero(counts)
+    if len(seen) > 1:
+        settings = {key: seen} | {name: np.full(len(seen), value) for name, value in fixed.items()}
+        yield _View(kind, [labels[at] for at in seen], settings, 1.0 * counts[seen])
+
+
+def _of_levels(feature: Category, inputs: Inputs) -> Iterator[_View]:
+    """Each level is set by copying the column from a row that has it, words and all."""
+    key, labels = feature.name, feature.labels
+    if feature.ranked:
+        key, labels = input_key(key, "rank"), feature.ranked[:200]
+    codes, first, counts = np.unique(inputs[key], return_index=True, return_counts=True)
+    shown = (codes < len(labels)) & (counts >= FEWEST_IN_LEVEL)
+    if shown.sum() > 1:
+        settings = {own: inputs[own][first[shown]] for own in feature.usual()}
+        yield _View("levels", [labels[at] for at in codes[shown]], settings, 1.0 * counts[shown])
+
+
+def _effect(column: str, view: _View, training: Training, sample: Sample) -> Effect:
+    def averages(formula: Formula) -> Array:
+        own = about(formula, column)
+        alone = all(len(columns) == 1 for columns in pieces(own))
+        others, points = sample.at_most(1 if alone else AVERAGED_ROWS), len(view.values)
+        inputs = take(others.inputs, np.tile(np.arange(len(others)), points))
+        inputs |= take(view.settings, np.repeat(np.arange(points), len(others)))
+        added = own.weighted_sum(inputs).reshape(points, -1).mean(axis=1)
+        return np.asarray(added - np.average(added, weights=view.rows))
+
+    added = averages(training.pricer.formula)
+    # A jackknife: leaving out a fifth of the rows moves an estimate by half its standard error.
+    moves = np.array([averages(model.formula) - added for model in training.fold_models])
+    variance = 4 * np.mean(moves**2, axis=0)
+    # So few folds can agree by luck, so no value is taken to be surer than the column's median.
+    margin = 2 * np.sqrt(np.maximum(variance, np.median(variance)))
+    return Effect(column, view.kind, view.values, added, margin, view.rows, 0)
+
+
+def _fewer_labels(effect: Effect) -> Effect:
+    """Levels go from dear to cheap. Of many, those shown move the most money."""
+    if effect.kind not in ("levels", "words"):
+        return effect
+    shown = np.argsort(-effect.rows * effect.added**2, kind="stable")[:MOST_LABELS]
+    shown = shown[np.argsort(-effect.added[shown], kind="stable")]
+    values, more = [effect.values[at] for at in shown], len(effect.values) - len(shown)
+    return Effect(
+        effect.column,
+        effect.kind,
+        values,
+        effect.added[shown],
+        effect.margin[shown],
+        effect.rows[shown],
+        more,
+    )

@@ -1,0 +1,92 @@
+"""A leading column's effect, reduced to what one sentence can say."""
+
+from dataclasses import dataclass
+from math import expm1
+from typing import Literal
+
+import numpy as np
+
+from analysis.features.term_names import as_typed
+from analysis.reading.dates import as_date
+from analysis.results.effects import POINTS, Effect
+from analysis.results.segments import Segment
+from analysis.results.study import Study
+
+SENTENCES, WEAK_GROUPS = 3, 4
+TWINS = 0.85  # a correlation past which the model cannot well tell two columns apart
+_TENTH = (POINTS - 1) // 10
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The price at `second`, against the price at `first`, with the other columns as they are."""
+
+    column: str
+    kind: str  # that of the Effect
+    shape: Literal["rises", "falls", "uneven", "levels"]  # in the last two, `second` is the dearest
+    first: str
+    second: str
+    size: float  # an amount; or if the model multiplies, a share of the first price
+    twins: list[str]  # other numbers that move with it
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= 0.1
+
+    @classmethod
+    def of(cls, effect: Effect, study: Study) -> "Contrast":
+        added = effect.added
+        shape: Literal["rises", "falls", "uneven", "levels"] = "levels"
+        first, second = int(added.argmin()), int(added.argmax())
+        if effect.kind in ("number", "date"):
+            # The middle four fifths of the rows, unless they all have one value.
+            inset = _TENTH * (effect.values[_TENTH] < effect.values[-1 - _TENTH])
+            inner = added[inset : len(added) - inset]
+            if abs(inner[-1] - inner[0]) >= 0.7 * np.ptp(inner):
+                first, second = inset, len(added) - 1 - inset
+                shape = "rises" if inner[-1] > inner[0] else "falls"
+            else:
+                first, second = inset + int(inner.argmin()), inset + int(inner.argmax())
+                shape = "uneven"
+        gap = float(added[second] - added[first])
+        size = abs(expm1(min(gap, 50)) if study.pricer.formula.multiplies else gap)
+        labels = (label(effect.kind, effect.values[at]) for at in (first, second))
+        return cls(
+            effect.column,
+            effect.kind,
+            shape,
+            next(labels),
+            next(labels),
+            size,
+            _twins(effect.column, study),
+        )
+
+
+def label(kind: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    assert isinstance(value, float)
+    return as_date(value) if kind == "date" else as_typed(float(f"{value:.6g}"))
+
+
+def _twins(column: str, study: Study) -> list[str]:
+    bowl = study.bowl
+    numbers = {
+        term[0].column: j for j, term in enumerate(study.schema.terms) if term[0].shape == "linear"
+    }
+    if column not in numbers:
+        return []
+    closeness = np.abs(bowl.covariance[numbers[column]]) / (
+        bowl.spread * bowl.spread[numbers[column]] + 1e-300
+    )
+    return [name for name, j in numbers.items() if name != column and closeness[j] > TWINS]
+
+
+def contrasts(study: Study) -> list[Contrast]:
+    return [Contrast.of(effect, study) for effect in study.brief.effects[:SENTENCES]]
+
+
+def weakest(study: Study) -> list[Segment]:
+    """The groups with a fault that is beyond chance, the largest errors first."""
+    faulty = [segment for segment in study.brief.segments if segment.faults]
+    return sorted(faulty, key=lambda segment: -(segment.accuracy.share or 0))[:WEAK_GROUPS]

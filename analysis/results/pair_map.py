@@ -1,0 +1,73 @@
+"""A map of what the leading pair of columns adds to the price, wherever there are rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices
+from analysis.features.encoding import Category, Feature, hold
+from analysis.features.sample import Sample
+from analysis.features.terms import Inputs
+from analysis.models.explain import pieces
+from analysis.models.pricer import Pricer
+
+MOST_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class Side:
+    column: str
+    edges: Array  # of its cells
+    labels: list[str]  # none for a number
+    is_date: bool = False
+
+
+@dataclass(frozen=True)
+class PairMap:
+    across: Side
+    up: Side
+    added: Array  # (up, across), against the average row; NaN where there is no row
+
+
+def find_map(pricer: Pricer, train: Sample) -> PairMap | None:
+    inputs = hold(pricer.guards.features, train.at_most(20_000).inputs)
+    own = pieces(pricer.formula)
+    sums = {
+        columns: piece.weighted_sum(inputs) for columns, piece in own.items() if len(columns) == 2
+    }
+    if not sums:
+        return None
+    pair = max(sums, key=lambda columns: sums[columns].std())
+    added = sums[pair] + sum(own[(name,)].weighted_sum(inputs) for name in pair if (name,) in own)
+    features = [one for one in pricer.guards.features if one.name in pair]
+    features.sort(key=lambda one: (isinstance(one, Category), "lat" in one.name.lower()))
+    cells = int(np.clip(np.sqrt(len(added)) / 3, 6, 40))
+    (across, x), (up, y) = (_side(feature, inputs, cells) for feature in features)
+    shape, shown = (len(up.edges) - 1, len(across.edges) - 1), (x >= 0) & (y >= 0)
+    cell, size = (y * shape[1] + x)[shown], shape[0] * shape[1]
+    rows = np.bincount(cell, minlength=size)
+    means = np.bincount(cell, (added - added.mean())[shown], size) / np.where(rows, rows, np.nan)
+    return PairMap(across, up, means.reshape(shape))
+
+
+def _side(feature: Feature, inputs: Inputs, cells: int) -> tuple[Side, Indices]:
+    """A side of the map, and each row's cell along it, or -1."""
+    x = inputs[feature.name]
+    if isinstance(feature, Category):
+        common = np.argsort(-np.bincount(x), kind="stable")[: min(MOST_LEVELS, len(np.unique(x)))]
+        place = np.full(len(feature.labels), -1)
+        place[common] = np.arange(len(common))
+        labels = [feature.labels[at] for at in common]
+        return Side(feature.name, np.arange(len(common) + 1) - 0.5, labels), place[x]
+    values = np.unique(x)
+    if len(values) <= cells:  # a cell round each value
+        middles = (values[1:] + values[:-1]) / 2
+        edges = np.r_[2 * values[0] - middles[0], middles, 2 * values[-1] - middles[-1]]
+    else:
+        low, high = np.quantile(x, [0.002, 0.998])
+        low, high = (low, high) if low < high else (values[0], values[-1])
+        edges = np.linspace(low, high, cells + 1)
+    place = np.searchsorted(edges, x, "right") - 1
+    return Side(feature.name, edges, [], feature.is_date), np.where(
+        place < len(edges) - 1, place, -1
+    )
