@@ -12,6 +12,7 @@
 
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 2): set block(above: 1.3em, below: 0.8em)
+#show link: it => if type(it.dest) == str { text(fill: rgb("#0072b2"), it) } else { it }
 #show raw: set text(size: 7.8pt)
 #show raw.where(block: true): set block(breakable: false)
 #show raw.where(block: true, lang: "python"): set block(sticky: true)  // with its output

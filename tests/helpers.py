@@ -90,3 +90,16 @@ def prose(study, document="report.qmd", with_tables=True):
     source = re.sub(floats, table, source, flags=re.S)
     source = re.sub(r"```{python}\n.*?```|`{python} .*?`", passages, source, flags=re.S)
     return " ".join(source.replace("\\", "").replace("\u2060", "").split())
+
+
+def assert_legible(axes):
+    """Every label lies inside the picture, and no two tick labels touch."""
+    figure = axes.figure
+    box = figure.get_tightbbox()
+    width, height = figure.get_size_inches()
+    assert min(box.x0, box.y0, width - box.x1, height - box.y1) > -0.02, axes.get_title("left")
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = sorted(axis.get_view_interval())
+        ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+        boxes = [label.get_window_extent() for at, label in ticks if low <= at <= high]
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes), axes.get_title("left")

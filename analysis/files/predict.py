@@ -41,15 +41,10 @@ def predict(
 
 def remarks(priced: Priced, pricer: Pricer) -> list[str]:
     """For standard error: what was skipped or noted, and the errors if the table has prices."""
-    lines, rows, known = (
-        [f"Note: {note}" for note in priced.notes],
-        len(priced.actual),
-        ~np.isnan(priced.actual),
-    )
+    lines, rows = [f"Note: {note}" for note in priced.notes], plural(len(priced.actual), "row")
     if noted := priced.noted_rows:
-        lines.append(
-            f"Note: {noted:,} of {plural(rows, 'row')} {'has' if noted == 1 else 'have'} a note"
-        )
+        lines.append(f"Note: {noted:,} of {rows} {'has' if noted == 1 else 'have'} a note")
+    known = ~np.isnan(priced.actual)
     if known.any():
         limits = (
             priced.added[name].to_numpy(zero_copy_only=False)[known]

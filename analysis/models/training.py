@@ -38,6 +38,7 @@ class Training:
     held_out: Sample  # training rows that some fold did not see
     held_out_prices: Array  # by that fold's version of the saved model
     fold_models: list[Model]
+    retrain: Callable[[Sample], Model | None]  # the saved model's way, on other rows
 
 
 def train_all(data: Dataset, progress: Callable[[str], None]) -> Training:
@@ -76,6 +77,11 @@ def train_all(data: Dataset, progress: Callable[[str], None]) -> Training:
             one.id: [held_out.error(way, metric) for way in one.ways] for one in on_the_table()
         },
     )
-    return Training(
-        trained, pricer.trimmed(), validation, held_out.sample, prices, held_out.models[winner]
-    )
+
+    def retrain(sample: Sample) -> Model | None:
+        fold = rows.fold(sample)
+        model = fold.run(winner).model
+        return model and Model(model.formula, model.guards or fold.guards)
+
+    folds = held_out.models[winner]
+    return Training(trained, pricer.trimmed(), validation, held_out.sample, prices, folds, retrain)

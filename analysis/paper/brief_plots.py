@@ -10,7 +10,7 @@ from analysis.core.arrays import Array
 from analysis.paper.canvas import GREY, INK, hues, tick
 from analysis.paper.text import wrap
 from analysis.reading.dates import as_date
-from analysis.results.effects import CURVES, NEGLIGIBLE, Effect
+from analysis.results.effects import CURVES, Effect
 from analysis.results.pair_map import Side
 from analysis.results.study import Study
 
@@ -20,15 +20,18 @@ _LINE = 0.135  # inches for a line of text
 
 
 def drivers(study: Study) -> list[Axes]:
-    found = study.brief.drivers
-    shown = [one for one in found[:BARS] if one.importance > NEGLIGIBLE * found[0].importance]
+    shown = study.brief.drivers[: min(BARS, len(study.brief.leading))]
     if not shown:
         return []
     unit = f" ({study.unit})" if study.unit else ""
     axes = _rows_panel("What moves the price most", [one.column for one in shown])
     axes.barh(range(len(shown)), [one.importance for one in shown], 0.6, color=BLUE)
-    axes.set_xlabel(wrap(f"typical move{unit}", 26))
-    return [axes, *_pair_map(study), *(_effect(study, one) for one in study.brief.effects)]
+    axes.set_xlabel(wrap(f"average move{unit}", 26))
+    return [axes, *_pair_map(study)]
+
+
+def effects(study: Study) -> list[Axes]:
+    return [_effect(study, one) for one in study.brief.effects]
 
 
 def _panel(title: str, height: float = 2.15) -> Axes:
@@ -87,7 +90,7 @@ def _effect(study: Study, effect: Effect) -> Axes:
     ]
     axes = _rows_panel(title, labels)
     axes.axvline(0, color=GREY, lw=0.6)
-    axes.hlines(range(len(labels)), low, high, color=BLUE, alpha=0.35, lw=4)
+    axes.hlines(range(len(labels)), low, high, color=BLUE, alpha=0.35, lw=7)
     axes.plot(middle, range(len(labels)), "o", color=BLUE, ms=4)
     axes.set_xlabel(_scale_name(study))
     return axes

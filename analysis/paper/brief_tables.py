@@ -20,7 +20,7 @@ def group(segment: Segment, study: Study) -> str:
         low, high = (amount(end, study.unit) for end in (segment.low, segment.high))
     else:
         kind = next(one.role for one in study.schema.columns if one.name == segment.column)
-        low, high = (label(kind, end) for end in (segment.low, segment.high))
+        low, high = (label(kind, end, digits=7) for end in (segment.low, segment.high))
     return f"{segment.column or 'predicted'}: {low if low == high else f'{low} to {high}'}"
 
 
@@ -53,13 +53,9 @@ def surprises(study: Study) -> str | None:
         ]
         for one in found
     ]
-    names = [escape(name) for name in found[0].inputs]
-    header = ["Row", "Actual", "Expected", *names]
-    rules = [
-        "-" * 7 + ":",
-        *["-" * 11 + ":"] * 2,
-        *[":" + "-" * (66 // max(len(names), 4))] * len(names),
-    ]
+    header = ["Row", "Actual", "Expected", *map(escape, found[0].inputs)]
+    words = (" ".join(cells).split() for cells in zip(header, *rows, strict=True))
+    rules = ["-" * (2 + min(max(map(len, own)), 24)) + ":" for own in words]  # room for any word
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
 
 

@@ -1,4 +1,4 @@
-"""Draw each figure once. `python -m analysis.paper.drawing PROJECT` draws them ahead of the chunks."""
+"""Draw each figure once: in its chunk, or ahead of it by `python -m analysis.paper.drawing`."""
 
 import re
 import sys

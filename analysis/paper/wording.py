@@ -144,4 +144,4 @@ def summary(study: Study) -> tuple[list[str], list[str]]:
 
     if study.settings.files().get("data") == BUNDLED_TABLE:
         return lines(say.warnings()), lines(say.findings())
-    return lines(say.brief_warnings()) + lines(say.wild_cell()), lines(say.answer())
+    return lines(say.brief_warnings()), lines(say.answer())

@@ -10,7 +10,10 @@ from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import Cells, as_floats, is_common, matches
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = (
+    "January February March April May June July August September October November December"
+)
+_MONTHS = [name[:3].lower() for name in _MONTH_NAMES.split()]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _TIME = r"(?:,?[ t]\d\d?:\d\d.*)?"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/](?:0\d|1[012])|\d{8}t\d{6}"
@@ -73,9 +76,8 @@ def read_dates(
     return np.where(known, years, np.nan), order
 
 
-_MONTHS = "January February March April May June July August September October November December"
 CALENDAR = {
-    "month": _MONTHS.split(),
+    "month": _MONTH_NAMES.split(),
     "weekday": [f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")],
     "hour": [f"{hour:02}:00" for hour in range(24)],
 }

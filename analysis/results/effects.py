@@ -19,13 +19,12 @@ from analysis.reading.levels import FEWEST_IN_LEVEL
 SHUFFLED_ROWS, AVERAGED_ROWS = 4000, 250
 DRAWN_COLUMNS, POINTS, MOST_LABELS = 4, 41, 10
 CURVES = ("number", "date", "hour")  # the kinds of effect that are drawn as a line
-NEGLIGIBLE = 0.02  # of the leading column's importance
 
 
 @dataclass(frozen=True)
 class Driver:
     column: str
-    importance: float  # how far shuffling it moves a prediction: the root mean square, over √2
+    importance: float  # how far shuffling it moves a prediction, on average
 
 
 @dataclass(frozen=True)
@@ -74,23 +73,22 @@ def find_drivers(training: Training, train: Sample) -> list[Driver]:
         return guards.bound(formula, formula.price_of(sums))
 
     prices = price(sums)
-    moved = {name: np.mean((price(sums + own) - prices) ** 2) for name, own in changes.items()}
-    drivers = [Driver(name, float(np.sqrt(own / 2))) for name, own in moved.items()]
+    moves = {name: np.abs(price(sums + own) - prices) for name, own in changes.items()}
+    drivers = [Driver(name, float(own.mean())) for name, own in moves.items()]
     return sorted(drivers, key=lambda driver: -driver.importance)
 
 
-def find_effects(training: Training, train: Sample, drivers: list[Driver]) -> list[Effect]:
-    """For each leading column, the view of it that moves the price most."""
-    guards, least = training.pricer.guards, NEGLIGIBLE * drivers[0].importance
+def find_effects(training: Training, train: Sample, columns: list[str]) -> list[Effect]:
+    """For each column, the view of it that moves the price most."""
+    guards = training.pricer.guards
     sample = train.at_most(50_000)
     inputs = hold(guards.features, sample.inputs)
+    sample = replace(sample, inputs=inputs)
     feature_of = {feature.name: feature for feature in guards.features}
     effects = []
-    for driver in (one for one in drivers[:DRAWN_COLUMNS] if one.importance > least):
-        views = _views(feature_of[driver.column], inputs)
-        found = [
-            _effect(driver.column, view, training, replace(sample, inputs=inputs)) for view in views
-        ]
+    for column in columns[:DRAWN_COLUMNS]:
+        views = _views(feature_of[column], inputs)
+        found = [_effect(column, view, training, sample) for view in views]
         effects += sorted(found, key=lambda effect: -effect.spread)[:1]
     return [_fewer_labels(effect) for effect in effects if effect.spread > 0]
 

@@ -12,6 +12,7 @@ from analysis.models.explain import pieces
 from analysis.models.pricer import Pricer
 
 MOST_LEVELS = 8
+TWINS = 0.85  # a correlation past which the model cannot well tell two columns apart
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,13 @@ class PairMap:
     across: Side
     up: Side
     added: Array  # (up, across), against the average row; NaN where there is no row
+    spread: float  # of what the pair adds, over the middle four fifths of the rows
+    # As with latitude and longitude, to change one alone would describe rows that do not exist.
+    inseparable: bool
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.across.column, self.up.column]
 
 
 def find_map(pricer: Pricer, train: Sample) -> PairMap | None:
@@ -37,7 +45,7 @@ def find_map(pricer: Pricer, train: Sample) -> PairMap | None:
     }
     if not sums:
         return None
-    pair = max(sums, key=lambda columns: sums[columns].std())
+    pair = max(sums, key=lambda columns: np.abs(sums[columns] - np.median(sums[columns])).mean())
     added = sums[pair] + sum(own[(name,)].weighted_sum(inputs) for name in pair if (name,) in own)
     features = [one for one in pricer.guards.features if one.name in pair]
     features.sort(key=lambda one: (isinstance(one, Category), "lat" in one.name.lower()))
@@ -47,7 +55,10 @@ def find_map(pricer: Pricer, train: Sample) -> PairMap | None:
     cell, size = (y * shape[1] + x)[shown], shape[0] * shape[1]
     rows = np.bincount(cell, minlength=size)
     means = np.bincount(cell, (added - added.mean())[shown], size) / np.where(rows, rows, np.nan)
-    return PairMap(across, up, means.reshape(shape))
+    low, high = np.quantile(added, [0.1, 0.9])
+    numbers = [inputs[one.name] for one in features if not isinstance(one, Category)]
+    inseparable = len(numbers) == 2 and bool(abs(np.corrcoef(numbers)[0, 1]) > TWINS)
+    return PairMap(across, up, means.reshape(shape), float(high - low), inseparable)
 
 
 def _side(feature: Feature, inputs: Inputs, cells: int) -> tuple[Side, Indices]:
@@ -68,6 +79,5 @@ def _side(feature: Feature, inputs: Inputs, cells: int) -> tuple[Side, Indices]:
         low, high = (low, high) if low < high else (values[0], values[-1])
         edges = np.linspace(low, high, cells + 1)
     place = np.searchsorted(edges, x, "right") - 1
-    return Side(feature.name, edges, [], feature.is_date), np.where(
-        place < len(edges) - 1, place, -1
-    )
+    place[place == len(edges) - 1] = -1
+    return Side(feature.name, edges, [], feature.is_date), place

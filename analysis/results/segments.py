@@ -67,9 +67,8 @@ def find_segments(
         else:
             found += [(segment(feature.name, rows, x, None), rows) for rows in _bands(x, 3)]
     found = [(one, rows) for one, rows in found if not rows.all()]
-    confidence = 1 - (1 - CONFIDENCE) / max(
-        3 * len(found), 1
-    )  # so many tests, by Bonferroni's rule
+    tests = max(3 * len(found), 1)
+    confidence = 1 - (1 - CONFIDENCE) / tests  # Bonferroni's rule
     return [
         replace(one, faults=_faults(one.accuracy, test.y, priced, rows, units, confidence))
         for one, rows in found

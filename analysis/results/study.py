@@ -190,7 +190,7 @@ def _examine(
         wild_cell=find_wild_cell(data, unguarded),
         deciding=find_deciding(data.test, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
-        brief=Briefing.of(data, training, test),
+        brief=Briefing.of(data, training, train["best"], test),
         load_predictions=predictions.frame,
     )
     return study, predictions

@@ -14,6 +14,7 @@ from analysis.models.training import Training
 from analysis.reading.dates import as_date
 
 EACH_WAY, COLUMNS = 4, 6
+SUSPECTS, RETRAINED_ROWS = 40, 20_000
 
 
 @dataclass(frozen=True)
@@ -27,42 +28,47 @@ class Surprise:
 
 @dataclass(frozen=True)
 class Surprises:
-    judged: int  # rows
     dear: list[Surprise]  # these cost more than the model expected
     cheap: list[Surprise]
 
 
 def find_surprises(
-    data: Dataset, training: Training, test_prices: Array, leading: list[Feature]
+    data: Dataset, training: Training, fitted: Array, test_prices: Array, leading: list[Feature]
 ) -> Surprises:
     sides = [(training.held_out, training.held_out_prices), (data.test, test_prices)]
+    sides += _suspects(data.train, fitted, training)
+    rounding = 1e-6 * data.train.y.std()
+
+    def surprise(sample: Sample, prices: Array, at: int) -> Surprise:
+        inputs = {one.name: _shown(one, sample[at : at + 1]) for one in leading[:COLUMNS]}
+        own_file = sample is data.test and data.schema.test_source is not None
+        row, actual = int(sample.rows[at]), float(sample.y[at])
+        return Surprise(row, own_file, actual, float(prices[at]), inputs)
 
     def furthest(sign: int) -> list[Surprise]:
         found = []
         for sample, prices in sides:
             gaps = sign * (sample.y - prices)
-            order = np.argsort(-gaps, kind="stable")[:2000]
-            order = order[
-                np.sort(np.unique(sample.places[order], return_index=True)[1])
-            ]  # one of an item
-            own_file = sample is data.test and data.schema.test_source is not None
-            for at in order[:EACH_WAY]:
-                if gaps[at] > 1e-6 * data.train.y.std():
-                    inputs = {
-                        one.name: _shown(one, sample[at : at + 1]) for one in leading[:COLUMNS]
-                    }
-                    found.append(
-                        Surprise(
-                            int(sample.rows[at]),
-                            own_file,
-                            float(sample.y[at]),
-                            float(prices[at]),
-                            inputs,
-                        )
-                    )
+            order = np.argpartition(-gaps, min(2000, len(gaps) - 1))[:2000]
+            order = order[np.lexsort((order, -gaps[order]))]
+            first_of_item = np.sort(np.unique(sample.places[order], return_index=True)[1])
+            order = order[first_of_item][:EACH_WAY]
+            found += [surprise(sample, prices, at) for at in order if gaps[at] > rounding]
         return sorted(found, key=lambda one: -abs(one.actual - one.predicted))[:EACH_WAY]
 
-    return Surprises(sum(len(sample) for sample, _ in sides), furthest(1), furthest(-1))
+    return Surprises(furthest(1), furthest(-1))
+
+
+def _suspects(train: Sample, fitted: Array, training: Training) -> list[tuple[Sample, Array]]:
+    """A large table has rows that no fold held out. Price the oddest by a model without them."""
+    unjudged = np.flatnonzero(~np.isin(train.rows, training.held_out.rows))
+    if len(unjudged) > 2 * SUSPECTS:
+        order = np.argpartition((train.y - fitted)[unjudged], [SUSPECTS, -SUSPECTS])
+        unjudged = unjudged[np.r_[order[:SUSPECTS], order[-SUSPECTS:]]]
+    suspects, others = train[unjudged], train.at_most(RETRAINED_ROWS)
+    others = others[~np.isin(others.places, suspects.places)]
+    model = training.retrain(others) if len(suspects) and len(others) else None
+    return [(suspects, model(suspects.inputs))] if model else []
 
 
 def _shown(feature: Feature, row: Sample) -> str:

@@ -6,7 +6,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, homes, prose
+from helpers import ROOT, assert_legible, homes, prose
 
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
@@ -120,19 +120,6 @@ CASES = {
 }
 
 
-def assert_legible(axes):
-    """Every label lies inside the picture, and no two tick labels touch."""
-    figure = axes.figure
-    box = figure.get_tightbbox()
-    width, height = figure.get_size_inches()
-    assert min(box.x0, box.y0, width - box.x1, height - box.y1) > -0.02, axes.get_title("left")
-    for axis in (axes.xaxis, axes.yaxis):
-        low, high = sorted(axis.get_view_interval())
-        ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
-        boxes = [label.get_window_extent() for at, label in ticks if low <= at <= high]
-        assert all(box.count_overlaps(boxes) == 1 for box in boxes), axes.get_title("left")
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
@@ -148,9 +135,11 @@ def test_prose_and_figures_follow_the_data(study_of, case):
         re.findall(r"{#((?:fig|tbl)-\w+)}", text)
     )
     with canvas.styled():
-        for plot in plots_in(ROOT / "report.qmd"):
+        for plot in plots_in(ROOT / "report.qmd") + plots_in(ROOT / "brief.qmd"):
             for axes in plot(study):
                 assert_legible(canvas.make_room(axes))
+    brief = prose(study, "brief.qmd")
+    assert not re.search(r"(?i)insurance|smok|descent|gradient|\bnan\b|\binf\b|\bNone\b", brief)
 
 
 def test_insurance_verdicts(insurance):

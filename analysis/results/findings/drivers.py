@@ -1,20 +1,21 @@
 """A leading column's effect, reduced to what one sentence can say."""
 
 from dataclasses import dataclass
-from math import expm1
-from typing import Literal
+from math import expm1, floor, log10
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from analysis.features.term_names import as_typed
 from analysis.reading.dates import as_date
 from analysis.results.effects import POINTS, Effect
+from analysis.results.pair_map import TWINS, PairMap
 from analysis.results.segments import Segment
 from analysis.results.study import Study
 
 SENTENCES, WEAK_GROUPS = 3, 4
-TWINS = 0.85  # a correlation past which the model cannot well tell two columns apart
 _TENTH = (POINTS - 1) // 10
+Shape: TypeAlias = Literal["rises", "falls", "uneven", "levels", "pair"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Contrast:
 
     column: str
     kind: str  # that of the Effect
-    shape: Literal["rises", "falls", "uneven", "levels"]  # in the last two, `second` is the dearest
+    shape: Shape  # if "uneven" or "levels", `second` is the dearest
     first: str
     second: str
     size: float  # an amount; or if the model multiplies, a share of the first price
@@ -34,9 +35,15 @@ class Contrast:
         return self.size >= 0.1
 
     @classmethod
+    def of_pair(cls, pair: PairMap, study: Study) -> "Contrast":
+        """`first` and `second` are then the two columns."""
+        first, second = pair.columns
+        return cls(first, "number", "pair", first, second, _size(pair.spread, study), [])
+
+    @classmethod
     def of(cls, effect: Effect, study: Study) -> "Contrast":
         added = effect.added
-        shape: Literal["rises", "falls", "uneven", "levels"] = "levels"
+        shape: Shape = "levels"
         first, second = int(added.argmin()), int(added.argmax())
         if effect.kind in ("number", "date"):
             # The middle four fifths of the rows, unless they all have one value.
@@ -48,25 +55,25 @@ class Contrast:
             else:
                 first, second = inset + int(inner.argmin()), inset + int(inner.argmax())
                 shape = "uneven"
-        gap = float(added[second] - added[first])
-        size = abs(expm1(min(gap, 50)) if study.pricer.formula.multiplies else gap)
-        labels = (label(effect.kind, effect.values[at]) for at in (first, second))
+        size, ends = _size(added[second] - added[first], study), [first, second]
+        values = [effect.values[at] for at in ends]
+        if effect.kind == "number" and (span := abs(values[1] - values[0])):
+            values = [round(float(own), max(0, 2 - floor(log10(span)))) for own in values]
+        start, end = (label(effect.kind, value) for value in values)
         return cls(
-            effect.column,
-            effect.kind,
-            shape,
-            next(labels),
-            next(labels),
-            size,
-            _twins(effect.column, study),
+            effect.column, effect.kind, shape, start, end, size, _twins(effect.column, study)
         )
 
 
-def label(kind: str, value: object) -> str:
+def _size(gap: float, study: Study) -> float:
+    return abs(expm1(min(gap, 50)) if study.pricer.formula.multiplies else gap)
+
+
+def label(kind: str, value: object, digits: int = 12) -> str:
     if isinstance(value, str):
         return value
     assert isinstance(value, float)
-    return as_date(value) if kind == "date" else as_typed(float(f"{value:.6g}"))
+    return as_date(value) if kind == "date" else as_typed(float(f"{value:.{digits}g}"))
 
 
 def _twins(column: str, study: Study) -> list[str]:
@@ -83,7 +90,12 @@ def _twins(column: str, study: Study) -> list[str]:
 
 
 def contrasts(study: Study) -> list[Contrast]:
-    return [Contrast.of(effect, study) for effect in study.brief.effects[:SENTENCES]]
+    brief = study.brief
+    found = {effect.column: Contrast.of(effect, study) for effect in brief.effects}
+    if (pair := brief.pair_map) and pair.inseparable:
+        for column in [own for own in brief.leading if own in pair.columns][:1]:
+            found[column] = Contrast.of_pair(pair, study)
+    return [found[column] for column in brief.leading if column in found][:SENTENCES]
 
 
 def weakest(study: Study) -> list[Segment]:

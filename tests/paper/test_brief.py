@@ -1,0 +1,87 @@
+"""The brief's prose and figures, and the rendered document."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from helpers import ROOT, assert_legible, homes, pdf_text, prose, run, visible_text
+from pypdf import PdfReader
+
+from analysis.paper import canvas
+from analysis.paper.drawing import plots_in
+
+
+def test_page_one_has_the_answer_and_no_page_has_mathematics(checkout, insurance):
+    pages = PdfReader(checkout / "_output/brief.pdf").pages
+    assert len(pages) <= 5
+    first = " ".join(pages[0].extract_text().split())
+    test = insurance.predictions.query("split == 'test'")
+    for prices in (test.best, test.baseline):
+        assert f"${(prices - test.actual).abs().mean():,.0f}" in first
+    for phrase in ("Where smoker is", "As age goes from", "As bmi goes from", "model.json"):
+        assert phrase in first
+    html = checkout / "_output/brief.html"
+    for text in (visible_text(html), pdf_text(checkout / "_output/brief.pdf")):
+        assert "These are not causes" in text
+        assert not re.search(r"(?i)descent|gradient|condition number|RMSE|\?@|{{", text)
+    assert "<math" not in html.read_text(encoding="utf-8")
+
+
+def test_the_documents_link_to_each_other_in_their_own_format(checkout):
+    for own, other in (("brief", "report"), ("report", "brief")):
+        html = (checkout / f"_output/{own}.html").read_text(encoding="utf-8")
+        assert f'href="{other}.html"' in html
+        pages = PdfReader(checkout / f"_output/{own}.pdf").pages
+        links = [
+            link.get("/A", {}).get("/URI") for page in pages for link in page.annotations or []
+        ]
+        assert f"{other}.pdf" in links
+
+
+def test_only_makes_one_document_with_no_dead_link_and_no_dropped_cell(save, tmp_path):
+    frame = homes(300).assign(owner=[f"Private{n}x" for n in range(300)])
+    out = tmp_path / "out"
+    done = run("render", save(frame), "--target=price", "--only=brief", "--to=html", "--out", out)
+    assert done.returncode == 0, done.stderr
+    assert [file.name for file in out.glob("*.html")] == ["brief.html"]
+    assert "report.html" not in (out / "brief.html").read_text(encoding="utf-8")
+    text = visible_text(out / "brief.html")
+    assert "owner" in text
+    assert "Private" not in text
+    opening = [line.removeprefix("- ") for line in done.stdout.splitlines() if line.endswith(".")]
+    assert any(line.startswith("As area goes from") for line in opening)
+    assert [line for line in opening if line not in text.replace("’", "'")] == []
+
+
+def test_no_label_is_cut_short(study_of):
+    name = "The distance from the front door to the nearest railway station, in metres"
+    level = "A town on the coast with a very long name indeed"
+    frame = homes(900).assign(price=lambda f: f.price + 900 * f.area * (f.town == "Bath"))
+    study = study_of(frame.rename(columns={"area": name}).replace({"Bath": level}))
+    texts = []
+    with canvas.styled():
+        for axes in (own for plot in plots_in(ROOT / "brief.qmd") for own in plot(study)):
+            assert_legible(canvas.make_room(axes))
+            texts += [
+                one.get_text() for one in axes.figure.findobj(lambda a: hasattr(a, "get_text"))
+            ]
+    shown = " ".join(" ".join(texts).split())
+    assert "…" not in shown
+    assert shown.count(name) >= 3  # ranked, mapped and drawn
+    assert level in shown
+
+
+def test_with_no_signal_it_names_no_driver(study_of):
+    noise = np.random.default_rng(0).normal(100, 10, size=(400, 3))
+    text = prose(study_of(pd.DataFrame(noise, columns=["a", "b", "price"])), "brief.qmd")
+    assert "No model predicts price better than its mean" in text
+    assert "No column moves" in text
+    assert "goes from" not in text
+
+
+def test_what_was_left_out_is_in_the_opening(study_of):
+    frame = homes().assign(per_m2=lambda f: f.price / f.area)
+    frame.loc[:2, "price"] = None
+    opening = prose(study_of(frame, target="price"), "brief.qmd").split("# What drives")[0]
+    assert "so per_m2 is left out" in opening
+    assert "Left out: 3 rows (target missing); 1 column (per_m2)." in opening

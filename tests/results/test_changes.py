@@ -1,0 +1,106 @@
+"""A second run in one folder compares itself with the first."""
+
+import hashlib
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import ROOT, homes, prose, snapshot
+
+from analysis import Settings, predict
+from analysis.files.ownership import RECORD
+from analysis.files.pipeline import render
+
+FIRST = homes(600)
+
+
+@pytest.fixture
+def rerun(save, tmp_path):
+    def run(frame, **options):
+        settings = Settings(save(frame), **options)
+        return render(settings, tmp_path / "out", "none", None, lambda stage: None)[0]
+
+    return run
+
+
+def saved(tmp_path, name="results.json"):
+    return json.loads((tmp_path / "out" / name).read_bytes())
+
+
+def test_a_first_run_and_a_run_on_the_same_data_have_no_comparison(rerun, tmp_path):
+    assert rerun(FIRST).changes is None
+    study = rerun(FIRST, seed=3)
+    assert saved(tmp_path)["changes"] is None
+    assert "What changed" not in prose(study, "brief.qmd")
+    assert not (tmp_path / "out/previous").exists()
+
+
+def test_rows_are_counted_and_the_old_model_is_scored_and_kept(rerun, tmp_path):
+    rerun(FIRST)
+    old_model = (tmp_path / "out/model.json").read_bytes()
+    added = homes(150, seed=1).assign(price=lambda f: (f.price * 1.09).round(2))
+    kept = FIRST.iloc[20:].assign(price=lambda f: f.price + 500 * (f.index < 27))
+    second = pd.concat([kept, added]).sample(frac=1, random_state=0)
+    study = rerun(second)
+
+    changes = saved(tmp_path)["changes"]
+    assert [changes[f"rows_{kind}"] for kind in ("added", "removed", "repriced")] == [150, 20, 7]
+    assert (tmp_path / "out/previous/model.json").read_bytes() == old_model
+    priced = predict(tmp_path / "out/previous/model.json", added)
+    errors, old = priced.prediction - priced.price, changes["previous_model"]
+    assert old["bias"] == pytest.approx(100 * errors.mean() / priced.price.mean())
+    assert old["rmse"] == pytest.approx((errors**2).mean() ** 0.5)
+    assert old["coverage"] == priced.price.between(priced.lower, priced.upper).mean()
+    assert "it priced the 150 new rows 8% too low" in prose(study, "brief.qmd")
+
+    before = snapshot(tmp_path / "out")
+    rerun(second)
+    assert snapshot(tmp_path / "out") == before
+
+
+def test_more_rows_of_the_same_kind_raise_no_alarm(rerun):
+    rerun(FIRST)
+    text = prose(rerun(pd.concat([FIRST, homes(200, seed=1)])), "brief.qmd")
+    assert "Last time's model still holds" in text
+    assert "No column's values have clearly shifted" in text
+
+
+def test_a_shifted_column_and_a_flipped_finding_are_named(rerun):
+    rerun(FIRST)
+    second = homes(600, seed=1).assign(
+        rooms=lambda f: f.rooms + 2, price=lambda f: f.price + 400_000 * (f.town == "Ayr")
+    )
+    study = rerun(second)
+    assert {shift.column for shift in study.changes.shifted} == {"rooms", "price"}
+    assert "The leading column: was area, now town" in prose(study, "brief.qmd")
+
+
+def test_another_target_is_not_compared_but_its_model_is_kept(rerun, tmp_path):
+    rerun(FIRST)
+    assert rerun(homes(300, seed=1), target="area").changes is None
+    assert saved(tmp_path, "previous/model.json")["target"]["name"] == "price"
+
+
+def test_a_table_that_the_old_model_cannot_read_still_renders(rerun):
+    rerun(FIRST)
+    study = rerun(FIRST.rename(columns={"area": "size"}))
+    assert "the rows could not be compared" in prose(study, "brief.qmd")
+
+
+def test_a_format_1_run_serves_as_far_as_its_files_allow(rerun, tmp_path):
+    out, table = tmp_path / "out", pd.read_csv(Settings().files()["data"])
+    out.mkdir()
+    for name in ("model", "results"):
+        shutil.copy(ROOT / f"tests/saved/{name}-1.json", out / f"{name}.json")
+    priced = predict(out / "model.json", table)
+    rows = pd.DataFrame({"actual": priced.charges, "best": priced.prediction})
+    rows.to_csv(out / "predictions.csv", index=False)
+    digests = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in out.iterdir()}
+    (out / RECORD).write_text(json.dumps(digests))
+
+    added = table.head(100).assign(bmi=lambda f: f.bmi + 0.001, charges=lambda f: f.charges * 1.5)
+    changes = rerun(pd.concat([table, added])).changes
+    assert (changes.rows_added, changes.rows_removed, changes.rows_repriced) == (100, 0, 0)
+    assert (changes.previous_model.verdict, changes.shifted) == ("too_low", None)
+    assert saved(tmp_path, "previous/model.json")["format"] == 1
