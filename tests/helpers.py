@@ -95,6 +95,7 @@ def prose(study, document="report.qmd", with_tables=True):
 def assert_legible(axes):
     """Every label lies inside the picture, and no two tick labels touch."""
     figure = axes.figure
+    figure.draw_without_rendering()  # which lays it out
     box = figure.get_tightbbox()
     width, height = figure.get_size_inches()
     assert min(box.x0, box.y0, width - box.x1, height - box.y1) > -0.02, axes.get_title("left")

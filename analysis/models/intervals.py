@@ -100,11 +100,14 @@ def _one_side(
     adjust(lambda scaled, touches: _by_size(scaled, touches, row_weights), passes=3)
     limit = _limit(errors * np.exp(-logs)) or float((errors * np.exp(-logs)).max(initial=0)) / 1e3
     if limit:
-        adjust(lambda scaled, touches: _by_misses(scaled / limit, touches, row_weights), passes=1)
-        adjust(
-            lambda scaled, touches: _by_misses(scaled / limit, touches, row_weights).clip(0),
-            passes=1,
-        )
+
+        def by_misses(scaled: Array, touches: Touches) -> Array:
+            return _by_misses(scaled / limit, touches, row_weights)
+
+        adjust(by_misses, passes=1)
+        # One column's narrowing can undo another's widening, so the last pass only widens.
+        adjust(lambda scaled, touches: by_misses(scaled, touches).clip(0), passes=1)
+        limit = _limit(errors * np.exp(-logs)) or limit
     found = zip(axes, tables, strict=True)
     return limit, [Part([axis], table.tolist()) for (axis, _), table in found if table.any()]
 

@@ -38,7 +38,8 @@ def tidied(texts: pa.Array) -> pa.Array:
 
 def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
     """The texts with each range cut to its low end, then the high ends; and where ranges are."""
-    dashed = np.flatnonzero(matches(texts, r"\d.*([-–—~〜]| to | bis ).*\d"))
+    has_dash = matches(texts, r"\d.*([-–—~〜]| to | bis ).*\d")
+    dashed = np.flatnonzero(has_dash & ~matches(texts, r"\d[eE]-\d"))  # 1e-5 is one number
     found = pc.extract_regex(texts.take(dashed), _RANGE)
     valid = mask(found.is_valid())
     lows, highs, places = [], [], []
@@ -58,9 +59,9 @@ def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
 
 
 def _is_range(low: str, low_unit: str, high: str) -> bool:
-    """Not a season such as 2019-20, a code such as 01-234, or the exponent of 1e-5."""
+    """Not a season such as 2019-20, or a code such as 01-234."""
     if low_unit or not (low + high).isdecimal():
-        return low_unit.lower() != "e"
+        return True
     return float(low) <= float(high) and all(end == "0" or end[0] != "0" for end in (low, high))
 
 

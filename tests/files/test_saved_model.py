@@ -10,7 +10,7 @@ from analysis.files.saved_model import load_pricer
 
 SAVED = ROOT / "tests/saved"
 ROW = "age,sex,bmi,children,smoker,region\n19,female,27.9,0,yes,southwest"
-FORMAT_2_PRICES = []
+FORMAT_2_PRICES = [17766.41863774, 16194.13362599, 31376.05645459]
 
 
 def holds(whole, part):

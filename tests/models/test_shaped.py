@@ -111,7 +111,10 @@ def test_common_words_are_used_and_rare_ones_are_never_saved(columns):
 def test_a_dates_weekday_and_month_count_even_in_the_future():
     days = pd.Series(pd.date_range("2020-01-01", periods=1100))
     price = (
-        100 + 30 * (days.dt.weekday == 5) + 20 * (days.dt.month == 3) + RANDOM(0).normal(size=1100)
+        100
+        + 30 * (days.dt.day_of_week == 5)
+        + 20 * (days.dt.month == 3)
+        + RANDOM(0).normal(size=1100)
     )
     study = study_of(pd.DataFrame({"day": days, "price": price}))
     new = pd.DataFrame(

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import prose
 
 from analysis import Settings, run_study
 from analysis.paper import tables
 from analysis.paper.text import amount
-from analysis.paper.wording import summary
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +57,5 @@ def test_the_findings_give_the_condition_number_before_and_then_after(frame, stu
     before, after = (
         np.linalg.cond(Z.assign(one=1)) ** 2 for Z in (X, (X - X.mean()) / X.std(ddof=0))
     )
-    _, findings = summary(study)
-    said = re.search(r"condition number.*? from (\S+) to (\S+)\.(?: |$)", " ".join(findings))
+    said = re.search(r"condition number, .*? from (\S+) to (\S+)[. ] ?", prose(study))
     assert [value(said[1]), value(said[2])] == pytest.approx([before, after], rel=0.05)

@@ -139,7 +139,7 @@ def test_prose_and_figures_follow_the_data(study_of, case):
             for axes in plot(study):
                 assert_legible(canvas.make_room(axes))
     brief = prose(study, "brief.qmd")
-    assert not re.search(r"(?i)insurance|smok|descent|gradient|\bnan\b|\binf\b|\bNone\b", brief)
+    assert not re.search(r"(?i)insurance|smok|descent|gradient|\bnan\b|\binf\b|(?-i:None)", brief)
 
 
 def test_insurance_verdicts(insurance):

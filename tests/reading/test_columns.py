@@ -68,6 +68,16 @@ def test_any_locale_reads_back_what_was_written(read, cents, marks, frame, sep):
     np.testing.assert_array_equal(read(cells, sep=sep)[1][: len(cents)], np.divide(cents, 100))
 
 
+@given(
+    st.lists(st.tuples(st.floats(1.1, 9.8), st.sampled_from([-1, 1]), st.integers(-12, 3))),
+    st.sampled_from(["{!r}", "{:.5e}", "{:+.5E}", "{:.8g}"]),
+)
+def test_floats_read_back_however_a_program_printed_them(read, parts, form):
+    numbers = [-6.8125e-05, 0.5, *(sign * size * 10.0**power for size, sign, power in parts)]
+    cells = [form.format(number) for number in numbers]
+    np.testing.assert_array_equal(read(cells)[1][: len(cells)], list(map(float, cells)))
+
+
 def test_a_number_that_reads_two_ways_needs_the_option(read):
     with pytest.raises(InputError, match=r"'x': 1\.251 could be 1251 or 1\.251.*--decimal"):
         read(["1.251", "2.500"], sep=";")

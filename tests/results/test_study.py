@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 import subprocess
 import sys
 from dataclasses import asdict
@@ -87,7 +88,10 @@ def test_real_tables(reference, position):
     assert [leak.drop for leak in screening.leaks] == ["单价"] * path.name.startswith("changchun")
     assert study.schema.source.rows_read == int(source["rows"])
     assert study.descent_gap < 1e-5 and screening.odd_prices is None
-    assert study.test_rows < 700 or 0.87 <= study.coverage <= 0.93
+    # One split of a small table is too noisy to judge, so take enough for 2,000 test rows.
+    seeds = range(1, math.ceil(2000 / study.test_rows))
+    others = [run_study(Settings(path, source["target"], seed=seed)).coverage for seed in seeds]
+    assert 0.87 <= np.mean([study.coverage, *others]) <= 0.93
     assert "insurance" not in prose(study)
 
 
