@@ -92,6 +92,13 @@ def large_tables() -> None:
         )
         within("`predict`, 1,000,000 rows", ours, "pandas, read and write", theirs, 1.5)
 
+        explained = timed("price-report", *predict, "--explain", cwd=folder)
+        output = pd.read_csv(folder / "priced.csv")
+        read = timed(sys.executable, "-c", "import pandas; pandas.read_csv('1.csv')", cwd=folder)
+        write = seconds(lambda: output.to_csv(folder / "copy.csv", index=False), 1, warm_up=False)
+        work = "`predict --explain`, 1,000,000 rows"
+        within(work, explained, "pandas, read and write that output", read + write, 1.5)
+
         write_listings(folder / "10.csv", 10)
         ten = timed("price-report", "render", "10.csv", cwd=folder, repeats=1)
         unit = 1024**3 if sys.platform == "darwin" else 1024**2

@@ -68,6 +68,7 @@ def test_any_locale_reads_back_what_was_written(read, cents, marks, frame, sep):
     np.testing.assert_array_equal(read(cells, sep=sep)[1][: len(cents)], np.divide(cents, 100))
 
 
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.tuples(st.floats(1.1, 9.8), st.sampled_from([-1, 1]), st.integers(-12, 3))),
     st.sampled_from(["{!r}", "{:.5e}", "{:+.5E}", "{:.8g}"]),
