@@ -82,7 +82,7 @@ def _pooling(feature: Category, train: Table, test: Table) -> str:
     counts = [f"{rare:,} rare level{'s' * int(rare > 1)}"] * bool(rare)
     counts += [f"{unseen:,} test row{'s' * (unseen > 1)} with a new level"] * bool(unseen)
     return (
-        f"{' and '.join(counts)} counted as {feature.labels[feature.pool]} by the textbook runs"
+        f"{' and '.join(counts)} counted as {feature.labels[feature.pool]} in the linear runs"
         if counts
         else ""
     )

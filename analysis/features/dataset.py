@@ -61,6 +61,7 @@ class Dataset:
     test: Sample
     bowl: Bowl  # of the training rows, unscaled
     ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
+    texts: tuple[dict[str, pa.Array], ...]  # for each side, its file's columns of text, as typed
     # For the next run to compare with: a key and the price of each row of the main file.
     fingerprints: tuple[Keys, Array]
     profile: list[dict[str, Any]]
@@ -101,16 +102,18 @@ def prepare(settings: Settings) -> Dataset:
         underdetermined,
     )
     bowl = bowl.select(np.flatnonzero(kept))
-    names, main = (
-        [name for name in train.values if name in used],
-        [train, test][: 2 - bool(test_source)],
-    )
-    keys, y = (
-        np.concatenate(own)
-        for own in zip(*((row_keys(one, names), one.y) for one in main), strict=True)
-    )
-    ids = _ids(train, test)
-    return Dataset(settings, schema, training, testing, bowl, ids, (keys, y), profile(main, names))
+    names = [name for name in train.values if name in used]
+    main = [train] if test_source else [train, test]
+    keys = np.concatenate([row_keys(side, names) for side in main])
+    fingerprints = keys, np.concatenate([side.y for side in main])
+    texts = tuple(_texts(side, features) for side in (train, test))
+    ids, summary = _ids(train, test), profile(main, names)
+    return Dataset(settings, schema, training, testing, bowl, ids, texts, fingerprints, summary)
+
+
+def _texts(table: Table, features: list[Feature]) -> dict[str, pa.Array]:
+    names = (one.name for one in features if isinstance(one, Category))
+    return {name: table.sheet.cells[table.sheet.find(name)] for name in names}
 
 
 def _learn(train: Table) -> list[Feature]:

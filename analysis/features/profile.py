@@ -22,7 +22,7 @@ class Shift:
     level: str | None  # if so, the values are its share of the rows; if not, the column's mean
     before: float
     after: float
-    of_added_rows: bool
+    among: str  # the rows that are compared with the earlier table: "added", "repriced" or "all"
 
 
 def profile(sides: list[Table], names: Iterable[str]) -> list[dict[str, Any]]:
@@ -55,7 +55,7 @@ def _summaries(values: Any, levels: list[Any]) -> Iterator[tuple[str | None, dic
             yield level, {"rows": len(x), "mean": float(x.mean()), "spread": float(x.std())}
 
 
-def shifts(earlier: list[Mapping[str, Any]], table: Table, of_added_rows: bool) -> list[Shift]:
+def shifts(earlier: list[Mapping[str, Any]], table: Table, among: str) -> list[Shift]:
     """For each column its largest shift, if that is clear; the largest first."""
     columns, found = table.values | {table.target.name: table.y}, []
     for name in columns:
@@ -66,8 +66,7 @@ def shifts(earlier: list[Mapping[str, Any]], table: Table, of_added_rows: bool) 
             gap, spread = abs(now["mean"] - then["mean"]), max(now["spread"], then["spread"])
             chance = STANDARD_ERRORS * spread * np.sqrt(1 / now["rows"] + 1 / then["rows"])
             if gap > max(chance, LEAST_SHIFT * spread):
-                sizes[Shift(name, level, then["mean"], now["mean"], of_added_rows)] = gap / (
-                    spread or gap
-                )
+                shift = Shift(name, level, then["mean"], now["mean"], among)
+                sizes[shift] = gap / (spread or gap)
         found += sorted(sizes.items(), key=lambda pair: -pair[1])[:1]
     return [shift for shift, _ in sorted(found, key=lambda pair: -pair[1])]

@@ -44,7 +44,9 @@ EXPERIMENTS = [
     Experiment("log_smeared", "Log, smeared", smeared(_LOG)),
     Experiment("log_link", "Log of the mean", log_of_the_mean),
     Experiment("exact", "Direct solution", solve),
-    Experiment("shaped", "Shaped", shaped_plain, alternatives=(shaped_log, shaped_log_capped)),
+    Experiment(
+        "shaped", "Curves and steps", shaped_plain, alternatives=(shaped_log, shaped_log_capped)
+    ),
 ]
 
 

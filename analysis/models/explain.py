@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.features.encoding import hold
-from analysis.features.terms import Inputs
+from analysis.features.encoding import Feature, hold
+from analysis.features.terms import Inputs, take
 from analysis.models.model import Formula, Guards
 
 
@@ -28,6 +28,23 @@ def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
         )
         for columns in dict.fromkeys([*terms, *parts])
     }
+
+
+def interactions(
+    formula: Formula, features: list[Feature], inputs: Inputs
+) -> dict[tuple[str, ...], float]:
+    """For each pair, largest first, how far one column's effect typically depends on the other."""
+    found, feature_of = {}, {feature.name: feature for feature in features}
+    shuffled = take(inputs, np.random.default_rng(0).permutation(len(inputs[features[0].name])))
+    for columns, piece in pieces(formula).items():
+        if len(columns) == 2:
+            first = {key: shuffled[key] for key in feature_of[columns[0]].usual()}
+            before = piece.weighted_sum(inputs | first) - piece.weighted_sum(inputs)
+            # The same change of the first column, where the second has other values.
+            back = {key: inputs[key] for key in first}
+            after = piece.weighted_sum(shuffled) - piece.weighted_sum(shuffled | back)
+            found[columns] = float(np.abs(after - before).mean())
+    return dict(sorted(found.items(), key=lambda pair: -pair[1]))
 
 
 def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dict[str, Array]]:
@@ -56,11 +73,7 @@ def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dic
     start, total = formula.weighted_sum(reference), sum(added.values(), np.zeros(rows))
     base = float(guards.bound(formula, formula.price_of(start))[0])
     in_range = guards.bound(formula, formula.price_of(start + total))
-    slope = (
-        (formula.price_of(start + 1e-6) - formula.price_of(start)) / 1e-6
-        if formula.multiplies
-        else 1.0
-    )
+    slope = (formula.price_of(start + 1e-3) - formula.price_of(start)) / 1e-3
     stretch = np.divide(
         in_range - base, total, out=np.full(rows, slope), where=np.abs(total) > 1e-9
     )

@@ -3,10 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.core.arrays import Array
+from analysis.features.term_names import as_typed
 from analysis.paper.canvas import GREY, INK, hues, tick
 from analysis.paper.text import wrap
 from analysis.reading.dates import as_date
@@ -48,7 +50,7 @@ def _panel(title: str, height: float = 2.15) -> Axes:
 def _rows_panel(title: str, labels: list[str]) -> Axes:
     wrapped = [wrap(label, 25) for label in labels]
     lines = 1 + max(label.count("\n") for label in wrapped)
-    axes = _panel(title, max(2.15, 0.8 + len(labels) * (0.02 + _LINE * lines * 0.9)))
+    axes = _panel(title, max(2.15, 0.8 + len(labels) * (0.04 + _LINE * lines * 0.9)))
     axes.set_yticks(range(len(labels)), wrapped, fontsize=7.5, linespacing=0.95)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.locator_params(axis="x", nbins=3)
@@ -80,7 +82,7 @@ def _effect(study: Study, effect: Effect) -> Axes:
         )
         axes.set_ylabel(_scale_name(study))
         axes.margins(y=0.12)
-        _label_dates(axes.xaxis, effect.kind == "date")
+        _label_numbers(axes.xaxis, effect.kind == "date")
         return axes
     titles = {"levels": "{}", "words": "Words in {}"}
     title = titles.get(effect.kind, f"The {effect.kind} of {{}}").format(effect.column)
@@ -103,16 +105,24 @@ def _pair_map(study: Study) -> list[Axes]:
     across, up, title = found.across, found.up, "The leading pair, together"
     axes = _rows_panel(title, up.labels) if up.labels else _panel(title)
     added = _in_units(study, found.added)
-    reach = float(np.nanquantile(np.abs(added), 0.98)) or 1.0
+    reach = float(np.nanquantile(np.abs(found.added), 0.98)) or 1.0
+    low, high = _in_units(study, np.array([-reach, reach]))
+    norm = TwoSlopeNorm(0, low, high)
     cells = axes.pcolormesh(
-        across.edges, up.edges, added, cmap="RdBu_r", vmin=-reach, vmax=reach, rasterized=True
+        across.edges, up.edges, added, cmap="RdBu_r", norm=norm, rasterized=True
     )
     axes.set_facecolor("#cccccc")
-    scale = axes.figure.colorbar(cells, format=FuncFormatter(tick), ticks=MaxNLocator(4), pad=0.02)
+    scale = axes.figure.colorbar(
+        cells,
+        format=FuncFormatter(tick),
+        ticks=[float(f"{0.7 * end:.1g}") for end in (low, 0, high)],
+        pad=0.02,
+    )
     scale.set_label(_scale_name(study), fontsize=7.5)
     axes.set(xlabel=wrap(across.column, 28), ylabel=wrap(up.column, 26))
     _label_side(axes.xaxis, across)
-    _label_dates(axes.yaxis, up.is_date)
+    if not up.labels:
+        _label_numbers(axes.yaxis, up.is_date)
     return [axes]
 
 
@@ -121,10 +131,13 @@ def _label_side(axis: Axis, side: Side) -> None:
         axis.set_ticks(
             range(len(side.labels)), [wrap(one, 12) for one in side.labels], rotation=90, fontsize=7
         )
-    _label_dates(axis, side.is_date)
+    else:
+        _label_numbers(axis, side.is_date)
 
 
-def _label_dates(axis: Axis, is_date: bool) -> None:
+def _label_numbers(axis: Axis, is_date: bool) -> None:
     if is_date:
         axis.set_major_locator(MaxNLocator(2))
         axis.set_major_formatter(FuncFormatter(lambda years, position: as_date(years)))
+    elif max(map(abs, axis.get_data_interval())) < 1e4:  # or a year would read 2.01k
+        axis.set_major_formatter(FuncFormatter(lambda value, position: as_typed(round(value, 12))))

@@ -45,18 +45,18 @@ def surprises(study: Study) -> str | None:
     found = [*study.brief.surprises.dear, *study.brief.surprises.cheap]
     if not found:
         return None
+    # Long names leave room for fewer.
+    names = list(found[0].inputs)
+    names = names if len("".join(names)) < 120 else names[:3]
     rows = [
         [
             f"{one.row}{' (test file)' * one.in_test_file}",
             *(escape(amount(price, study.unit)) for price in (one.actual, one.predicted)),
-            *(escape(shorten(value, 30)) for value in one.inputs.values()),
+            escape("; ".join(f"{name}: {shorten(one.inputs[name], 60)}" for name in names)),
         ]
         for one in found
     ]
-    header = ["Row", "Actual", "Expected", *map(escape, found[0].inputs)]
-    words = (" ".join(cells).split() for cells in zip(header, *rows, strict=True))
-    rules = ["-" * (2 + min(max(map(len, own)), 24)) + ":" for own in words]  # room for any word
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
+    return pipe_table({"Row": 8, "Actual": 12, "Expected": 12, "Leading inputs": 68}, rows)
 
 
 def reading(study: Study) -> str:
@@ -68,9 +68,8 @@ def reading(study: Study) -> str:
     left_out = defaultdict(list)
     for one in (one for one in columns if one.role == "dropped"):
         left_out[one.note].append(one.name)
-    rows += [
-        ["Left out", f"{listing(names, 6)} ({why})"] for why, names in list(left_out.items())[:8]
-    ]
+    for why, names in list(left_out.items())[:8]:
+        rows.append(["Left out", f"{listing(names, 6)} ({why})"])
     rank = {driver.column: at for at, driver in enumerate(study.brief.drivers)}
     noted = [one for one in columns if one.role != "dropped" and (one.missing or one.number.unit)]
     noted = [study.schema.target, *sorted(noted, key=lambda one: rank[one.name])[:NOTED_COLUMNS]]

@@ -123,8 +123,10 @@ def race(study: Study) -> list[Axes]:
     for (name, path), hue, dash in zip(
         runs.paths.items(), hues(4), ("-", "--", ".-", ":"), strict=True
     ):
-        loss.plot(np.maximum(runs.excess(name), 1e-9), dash, color=hue, label=name)
-        way.plot(*path[:, [0, 2]].T, dash, color=hue, lw=1.1)
+        loss.plot(
+            np.maximum(runs.excess(name)[: runs.DRAWN + 1], 1e-9), dash, color=hue, label=name
+        )
+        way.plot(*path[: runs.DRAWN + 1, [0, 2]].T, dash, color=hue, lw=2.6 if dash == "-" else 1.1)
     loss.set_ylim(1e-8, 1e3)
     way.set(xlim=(-0.3, 7), ylim=(-0.4, 7))
     log_scale(loss, "y")
@@ -147,13 +149,13 @@ def scaling_curves(study: Study) -> Axes:
 
 
 def curves(study: Study, title: str, names: Iterable[str], legend_rows: int) -> Axes:
-    axes = panel(title, "epoch + 1", "loss J", legend_rows=legend_rows)
+    axes = panel(title, "epoch + 1", "loss", legend_rows=legend_rows)
     runs = {name: study.experiments[name].trained.losses for name in names}
     start = max(losses[0] for losses in runs.values())
     for name, losses in runs.items():
         shown = np.maximum(losses, 1e-12 * start)  # below this, a loss is rounding error
         epochs, dash = np.arange(1, len(losses) + 1), _DASHES.get(name, "-")
-        marker = "." * (len(losses) == 1)
+        marker = "." * (len(losses) < 5)
         axes.plot(epochs, shown, dash + marker, color=colour(name), label=named(study, name))
     lowest = max(min(losses.min() for losses in runs.values()), 1e-12 * start)
     axes.set(xlim=(0.9, 1.2 * max(map(len, runs.values()))), ylim=(lowest / 1.5, 4 * start))

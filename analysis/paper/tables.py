@@ -161,7 +161,7 @@ def formula(study: Study) -> str | None:
         for position, one in enumerate(group):
             name = f"**{escape(one.name)}**" if one.found else escape(one.name)
             sign = "−" if one.weight < 0 else "+"
-            effect = "″" if position else number(one.effect, 2)
+            effect = "" if position else number(one.effect, 2)
             weight = "" if one.table else f"{sign}\u00a0{number(abs(one.weight), 4)}"
             rows.append([weight, name, effect])
     rows.append([number(study.formula("shaped").intercept, 4), "(intercept)", ""])

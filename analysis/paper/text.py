@@ -115,7 +115,7 @@ def amount(value: float | None, unit: str) -> str:
         return "a number too large to compute"
     digits = number(abs(value))
     written = unit + digits if unit in tuple("$£€¥₹") else f"{digits}\u00a0{unit}".strip()
-    return "−" * (value < 0) + written
+    return f"−{written}" if value < 0 else written
 
 
 def listing(names: Sequence[str], most: int = 8) -> str:

@@ -103,6 +103,7 @@ def _filters(study: Study) -> dict[str, Callable[..., str]]:
             as_date(value) if column in dates else text.number(value, 4)
         ),
         "group": partial(brief_tables.group, study=study),
+        "unit_of": lambda name: next(c.number.unit for c in study.schema.columns if c.name == name),
         "shell": shlex.quote,
     }
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Indices
 from analysis.core.scores import finite
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import Category
+from analysis.features.encoding import Category, Feature
 from analysis.models.training import Training
 from analysis.results.effects import Driver, Effect, find_drivers, find_effects
-from analysis.results.pair_map import PairMap, find_map
-from analysis.results.segments import Accuracy, Segment, find_segments
+from analysis.results.pair_map import PairMap, find_map, leading_pairs
+from analysis.results.segments import BIASED, Accuracy, Segment, find_segments
 from analysis.results.surprises import Surprises, find_surprises
-from analysis.results.uncertainty import independent_units
+from analysis.results.uncertainty import FEWEST_UNITS, independent_units, margin_of_mean
 
 NEGLIGIBLE = 0.02  # of the leading column's importance
 
@@ -24,9 +24,12 @@ class Briefing:
     of_the_mean: Accuracy
     median_error: float
     median_share: float | None  # of each row's own price
+    median_width: float | None  # of the intervals
+    bias_is: str | None  # "high" or "low", by more than chance and by enough to matter
     drivers: list[Driver]
     leading: list[str]  # the columns of those that are not negligible
     effects: list[Effect]
+    pairs: list[tuple[str, ...]]  # of columns whose effects depend on each other, most first
     pair_map: PairMap | None
     segments: list[Segment]
     surprises: Surprises
@@ -39,22 +42,39 @@ class Briefing:
         drivers = find_drivers(training, data.train)
         least = NEGLIGIBLE * drivers[0].importance
         leading = [driver.column for driver in drivers if driver.importance > least]
-        pair_map = find_map(training.pricer, data.train)
+        pricer, features = training.pricer, training.pricer.guards.features
+        pairs = leading_pairs(pricer.formula, features, data.train)
+        pair_map = find_map(pricer, data.train, pairs[0]) if pairs else None
         mapped = pair_map.columns if pair_map and pair_map.inseparable else []
         feature_of = {feature.name: feature for feature in data.schema.features}
         ranked = [feature_of[driver.column] for driver in drivers]
-        groupable = [one for one in ranked if not isinstance(one, Category) or len(one.labels) > 1]
+        # Free text may hold names, so it is shown only where the price depends on it.
+        shown = [one for one in ranked if one.name in leading or not _is_free_text(one)]
         units = independent_units(data.test, data.settings.split == "ordered")
-        errors = np.abs(test["best"] - y)
+        errors, accuracy = np.abs(test["best"] - y), Accuracy.of(y, *priced)
         return cls(
-            accuracy=Accuracy.of(y, *priced),
+            accuracy=accuracy,
             of_the_mean=Accuracy.of(y, test["baseline"], *priced[1:]),
             median_error=float(np.median(errors)),
             median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
+            median_width=finite(np.median(test["upper"] - test["lower"])),
+            bias_is=_clear_bias(test["best"] - y, accuracy, units),
             drivers=drivers,
             leading=leading,
             effects=find_effects(training, data.train, [c for c in leading if c not in mapped]),
+            pairs=pairs,
             pair_map=pair_map,
-            segments=find_segments(data.test, priced, groupable, units),
-            surprises=find_surprises(data, training, fitted, test["best"], ranked),
+            segments=find_segments(data.test, priced, ranked, units),
+            surprises=find_surprises(data, training, fitted, test["best"], shown),
         )
+
+
+def _is_free_text(feature: Feature) -> bool:
+    return isinstance(feature, Category) and bool(feature.words)
+
+
+def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None:
+    if units.max() + 1 < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
+        return None
+    margin = margin_of_mean(errors, units)
+    return "high" if errors.mean() > margin else "low" if errors.mean() < -margin else None

@@ -90,7 +90,7 @@ def compare_runs(earlier: Earlier, data: Dataset, results: Mapping[str, Any]) ->
         rows_added=int(added.sum()),
         rows_removed=removed,
         rows_repriced=int(repriced.sum()),
-        shifted=_shifted(earlier, table, added),
+        shifted=_shifted(earlier, table, added, repriced),
         previous_model=_rescore(earlier, table.y, priced, keys, added, repriced),
     )
 
@@ -111,13 +111,14 @@ def _match(earlier: Earlier, keys: Keys, y: Array) -> tuple[Mask, Mask, int]:
     return ~same & ~repriced, repriced, int((~found).sum())
 
 
-def _shifted(earlier: Earlier, table: Table, added: Mask) -> list[Shift] | None:
+def _shifted(earlier: Earlier, table: Table, added: Mask, repriced: Mask) -> list[Shift] | None:
     """A small batch would be lost among the old rows, so it is judged alone."""
     if "profile" not in earlier.results:
         return None
-    of_added = bool(added.sum() >= FEWEST_UNITS)
-    rows = table.take(np.flatnonzero(added)) if of_added else table
-    return shifts(earlier.results["profile"], rows, of_added)
+    for among, rows in (("added", added), ("repriced", repriced)):
+        if rows.sum() >= FEWEST_UNITS:
+            return shifts(earlier.results["profile"], table.take(np.flatnonzero(rows)), among)
+    return shifts(earlier.results["profile"], table, "all")
 
 
 def _rescore(

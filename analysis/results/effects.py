@@ -16,7 +16,7 @@ from analysis.models.training import Training
 from analysis.reading.dates import CALENDAR
 from analysis.reading.levels import FEWEST_IN_LEVEL
 
-SHUFFLED_ROWS, AVERAGED_ROWS = 4000, 250
+SHUFFLED_ROWS, AVERAGED_ROWS, ROWS_IN_A_FOLD = 4000, 2000, 200
 DRAWN_COLUMNS, POINTS, MOST_LABELS = 4, 41, 10
 CURVES = ("number", "date", "hour")  # the kinds of effect that are drawn as a line
 
@@ -38,6 +38,7 @@ class Effect:
     margin: Array  # about two standard errors
     rows: Array  # how many training rows each value stands for
     more: int  # levels or words that are not shown
+    by_row: Array  # (values, some rows), which differ if the column is in a pair
 
     @property
     def spread(self) -> float:
@@ -153,22 +154,26 @@ def _of_levels(feature: Category, inputs: Inputs) -> Iterator[_View]:
 
 
 def _effect(column: str, view: _View, training: Training, sample: Sample) -> Effect:
-    def averages(formula: Formula) -> Array:
+    def set_to_each_value(formula: Formula, rows: int) -> Array:
         own = about(formula, column)
         alone = all(len(columns) == 1 for columns in pieces(own))
-        others, points = sample.at_most(1 if alone else AVERAGED_ROWS), len(view.values)
+        others, points = sample.at_most(1 if alone else rows), len(view.values)
         inputs = take(others.inputs, np.tile(np.arange(len(others)), points))
         inputs |= take(view.settings, np.repeat(np.arange(points), len(others)))
-        added = own.weighted_sum(inputs).reshape(points, -1).mean(axis=1)
-        return np.asarray(added - np.average(added, weights=view.rows))
+        added = own.weighted_sum(inputs).reshape(points, -1)
+        return np.asarray(added - np.average(added, axis=0, weights=view.rows))
 
-    added = averages(training.pricer.formula)
+    def rough(formula: Formula) -> Array:
+        return np.asarray(set_to_each_value(formula, ROWS_IN_A_FOLD).mean(axis=1))
+
+    formula = training.pricer.formula
+    by_row, whole = set_to_each_value(formula, AVERAGED_ROWS), rough(formula)
     # A jackknife: leaving out a fifth of the rows moves an estimate by half its standard error.
-    moves = np.array([averages(model.formula) - added for model in training.fold_models])
+    moves = np.array([rough(model.formula) - whole for model in training.fold_models])
     variance = 4 * np.mean(moves**2, axis=0)
     # So few folds can agree by luck, so no value is taken to be surer than the column's median.
     margin = 2 * np.sqrt(np.maximum(variance, np.median(variance)))
-    return Effect(column, view.kind, view.values, added, margin, view.rows, 0)
+    return Effect(column, view.kind, view.values, by_row.mean(axis=1), margin, view.rows, 0, by_row)
 
 
 def _fewer_labels(effect: Effect) -> Effect:
@@ -186,4 +191,5 @@ def _fewer_labels(effect: Effect) -> Effect:
         effect.margin[shown],
         effect.rows[shown],
         more,
+        effect.by_row[shown],
     )

@@ -8,10 +8,12 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.encoding import Category, Feature, hold
 from analysis.features.sample import Sample
 from analysis.features.terms import Inputs
-from analysis.models.explain import pieces
+from analysis.models.explain import interactions, pieces
+from analysis.models.model import Formula
 from analysis.models.pricer import Pricer
 
 MOST_LEVELS = 8
+SLIGHT = 0.02  # of the spread of the whole weighted sum
 TWINS = 0.85  # a correlation past which the model cannot well tell two columns apart
 
 
@@ -37,16 +39,19 @@ class PairMap:
         return [self.across.column, self.up.column]
 
 
-def find_map(pricer: Pricer, train: Sample) -> PairMap | None:
-    inputs = hold(pricer.guards.features, train.at_most(20_000).inputs)
-    own = pieces(pricer.formula)
-    sums = {
-        columns: piece.weighted_sum(inputs) for columns, piece in own.items() if len(columns) == 2
-    }
-    if not sums:
-        return None
-    pair = max(sums, key=lambda columns: np.abs(sums[columns] - np.median(sums[columns])).mean())
-    added = sums[pair] + sum(own[(name,)].weighted_sum(inputs) for name in pair if (name,) in own)
+def leading_pairs(
+    formula: Formula, features: list[Feature], train: Sample
+) -> list[tuple[str, ...]]:
+    """Those whose dependence on each other moves the usual row, and not just a few odd ones."""
+    inputs = hold(features, train.at_most(2000).inputs)
+    least = SLIGHT * formula.weighted_sum(inputs).std()
+    return [pair for pair, size in interactions(formula, features, inputs).items() if size > least]
+
+
+def find_map(pricer: Pricer, train: Sample, pair: tuple[str, ...]) -> PairMap:
+    inputs, own = hold(pricer.guards.features, train.at_most(20_000).inputs), pieces(pricer.formula)
+    mapped = (own[columns] for columns in (pair, pair[:1], pair[1:]) if columns in own)
+    added = np.sum([piece.weighted_sum(inputs) for piece in mapped], axis=0)
     features = [one for one in pricer.guards.features if one.name in pair]
     features.sort(key=lambda one: (isinstance(one, Category), "lat" in one.name.lower()))
     cells = int(np.clip(np.sqrt(len(added)) / 3, 6, 40))
@@ -78,6 +83,8 @@ def _side(feature: Feature, inputs: Inputs, cells: int) -> tuple[Side, Indices]:
         low, high = np.quantile(x, [0.002, 0.998])
         low, high = (low, high) if low < high else (values[0], values[-1])
         edges = np.linspace(low, high, cells + 1)
+        if (values % 1 == 0).all():  # or a cell could fall between two whole numbers
+            edges = np.unique(np.r_[low - 1, edges[1:].round()]) + 0.5
     place = np.searchsorted(edges, x, "right") - 1
     place[place == len(edges) - 1] = -1
     return Side(feature.name, edges, [], feature.is_date), place

@@ -57,7 +57,8 @@ def find_segments(
         )
 
     found = [(segment(None, rows, priced[0], None), rows) for rows in _bands(priced[0], BANDS)]
-    for feature in leading[:COLUMNS]:
+    groupable = [one for one in leading if _has_large_groups(one, test)]
+    for feature in groupable[:COLUMNS]:
         x = test.inputs[feature.name]
         if isinstance(feature, Category):
             found += [
@@ -73,6 +74,14 @@ def find_segments(
         replace(one, faults=_faults(one.accuracy, test.y, priced, rows, units, confidence))
         for one, rows in found
     ]
+
+
+def _has_large_groups(feature: Feature, test: Sample) -> bool:
+    """A number has; a category has if its commonest levels hold a third of the rows."""
+    if not isinstance(feature, Category):
+        return True
+    named = _levels(feature, test.inputs[feature.name])
+    return bool(sum(rows.mean() for level, rows in named if level is not None) > 1 / 3)
 
 
 def _bands(x: Array, most: int) -> Iterator[Mask]:
@@ -110,12 +119,13 @@ def _faults(
 
     errors, missed = prices - y, (y < lower) | (y > upper)
     usual = np.abs(errors[~rows]).sum() / (np.abs(y[~rows]).sum() or np.inf)
+    overall = np.abs(errors).sum() / (np.abs(y).sum() or np.inf)
     tests = {
         "too_high": own.bias > BIASED and clearly_above_zero(errors),
         "too_low": own.bias < -BIASED and clearly_above_zero(-errors),
         "uncovered": missed[rows].mean() > 1 - LEVEL + UNCOVERED
         and clearly_above_zero(missed - (1 - LEVEL)),
-        "noisy": own.share > max(NOISY * usual, 0.01)
+        "noisy": own.share > max(NOISY * usual, 1.1 * overall, 0.01)
         and clearly_above_zero(np.abs(errors) - usual * np.abs(y)),
     }
     return [fault for fault, holds in tests.items() if holds]

@@ -48,6 +48,7 @@ COMPARISONS = (
     ("log", "scaled", "mape"),
     ("log_smeared", "log", "rmse"),
     ("log_link", "log", "rmse"),
+    ("log_link", "log", "mape"),
     ("log_link", "scaled", "rmse"),
     ("scaled", "baseline", "rmse"),
     ("shaped", "scaled", "rmse"),
@@ -205,10 +206,8 @@ def _sample(data: Dataset) -> Dataset:
     train, test = (
         part.at_most(shown_rows(len(data.schema.terms))) for part in (data.train, data.test)
     )
-    keys, y = data.fingerprints
-    return replace(
-        data, train=train, test=test, ids=None, fingerprints=(keys[:0].copy(), y[:0].copy())
-    )
+    no_rows = np.zeros(0, np.uint64), np.zeros(0)
+    return replace(data, train=train, test=test, ids=None, texts=(), fingerprints=no_rows)
 
 
 def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from analysis.core.arrays import Array
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import DIGEST, Category, Feature
+from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.features.term_names import as_typed
 from analysis.features.terms import input_key
@@ -23,7 +24,7 @@ class Surprise:
     in_test_file: bool
     actual: float
     predicted: float
-    inputs: dict[str, str]  # of the leading columns, as the model sees them
+    inputs: dict[str, str]  # of the leading columns
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def find_surprises(
     rounding = 1e-6 * data.train.y.std()
 
     def surprise(sample: Sample, prices: Array, at: int) -> Surprise:
-        inputs = {one.name: _shown(one, sample[at : at + 1]) for one in leading[:COLUMNS]}
+        texts = data.texts[sample is data.test]
+        inputs = {one.name: _shown(one, sample[at : at + 1], texts) for one in leading[:COLUMNS]}
         own_file = sample is data.test and data.schema.test_source is not None
         row, actual = int(sample.rows[at]), float(sample.y[at])
         return Surprise(row, own_file, actual, float(prices[at]), inputs)
@@ -71,16 +73,10 @@ def _suspects(train: Sample, fitted: Array, training: Training) -> list[tuple[Sa
     return [(suspects, model(suspects.inputs))] if model else []
 
 
-def _shown(feature: Feature, row: Sample) -> str:
+def _shown(feature: Feature, row: Sample, texts: dict[str, pa.Array]) -> str:
     name, value = feature.name, row.inputs[feature.name][0]
-    if not isinstance(feature, Category):
-        if row.inputs.get(input_key(name, "missing"), [False])[0]:
-            return "(missing)"
-        return as_date(value) if feature.is_date else as_typed(float(f"{value:.7g}"))
-    if feature.ranked:
-        rank = int(row.inputs[input_key(name, "rank")][0])
-        if rank < len(feature.ranked) and not feature.ranked[rank].startswith(DIGEST):
-            return feature.ranked[rank]
-    codes = row.inputs[input_key(name, "words")][0] if feature.words else []
-    words = [feature.words[code] for code in codes if code < len(feature.words)]
-    return " ".join(words[:3]) + " …" if words else "(rare)"
+    if isinstance(feature, Category):
+        return str(texts[name][int(row.rows[0]) - 1].as_py() or "(missing)")
+    if row.inputs.get(input_key(name, "missing"), [False])[0]:
+        return "(missing)"
+    return as_date(value) if feature.is_date else as_typed(float(f"{value:.7g}"))

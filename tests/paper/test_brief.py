@@ -84,4 +84,13 @@ def test_what_was_left_out_is_in_the_opening(study_of):
     frame.loc[:2, "price"] = None
     opening = prose(study_of(frame, target="price"), "brief.qmd").split("# What drives")[0]
     assert "so per_m2 is left out" in opening
-    assert "Left out: 3 rows (target missing); 1 column (per_m2)." in opening
+    assert "Left out: 3 rows (target missing); per_m2 (" in opening
+
+
+def test_a_cap_and_an_overall_bias_are_named_only_where_they_are(study_of):
+    frame = homes(600)
+    capped = prose(study_of(frame.assign(price=frame.price.clip(upper=350_000))), "brief.qmd")
+    assert "are exactly 350,000, the highest" in capped
+    rising = frame.assign(price=frame.price * np.where(frame.index >= 420, 1.1, 1))
+    assert "those rows 9% too low" in prose(study_of(rising, split="ordered"), "brief.qmd")
+    assert not re.search("the highest\\.|too low", prose(study_of(frame), "brief.qmd"))

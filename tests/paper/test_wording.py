@@ -108,7 +108,7 @@ CASES = {
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check data row 188", "A few rows decide", "row 188 decides that RMSE", "without them"],
+        ["Check data row 188", "A few rows decide", "row 188 dominates that RMSE", "without them"],
         ["The log makes things worse", "are safe from", "no clear difference to RMSE"],
     ),
     "huge values": (

@@ -115,3 +115,24 @@ def test_mispriced_rows_are_found_wherever_they_fall(rows):
     for one in found.dear:
         assert one.predicted == pytest.approx(true_prices[one.row - 1], abs=30_000)
         assert one.inputs["town"] == frame.town[one.row - 1]
+
+
+def test_an_effect_that_depends_on_another_column_says_so_and_matches_predict(insurance):
+    table = pd.read_csv(Settings().files()["data"])
+    train = table.iloc[insurance.predictions.query("split == 'train'").row - 1]
+    bmi = contrasts(insurance)[2]
+    low, high = (
+        predict(insurance.pricer, train.assign(bmi=float(end))).prediction
+        for end in (bmi.first, bmi.second)
+    )
+    by_smoker = (high - low).groupby(train.smoker).mean()
+    assert bmi.size == pytest.approx((high - low).mean(), rel=0.01)
+    assert bmi.varies.partner == "smoker"
+    assert [bmi.varies.low, bmi.varies.high] == pytest.approx(list(by_smoker), rel=0.02)
+
+
+def test_a_row_to_look_at_shows_its_text_as_typed():
+    frame = homes(300)
+    frame.loc[7, ["town", "price"]] = "Little Nowhere", frame.price[7] + 90_000
+    first = run_study(Settings(frame)).brief.surprises.dear[0]
+    assert (first.row, first.inputs["town"]) == (8, "Little Nowhere")

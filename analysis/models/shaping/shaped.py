@@ -53,6 +53,8 @@ def _train(rows: TrainingRows, on_log: bool) -> Trained:
         STEPS_IN_A_FOLD if rows.is_fold else max(STEPS_IN_A_FOLD, min(STEPS, 10**6 // len(sample)))
     )
     losses, settled = descend(bench, loss, steps)
+    if on_log:  # back to the units of the Poisson loss
+        losses *= np.average(sample.y, weights=_evidence_of_rows(sample))
     formula = bench.formula("log" if on_log else "identity")
     if on_log and rows.settings.metric != "rmse":
         shift = _aim(sample.y, formula(sample.inputs), rows.settings.metric)

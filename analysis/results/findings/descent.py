@@ -1,6 +1,7 @@
 """Findings on descent itself: the warm-up, the explosion, and scaling."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -122,7 +123,8 @@ class Race:
     bowl: Bowl
     paths: dict[str, Array]  # theta before each epoch
 
-    EPOCHS: ClassVar[int] = 150
+    EPOCHS: ClassVar[int] = 3000
+    DRAWN: ClassVar[int] = 150  # and minibatches, which have stalled by then, stop there
     BETA: ClassVar[float] = 0.92
     BATCH: ClassVar[int] = 20
     GOAL: ClassVar[float] = 1e-3
@@ -136,6 +138,7 @@ class Race:
         return int(near[0]) if len(near) else None
 
     @classmethod
+    @cache
     def of(cls) -> "Race":
         X, y = warmup.load()
         bowl, rate, each = measure(X, y), warmup.RATE, len(y) // cls.BATCH
@@ -144,6 +147,6 @@ class Race:
             "fixed rate": iterate(bowl.gradient, start, fixed_rate(rate), cls.EPOCHS),
             "momentum": iterate(bowl.gradient, start, momentum(rate, cls.BETA), cls.EPOCHS),
             "conjugate steps": iterate(bowl.gradient, start, conjugate(bowl.H), len(start)),
-            "minibatches": iterate(batches, start, fixed_rate(rate), each * cls.EPOCHS)[::each],
+            "minibatches": iterate(batches, start, fixed_rate(rate), each * cls.DRAWN)[::each],
         }
         return cls(bowl, paths)

@@ -1,11 +1,12 @@
 """A leading column's effect, reduced to what one sentence can say."""
 
 from dataclasses import dataclass
-from math import expm1, floor, log10
+from math import copysign, expm1, floor, log10
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from analysis.core.arrays import Array
 from analysis.features.term_names import as_typed
 from analysis.reading.dates import as_date
 from analysis.results.effects import POINTS, Effect
@@ -14,8 +15,18 @@ from analysis.results.segments import Segment
 from analysis.results.study import Study
 
 SENTENCES, WEAK_GROUPS = 3, 4
+VARIED = 0.7  # of its mean; an effect that differs so much between rows describes few of them
 _TENTH = (POINTS - 1) // 10
 Shape: TypeAlias = Literal["rises", "falls", "uneven", "levels", "pair"]
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How a contrast differs from row to row, by its 5th and 95th percentiles, with their signs."""
+
+    partner: str  # the column that it depends on most
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Contrast:
     second: str
     size: float  # an amount; or if the model multiplies, a share of the first price
     twins: list[str]  # other numbers that move with it
+    varies: Variation | None = None
 
     @property
     def is_large(self) -> bool:
@@ -60,9 +72,19 @@ class Contrast:
         if effect.kind == "number" and (span := abs(values[1] - values[0])):
             values = [round(float(own), max(0, 2 - floor(log10(span)))) for own in values]
         start, end = (label(effect.kind, value) for value in values)
-        return cls(
-            effect.column, effect.kind, shape, start, end, size, _twins(effect.column, study)
-        )
+        twins = _twins(effect.column, study)
+        varies = _variation(effect.column, effect.by_row[second] - effect.by_row[first], study)
+        return cls(effect.column, effect.kind, shape, start, end, size, twins, varies)
+
+
+def _variation(column: str, gaps: Array, study: Study) -> Variation | None:
+    partners = [
+        own for pair in study.brief.pairs if column in pair for own in pair if own != column
+    ]
+    low, high = np.quantile(gaps, [0.05, 0.95])
+    if not partners or high - low < VARIED * abs(gaps.mean()):
+        return None
+    return Variation(partners[0], *(copysign(_size(end, study), end) for end in (low, high)))
 
 
 def _size(gap: float, study: Study) -> float:
@@ -86,7 +108,8 @@ def _twins(column: str, study: Study) -> list[str]:
     closeness = np.abs(bowl.covariance[numbers[column]]) / (
         bowl.spread * bowl.spread[numbers[column]] + 1e-300
     )
-    return [name for name, j in numbers.items() if name != column and closeness[j] > TWINS]
+    others = (one.column for one in study.brief.drivers if one.column in numbers.keys() - {column})
+    return [name for name in others if closeness[numbers[name]] > TWINS]
 
 
 def contrasts(study: Study) -> list[Contrast]:
@@ -95,7 +118,11 @@ def contrasts(study: Study) -> list[Contrast]:
     if (pair := brief.pair_map) and pair.inseparable:
         for column in [own for own in brief.leading if own in pair.columns][:1]:
             found[column] = Contrast.of_pair(pair, study)
-    return [found[column] for column in brief.leading if column in found][:SENTENCES]
+    told: list[Contrast] = []
+    for contrast in (found[column] for column in brief.leading if column in found):
+        if not any(contrast.column in earlier.twins for earlier in told):  # it is named there
+            told.append(contrast)
+    return told[:SENTENCES]
 
 
 def weakest(study: Study) -> list[Segment]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from analysis.models.intervals import LEVEL
 from analysis.models.training import MARGIN
+from analysis.results.pair_map import leading_pairs
 from analysis.results.study import Study
 from analysis.results.weights import Weight
 
@@ -35,6 +36,7 @@ class Shaped:
         extra = [one for one in weights if one.found]
         paid = study.verdict("shaped", "scaled", "rmse") == "better"
         products = [one for one in extra if paid and len(one.columns) == 2]
+        pairs = leading_pairs(study.formula("shaped"), study.schema.features, study.sample.train)
         jumps = (
             Jump(
                 one.name, one.weight > 0, abs(expm1(min(one.weight, 50)) if on_log else one.weight)
@@ -50,7 +52,7 @@ class Shaped:
             min(logs),
             level,
             extra,
-            products[0].columns if products else None,
+            pairs[0] if paid and pairs else None,
             next(jumps, None),
         )
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.core.arrays import Array
 from analysis.core.scores import explained_by_bins
 from analysis.features.encoding import Category
+from analysis.reading.columns import Column
 from analysis.results.effects import CURVES
 from analysis.results.study import Study
 
@@ -20,7 +22,8 @@ class TableFindings:
     test_rows_were_trained_on: bool
     judged: bool  # there are test rows enough for verdicts
     rows_left_out: bool
-    columns_left_out: list[str]
+    columns_left_out: list[Column]
+    capped_share: float | None  # of the prices, if so many are the highest that it looks like a cap
     draws_curves: bool  # in the brief
     draws_levels: bool
     sampled: bool  # the paper's own code works on some of the rows
@@ -39,13 +42,20 @@ class TableFindings:
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
             rows_left_out=bool(study.schema.source.left_out),
-            columns_left_out=[one.name for one in study.schema.columns if one.role == "dropped"],
+            columns_left_out=[one for one in study.schema.columns if one.role == "dropped"],
+            capped_share=_capped_share(study.target.sample),
             draws_curves=bool(kinds & set(CURVES)),
             draws_levels=bool(kinds - set(CURVES)),
             sampled=len(sample.train) + len(sample.test) < study.train_rows + study.test_rows,
             numbers=numbers[:2],
             category=next(iter(categories), None),
         )
+
+
+def _capped_share(prices: Array) -> float | None:
+    *others, highest = np.unique(prices, return_counts=True)[1].tolist()
+    capped = len(others) > 50 and highest > max(3 * max(others), len(prices) / 100, 10)
+    return float(highest / len(prices)) if capped else None
 
 
 def _leading(study: Study) -> tuple[list[str], list[str]]:
