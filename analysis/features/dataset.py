@@ -151,7 +151,7 @@ def _divide(settings: Settings) -> tuple[Table, Table, list[Indices], Screening]
             f"--group {group!r} makes {items.count} groups; a split needs {limits.FEWEST_GROUPS}"
         )
     places = split.queue(items, settings.split, settings.seed)
-    together = items.column, len(places) - len(np.unique(places))
+    together = items.column, len(places) - items.count
     if settings.test is None:
         front, back = split.cut(places)
         screening = Screening(leaks, odd, None, 0, *together)

@@ -98,7 +98,7 @@ def compare_runs(earlier: Earlier, data: Dataset, results: Mapping[str, Any]) ->
 def _paired(new: Keys, old: Keys) -> tuple[Mask, Mask]:
     """Which keys on each side find a partner. Each partner serves once."""
     new, old = (keys + mix(occurrence(keys).astype(np.uint64)) for keys in (new, old))
-    return np.isin(new, old), np.isin(old, new)
+    return np.isin(new, old, assume_unique=True), np.isin(old, new, assume_unique=True)
 
 
 def _match(earlier: Earlier, keys: Keys, y: Array) -> tuple[Mask, Mask, int]:
