@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 from typing import TypeAlias
 
@@ -33,10 +34,15 @@ def _hash_texts(texts: Iterable[str]) -> Keys:
     return np.frombuffer(b"".join(digests), dtype="<u8")
 
 
+@lru_cache(maxsize=8)  # a column's levels are hashed for the split, and again for each side
+def _hash_labels(labels: tuple[str, ...]) -> Keys:
+    return _hash_texts(labels)
+
+
 def _column_keys(name: str, values: Array | Levels) -> Keys:
     salt = _hash_texts([name])
     if isinstance(values, Levels):
-        return mix(_hash_texts(values.labels) ^ salt)[values.codes]
+        return mix(_hash_labels(tuple(values.labels)) ^ salt)[values.codes]
     # Rounded, so that a spreadsheet's last digit does not make it another row.
     fraction, exponent = np.frexp(np.where(np.isnan(values), np.inf, values))
     rounded = np.ldexp(np.round(fraction * 2**36), exponent) + 0.0
