@@ -107,7 +107,8 @@ def _one_side(
         adjust(by_misses, passes=1)
         # One column's narrowing can undo another's widening, so the last pass only widens.
         adjust(lambda scaled, touches: by_misses(scaled, touches).clip(0), passes=1)
-        limit = _limit(errors * np.exp(-logs)) or limit
+        # These rows now seem too well covered, but the widening was fitted to them: go halfway.
+        limit = float(np.sqrt(limit * (_limit(errors * np.exp(-logs)) or limit)))
     found = zip(axes, tables, strict=True)
     return limit, [Part([axis], table.tolist()) for (axis, _), table in found if table.any()]
 
