@@ -100,7 +100,7 @@ def large_tables() -> None:
         within(work, explained, "pandas, read and write that output", read + write, 1.5)
 
         write_listings(folder / "10.csv", 10)
-        ten = timed("price-report", "render", "10.csv", cwd=folder, repeats=1)
+        ten = timed("price-report", "render", "10.csv", "--out", "ten", cwd=folder, repeats=1)
         unit = 1024**3 if sys.platform == "darwin" else 1024**2
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / unit
         within(f"`render`, 10,000,000 rows (peak {peak:.1f} GiB)", ten, "1,000,000 rows", one, 11)

@@ -15,8 +15,9 @@ import pyarrow.csv
 
 from analysis.reading.cells import matches
 
+_OPERATORS = "-=+@＝＋－＠"
 # A spreadsheet that expects semicolons or tabs starts a new cell after one, quoted or not.
-_FORMULA = r"""(^|[;\t\r\n])([\s\p{Z}"]*[=+\-@＝＋－＠])"""
+_FORMULA = rf"""(^|[;\t\r\n])([\s\p{{Z}}"]*[{_OPERATORS}])"""
 _SIGNED_NUMBER = r"^ *[+-][\d.,]+([eE][+-]?\d+)?%? *$"
 
 
@@ -29,7 +30,7 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
             csv.writer(header, lineterminator="\n").writerow(names)
             file.write(header.getvalue().encode("utf-8-sig"))  # by that mark, Excel knows UTF-8
         table = pa.table(list(map(_inert, part.columns)), part.column_names)
-        texts = (column for column in table.columns if column.type == pa.string())
+        texts = (column for column in table.columns if _may_hold(column, '",\r\n'))
         quoted = any(matches(column, '[",\r\n]').any() for column in texts)
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
@@ -53,8 +54,15 @@ def save_csv(table: pa.Table, path: Path) -> None:
         draft.replace(target)
 
 
+def _may_hold(column: pa.Array, signs: str) -> bool:
+    """Whether a text column's bytes have any of these, which is far quicker than a pattern."""
+    chunks = getattr(column, "chunks", [column]) if column.type == pa.string() else []
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in chunks)
+    return any(sign.encode() in text for text in texts for sign in signs)
+
+
 def _inert(column: pa.Array) -> pa.Array:
-    if column.type != pa.string() or not (risky := matches(column, _FORMULA)).any():
+    if not _may_hold(column, _OPERATORS) or not (risky := matches(column, _FORMULA)).any():
         return column
     risky &= ~matches(column, _SIGNED_NUMBER)
     if not risky.any():
