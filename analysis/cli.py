@@ -67,7 +67,7 @@ _study_options = _together(
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="price-report")
 def commands() -> None:
-    """Price prediction by gradient descent, as a paper recomputed from your own table."""
+    """Price prediction by gradient descent, as a paper and a brief on your own table."""
 
 
 @commands.command()
