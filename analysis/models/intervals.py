@@ -19,7 +19,7 @@ LEVEL = 0.9
 _TAIL = 20  # one row in 20 may fall on each side
 FEWEST_ROWS = _TAIL - 1
 PREDICTION = input_key("", "prediction")  # an input of the width's parts, beside the columns
-MOST_COLUMNS = 100
+MOST_COLUMNS, HALF_TRUSTED_ROWS = 100, 500
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,9 @@ def _one_side(
         adjust(by_misses, passes=1)
         # One column's narrowing can undo another's widening, so the last pass only widens.
         adjust(lambda scaled, touches: by_misses(scaled, touches).clip(0), passes=1)
-        # These rows now seem too well covered, but the widening was fitted to them: go halfway.
-        limit = float(np.sqrt(limit * (_limit(errors * np.exp(-logs)) or limit)))
+        # These rows now seem too well covered. The fewer they are, the more of that is luck.
+        trust = len(errors) / (len(errors) + HALF_TRUSTED_ROWS)
+        limit *= ((_limit(errors * np.exp(-logs)) or limit) / limit) ** trust
     found = zip(axes, tables, strict=True)
     return limit, [Part([axis], table.tolist()) for (axis, _), table in found if table.any()]
 
