@@ -13,7 +13,7 @@ from analysis.results.effects import Driver, Effect, find_drivers, find_effects
 from analysis.results.pair_map import PairMap, find_map, leading_pairs
 from analysis.results.segments import BIASED, Accuracy, Segment, find_segments
 from analysis.results.surprises import Surprises, find_surprises
-from analysis.results.uncertainty import FEWEST_UNITS, independent_units, margin_of_mean
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, independent_units
 
 NEGLIGIBLE = 0.02  # of the leading column's importance
 
@@ -76,5 +76,6 @@ def _is_free_text(feature: Feature) -> bool:
 def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None:
     if units.max() + 1 < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
         return None
-    margin = margin_of_mean(errors, units)
-    return "high" if errors.mean() > margin else "low" if errors.mean() < -margin else None
+    if clearly_positive(errors, units):
+        return "high"
+    return "low" if clearly_positive(-errors, units) else None

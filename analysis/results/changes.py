@@ -17,7 +17,7 @@ from analysis.models.intervals import LEVEL
 from analysis.models.pricer import Pricer
 from analysis.reading.table import Table, read_new_rows
 from analysis.results.segments import BIASED, Accuracy
-from analysis.results.uncertainty import FEWEST_UNITS, margin_of_mean
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive
 
 
 @dataclass(frozen=True)
@@ -136,16 +136,15 @@ def _rescore(
     accuracy, usual = Accuracy.of(y, prices, lower, upper), earlier.results["best_test"]["mae"]
     units, errors = np.unique(keys[rows], return_inverse=True)[1], prices - y
 
-    def clearly_above_zero(values: Array) -> bool:
-        return bool(values.mean() > margin_of_mean(values, units))
-
     if units.max() + 1 < FEWEST_UNITS / 2 or accuracy.bias is None:
         verdict = "unknown"
-    elif abs(accuracy.bias) > BIASED / 3 and clearly_above_zero(np.sign(accuracy.bias) * errors):
+    elif abs(accuracy.bias) > BIASED / 3 and clearly_positive(
+        np.sign(accuracy.bias) * errors, units
+    ):
         verdict = "too_high" if accuracy.bias > 0 else "too_low"
-    elif usual and clearly_above_zero(np.abs(errors) - 1.2 * usual):
+    elif usual and clearly_positive(np.abs(errors) - 1.2 * usual, units):
         verdict = "noisier"
-    elif clearly_above_zero(((y < lower) | (y > upper)) - (1.03 - LEVEL)):
+    elif clearly_positive(((y < lower) | (y > upper)) - (1.03 - LEVEL), units):
         verdict = "uncovered"
     else:
         verdict = "holds"

@@ -34,21 +34,25 @@ class Effect:
     column: str
     kind: str  # "number", "date", "levels", "words", "month", "weekday" or "hour"
     values: list[Any]  # numbers at even steps through the rows, or labels
-    added: Array  # against the average row
+    by_row: Array  # (values, some rows), which differ if the column is in a pair
     margin: Array  # about two standard errors
     rows: Array  # how many training rows each value stands for
     more: int  # levels or words that are not shown
-    by_row: Array  # (values, some rows), which differ if the column is in a pair
+
+    @property
+    def added(self) -> Array:
+        """Against the average row."""
+        return np.asarray(self.by_row.mean(axis=1))
 
     @property
     def spread(self) -> float:
         return float(np.sqrt(np.average(self.added**2, weights=self.rows)))
 
 
-def about(formula: Formula, *columns: str) -> Formula:
-    """Just the terms and parts that depend on any of these columns."""
-    kept = [at for at, term in enumerate(formula.terms) if any(f.column in columns for f in term)]
-    parts = [part for part in formula.parts if set(part.columns) & set(columns)]
+def _about(formula: Formula, column: str) -> Formula:
+    """Just the terms and parts that depend on this column."""
+    kept = [at for at, term in enumerate(formula.terms) if any(f.column == column for f in term)]
+    parts = [part for part in formula.parts if column in part.columns]
     terms = [formula.terms[at] for at in kept]
     return replace(formula, terms=terms, weights=formula.weights[kept], intercept=0.0, parts=parts)
 
@@ -155,7 +159,7 @@ def _of_levels(feature: Category, inputs: Inputs) -> Iterator[_View]:
 
 def _effect(column: str, view: _View, training: Training, sample: Sample) -> Effect:
     def set_to_each_value(formula: Formula, rows: int) -> Array:
-        own = about(formula, column)
+        own = _about(formula, column)
         alone = all(len(columns) == 1 for columns in pieces(own))
         others, points = sample.at_most(1 if alone else rows), len(view.values)
         inputs = take(others.inputs, np.tile(np.arange(len(others)), points))
@@ -173,7 +177,7 @@ def _effect(column: str, view: _View, training: Training, sample: Sample) -> Eff
     variance = 4 * np.mean(moves**2, axis=0)
     # So few folds can agree by luck, so no value is taken to be surer than the column's median.
     margin = 2 * np.sqrt(np.maximum(variance, np.median(variance)))
-    return Effect(column, view.kind, view.values, by_row.mean(axis=1), margin, view.rows, 0, by_row)
+    return Effect(column, view.kind, view.values, by_row, margin, view.rows, 0)
 
 
 def _fewer_labels(effect: Effect) -> Effect:
@@ -187,9 +191,8 @@ def _fewer_labels(effect: Effect) -> Effect:
         effect.column,
         effect.kind,
         values,
-        effect.added[shown],
+        effect.by_row[shown],
         effect.margin[shown],
         effect.rows[shown],
         more,
-        effect.by_row[shown],
     )

@@ -10,7 +10,7 @@ from analysis.core.scores import finite, score
 from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.models.intervals import LEVEL
-from analysis.results.uncertainty import CONFIDENCE, FEWEST_UNITS, margin_of_mean
+from analysis.results.uncertainty import CONFIDENCE, FEWEST_UNITS, clearly_positive
 
 BANDS, COLUMNS, MOST_LEVELS = 5, 3, 4
 # A fault must be beyond chance, and also large enough to matter.
@@ -115,7 +115,7 @@ def _faults(
         return []
 
     def clearly_above_zero(values: Array) -> bool:
-        return bool(values[rows].mean() > margin_of_mean(values[rows], inside, confidence))
+        return clearly_positive(values[rows], inside, confidence)
 
     errors, missed = prices - y, (y < lower) | (y > upper)
     usual = np.abs(errors[~rows]).sum() / (np.abs(y[~rows]).sum() or np.inf)

@@ -90,3 +90,8 @@ def robust_errors(X: Rows, residual: Array, bowl: Bowl) -> Array | None:
     variances = np.einsum("ij,ij->j", bread, meat @ bread) / (m * (m - n - 1))
     errors: Array = np.sqrt(np.maximum(variances, 0))
     return errors
+
+
+def clearly_positive(values: Array, units: Indices, confidence: float = CONFIDENCE) -> bool:
+    """Whether the mean is above zero by more than chance would explain."""
+    return bool(values.mean() > margin_of_mean(values, units, confidence))
