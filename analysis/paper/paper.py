@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.features.arrays import Arrays
+from analysis.paper import play
 from analysis.paper.drawing import Plot, draw
 from analysis.paper.explorer import explorer
 from analysis.paper.listing import loading_code
@@ -44,6 +45,11 @@ class Paper:
             for file, line in zip(files, lines, strict=False)
         )
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
+
+    def play(self, name: str, *alt: object) -> Markdown:
+        """A figure to play with on a screen, and its still picture everywhere else."""
+        scene = play.FACTS[name].of(self.study).scene()
+        return play.playable(scene, self.figure(play.STILLS[name], *alt), self._project / "assets")
 
     def table(self, make: Callable[[Study], str | None]) -> Markdown:
         table = make(self.study)

@@ -1,0 +1,135 @@
+"""A made-up table that slides from effects that add to effects that multiply."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from analysis.core.arrays import Array
+from analysis.core.fitting import fit
+from analysis.paper.canvas import GREY, colour
+from analysis.paper.play.scene import Frame, Mark, Panel, Scene, padded, still, strokes
+from analysis.paper.text import fixed, share
+from analysis.results.study import Study
+
+ROWS = 50
+STOPS = 21  # one for every 5%
+SIZES = np.linspace(0, 10, 21)  # where the fitted curves are drawn
+
+
+@dataclass(frozen=True)
+class Fits:
+    """Both models, on one version of the table."""
+
+    mix: float  # 0 if the effects add, 1 if they multiply
+    X: Array  # the size, then the group
+    y: Array
+    plain_theta: Array
+    log_theta: Array
+
+    @classmethod
+    def at(cls, mix: float) -> "Fits":
+        random = np.random.default_rng(0)
+        size, group = np.linspace(0, 10, ROWS), np.arange(ROWS) % 2
+        noise = random.normal(size=ROWS)
+        added = 30 + 12 * size + 80 * group + 4 * noise
+        multiplied = 25 * 1.18**size * 2.2**group * 1.04**noise
+        X, y = np.column_stack([size, group]), (1 - mix) * added + mix * multiplied
+        return cls(mix, X, y, fit(X, y).path[-1], fit(X, np.log1p(y)).path[-1])
+
+    def plain(self, X: Array) -> Array:
+        return np.asarray(X @ self.plain_theta[:-1] + self.plain_theta[-1])
+
+    def log(self, X: Array) -> Array:
+        return np.asarray(np.expm1(X @ self.log_theta[:-1] + self.log_theta[-1]))
+
+    @property
+    def plain_rmse(self) -> float:
+        return float(np.sqrt(np.mean((self.plain(self.X) - self.y) ** 2)))
+
+    @property
+    def log_rmse(self) -> float:
+        return float(np.sqrt(np.mean((self.log(self.X) - self.y) ** 2)))
+
+    @property
+    def log_wins(self) -> bool:
+        return self.log_rmse < self.plain_rmse
+
+
+@dataclass(frozen=True)
+class Effects:
+    versions: list[Fits]
+    rows: int = ROWS
+
+    @classmethod
+    def of(cls, study: Study) -> "Effects":
+        """The same for every study."""
+        return cls([Fits.at(stop / (STOPS - 1)) for stop in range(STOPS)])
+
+    @property
+    def adding(self) -> Fits:
+        return self.versions[0]
+
+    @property
+    def multiplying(self) -> Fits:
+        return self.versions[-1]
+
+    @property
+    def turning_point(self) -> float:
+        """The first mix at which the log fit wins."""
+        return next(fits.mix for fits in self.versions if fits.log_wins)
+
+    @property
+    def overshoot(self) -> float:
+        """The log fit's largest residual where the effects add."""
+        return float(np.max(self.adding.log(self.adding.X) - self.adding.y))
+
+    def scene(self) -> Scene:
+        frames = [_frame(stop, fits) for stop, fits in enumerate(self.versions)]
+        prices, residuals = (
+            np.concatenate([mark.y for frame in frames for mark in frame.marks[side]])
+            for side in (0, 1)
+        )
+        sizes = padded(SIZES)
+        zero = Mark("thin", np.array(sizes), np.zeros(2), GREY)
+        panels = (
+            Panel("Both fits", "size", "price", sizes, padded(prices[np.isfinite(prices)])),
+            Panel("Their residuals", "size", "fit − price", sizes, padded(residuals), [zero]),
+        )
+        return Scene("From adding to multiplying", panels, frames, start=0)
+
+
+def _frame(stop: int, fits: Fits) -> Frame:
+    size, member = fits.X[:, 0], fits.X[:, 1] == 1
+    grids = [np.column_stack([SIZES, np.full_like(SIZES, group)]) for group in (0, 1)]
+    across = strokes([SIZES, SIZES])
+    on_prices = [
+        Mark("dots", size[member], fits.y[member], label="in the group"),
+        Mark("rings", size[~member], fits.y[~member], label="outside it"),
+        Mark("line", across, strokes([*map(fits.plain, grids)]), colour("scaled"), "plain fit"),
+        Mark("dashed", across, strokes([*map(fits.log, grids)]), colour("log"), "log fit"),
+    ]
+    on_residuals = []
+    for model, curve in zip((fits.plain, fits.log), on_prices[2:], strict=True):
+        residuals = model(fits.X) - fits.y
+        on_residuals += [
+            Mark("dots", size[member], residuals[member], curve.colour, curve.label),
+            Mark("rings", size[~member], residuals[~member], curve.colour),
+        ]
+    winner, loser = ("log", "plain") if fits.log_wins else ("plain", "log")
+    lower, higher = sorted([fits.plain_rmse, fits.log_rmse])
+    readout = (
+        f"The {winner} fit wins. Its RMSE is {fixed(lower)}, "
+        f"against {fixed(higher)} for the {loser} fit."
+    )
+    ends = {0.0: " (effects add)", 1.0: " (effects multiply)"}
+    return Frame(stop, share(fits.mix) + ends.get(fits.mix, ""), readout, (on_prices, on_residuals))
+
+
+def effects_still(study: Study) -> list[Axes]:
+    scene = Effects.of(study).scene()
+    ends = {"Effects add": scene.frames[0], "Effects multiply": scene.frames[-1]}
+    return [
+        still(replace(scene.panels[0], title=title), frame.marks[0])
+        for title, frame in ends.items()
+    ]

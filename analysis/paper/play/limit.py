@@ -1,0 +1,119 @@
+"""Descent on the study's whole raw model, at rates on both sides of its stability limit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from analysis.core.arrays import Array
+from analysis.core.bowl import Bowl
+from analysis.core.descent import iterate
+from analysis.core.rules import fixed_rate
+from analysis.paper.canvas import GREY, hues
+from analysis.paper.play.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Scene, still, strokes
+from analysis.paper.text import number
+from analysis.results.study import Study
+
+EPOCHS = 20  # few enough to tell one swing from the next
+# Rates as multiples of the limit. They are closer together near it, where 1% decides.
+SHARES = (*(k / 10 for k in range(1, 10)), 0.95, 0.98, 0.99, 1.0, 1.01, 1.02, 1.05, 1.1, 1.2)
+STABLE, UNSTABLE = hues(2)
+
+
+@dataclass(frozen=True)
+class Limit:
+    bowl: Bowl
+    limit: float
+    curvatures: Array  # the second largest eigenvalue of H, then the largest
+    axes: Array  # their eigenvectors, as columns, pointing downhill from the start
+    under: float = 0.9  # the two shares of the limit that the still picture shows
+    over: float = 1.02
+
+    @classmethod
+    def of(cls, study: Study) -> "Limit":
+        curvatures, axes = np.linalg.eigh(study.bowl.H)
+        downhill = np.where(study.bowl.g @ axes[:, -2:] < 0, -1, 1)
+        return cls(
+            study.bowl, study.spectra["none"].limit, curvatures[-2:], axes[:, -2:] * downhill
+        )
+
+    @staticmethod
+    def factor(share: float) -> float:
+        """What a step multiplies the distance by along the steepest axis: 1 - rate * lambda_max."""
+        return 1 - 2 * share
+
+    def path(self, share: float) -> Array:
+        rule = fixed_rate(share * self.limit)
+        return iterate(self.bowl.gradient, self.bowl.origin, rule, EPOCHS)
+
+    def scene(self) -> Scene:
+        frames = [self._frame(stop, share) for stop, share in enumerate(SHARES)]
+        return Scene("Learning rate", self.panels(), frames, SHARES.index(self.under))
+
+    def panels(self) -> tuple[Panel, Panel]:
+        # The view has one scale for both axes, and holds the path at the limit with room to spare.
+        seen = self.path(1.0) @ self.axes
+        centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
+        shape = np.array([WIDTH, HEIGHT])
+        half = shape * (0.9 * (np.ptp(seen, axis=0) / shape).max() or 1)
+        across, up = zip(centre - half, centre + half, strict=True)
+        contours = self._contours(np.linspace(*across, 400), half[1])
+        highest = 2.5 * float(self.bowl.loss(self.bowl.origin))
+        return (
+            Panel("The path", "second steepest axis", "steepest axis", across, up, [contours]),
+            Panel("The whole model's loss", "epoch", "loss J", (0, EPOCHS), (0, highest)),
+        )
+
+    def marks(self, share: float) -> tuple[list[Mark], list[Mark]]:
+        path = self.path(share)
+        across, up = (path @ self.axes).T
+        colour, label = STABLE if share < 1 else UNSTABLE, f"{number(share)} × limit"
+        on_bowl = [
+            Mark("thin", across, up, colour, label),
+            Mark("dots", across, up, colour),
+            Mark("rings", across[:1], up[:1], label="start"),
+        ]
+        return on_bowl, [Mark("line", np.arange(EPOCHS + 1.0), self.bowl.loss(path), colour, label)]
+
+    def _contours(self, across: Array, reach: float) -> Mark:
+        """Curves of equal loss, found without dividing by a curvature that may be nearly zero."""
+        (gentle, steep), (pull_across, pull_up) = self.curvatures, self.bowl.g @ self.axes
+        floor = gentle * across**2 / 2 - pull_across * across
+        widths = reach * np.arange(1, 7)[:, None] / 6
+        squares = widths**2 - 2 * (floor - floor.min()) / steep
+        inside = squares >= 0
+        # One point past each end lies on the floor, where the two halves of a ring meet.
+        drawn = inside | np.pad(inside[:, 1:], ((0, 0), (0, 1)))
+        drawn |= np.pad(inside[:, :-1], ((0, 0), (1, 0)))
+        heights = np.where(drawn, np.sqrt(np.maximum(squares, 0)), np.nan)
+        halves = pull_up / steep + np.vstack([heights, -heights])
+        return Mark("thin", strokes(np.broadcast_to(across, halves.shape)), strokes(halves), GREY)
+
+    def _frame(self, stop: int, share: float) -> Frame:
+        marks = self.marks(share)
+        losses = marks[1][0].y
+        setting = f"{number(share * self.limit)} ({number(share)} × the limit)"
+        readout = (
+            f"{self._verdict(share)} In {EPOCHS} epochs the loss goes "
+            f"from {number(losses[0])} to {number(losses[-1])}."
+        )
+        return Frame(stop, setting, readout, marks)
+
+    def _verdict(self, share: float) -> str:
+        factor = self.factor(share)
+        if factor > 0:
+            return "Stable. Descent nears the floor of the valley without crossing it."
+        if factor == 0:
+            return "Stable. The first step lands on the floor of the valley."
+        if factor == -1:
+            return "On the limit. The swings neither shrink nor grow."
+        state = "Stable" if factor > -1 else "Exploding"
+        return f"{state}. Each swing is {number(round(-factor, 2))} times as wide as the last."
+
+
+def limit_still(study: Study) -> list[Axes]:
+    facts = Limit.of(study)
+    (bowl, loss), under, over = facts.panels(), facts.marks(facts.under), facts.marks(facts.over)
+    paths = still(bowl, [*over[0][:-1], *under[0][:-1], replace(under[0][-1], label="")])
+    paths.set_aspect("equal")
+    return [paths, still(loss, over[1] + under[1])]
