@@ -9,7 +9,7 @@ from analysis.core.arrays import Array
 from analysis.core.fitting import fit
 from analysis.paper.canvas import GREY, colour
 from analysis.paper.play.scene import Frame, Mark, Panel, Scene, padded, still, strokes
-from analysis.paper.text import fixed, share
+from analysis.paper.text import number, share
 from analysis.results.study import Study
 
 ROWS = 50
@@ -119,8 +119,8 @@ def _frame(stop: int, fits: Fits) -> Frame:
     winner, loser = ("log", "plain") if fits.log_wins else ("plain", "log")
     lower, higher = sorted([fits.plain_rmse, fits.log_rmse])
     readout = (
-        f"The {winner} fit wins. Its RMSE is {fixed(lower)}, "
-        f"against {fixed(higher)} for the {loser} fit."
+        f"The {winner} fit wins. Its RMSE is {number(lower)}, "
+        f"against {number(higher)} for the {loser} fit."
     )
     ends = {0.0: " (effects add)", 1.0: " (effects multiply)"}
     return Frame(stop, share(fits.mix) + ends.get(fits.mix, ""), readout, (on_prices, on_residuals))

@@ -1,6 +1,6 @@
 """Descent on the study's whole raw model, at rates on both sides of its stability limit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,18 +24,19 @@ STABLE, UNSTABLE = hues(2)
 class Limit:
     bowl: Bowl
     limit: float
-    curvatures: Array  # the second largest eigenvalue of H, then the largest
+    curvatures: Array  # two eigenvalues of H: a gentle one, then the largest
     axes: Array  # their eigenvectors, as columns, pointing downhill from the start
     under: float = 0.9  # the two shares of the limit that the still picture shows
     over: float = 1.02
 
     @classmethod
     def of(cls, study: Study) -> "Limit":
+        """With the steepest axis, and the other one along which descent sets off fastest."""
         curvatures, axes = np.linalg.eigh(study.bowl.H)
-        downhill = np.where(study.bowl.g @ axes[:, -2:] < 0, -1, 1)
-        return cls(
-            study.bowl, study.spectra["none"].limit, curvatures[-2:], axes[:, -2:] * downhill
-        )
+        pulls = study.bowl.g @ axes
+        chosen = [int(np.argmax(np.abs(pulls[:-1]))), -1]
+        downhill = axes[:, chosen] * np.where(pulls[chosen] < 0, -1, 1)
+        return cls(study.bowl, study.spectra["none"].limit, curvatures[chosen], downhill)
 
     @staticmethod
     def factor(share: float) -> float:
@@ -51,43 +52,48 @@ class Limit:
         return Scene("Learning rate", self.panels(), frames, SHARES.index(self.under))
 
     def panels(self) -> tuple[Panel, Panel]:
-        # The view has one scale for both axes, and holds the path at the limit with room to spare.
+        """The view holds the path at the limit, with room for the swings to grow."""
         seen = self.path(1.0) @ self.axes
         centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
-        shape = np.array([WIDTH, HEIGHT])
-        half = shape * (0.9 * (np.ptp(seen, axis=0) / shape).max() or 1)
-        across, up = zip(centre - half, centre + half, strict=True)
-        contours = self._contours(np.linspace(*across, 400), half[1])
+        half = np.ptp(seen, axis=0) * (0.6, 0.9)
+        half = np.where(half > 0, half, half.max() or 1)
+        along, across = zip(centre - half, centre + half, strict=True)
+        # At one scale, the swings would hide each other: descent hardly moves along the valley.
+        stretch = (half[1] / HEIGHT) / (half[0] / WIDTH)
+        along_label = f"along the valley (zoom × {number(stretch, 2)})"
+        floor = Mark("dashed", np.array(along), np.full(2, self._floor), GREY, "valley floor")
+        valley = [self._contours(np.linspace(*along, 200), float(half[1])), floor]
         highest = 2.5 * float(self.bowl.loss(self.bowl.origin))
         return (
-            Panel("The path", "second steepest axis", "steepest axis", across, up, [contours]),
+            Panel("The path", along_label, "steepest axis", along, across, valley),
             Panel("The whole model's loss", "epoch", "loss J", (0, EPOCHS), (0, highest)),
         )
 
     def marks(self, share: float) -> tuple[list[Mark], list[Mark]]:
         path = self.path(share)
-        across, up = (path @ self.axes).T
+        along, across = (path @ self.axes).T
         colour, label = STABLE if share < 1 else UNSTABLE, f"{number(share)} × limit"
-        on_bowl = [
-            Mark("thin", across, up, colour, label),
-            Mark("dots", across, up, colour),
-            Mark("rings", across[:1], up[:1], label="start"),
-        ]
+        on_bowl = [Mark("thin", along, across, colour), Mark("dots", along, across, colour, label)]
         return on_bowl, [Mark("line", np.arange(EPOCHS + 1.0), self.bowl.loss(path), colour, label)]
 
-    def _contours(self, across: Array, reach: float) -> Mark:
+    @property
+    def _floor(self) -> float:
+        """Where the loss is lowest along the steepest axis."""
+        return float(self.bowl.g @ self.axes[:, 1] / self.curvatures[1])
+
+    def _contours(self, along: Array, reach: float) -> Mark:
         """Curves of equal loss, found without dividing by a curvature that may be nearly zero."""
-        (gentle, steep), (pull_across, pull_up) = self.curvatures, self.bowl.g @ self.axes
-        floor = gentle * across**2 / 2 - pull_across * across
-        widths = reach * np.arange(1, 7)[:, None] / 6
-        squares = widths**2 - 2 * (floor - floor.min()) / steep
+        gentle, steep = self.curvatures
+        on_floor = gentle * along**2 / 2 - (self.bowl.g @ self.axes[:, 0]) * along
+        widths = reach * np.arange(1, 5)[:, None] / 4.5
+        squares = widths**2 - 2 * (on_floor - on_floor.min()) / steep
         inside = squares >= 0
         # One point past each end lies on the floor, where the two halves of a ring meet.
         drawn = inside | np.pad(inside[:, 1:], ((0, 0), (0, 1)))
         drawn |= np.pad(inside[:, :-1], ((0, 0), (1, 0)))
         heights = np.where(drawn, np.sqrt(np.maximum(squares, 0)), np.nan)
-        halves = pull_up / steep + np.vstack([heights, -heights])
-        return Mark("thin", strokes(np.broadcast_to(across, halves.shape)), strokes(halves), GREY)
+        halves = self._floor + np.vstack([heights, -heights])
+        return Mark("thin", strokes(np.broadcast_to(along, halves.shape)), strokes(halves), GREY)
 
     def _frame(self, stop: int, share: float) -> Frame:
         marks = self.marks(share)
@@ -114,6 +120,4 @@ class Limit:
 def limit_still(study: Study) -> list[Axes]:
     facts = Limit.of(study)
     (bowl, loss), under, over = facts.panels(), facts.marks(facts.under), facts.marks(facts.over)
-    paths = still(bowl, [*over[0][:-1], *under[0][:-1], replace(under[0][-1], label="")])
-    paths.set_aspect("equal")
-    return [paths, still(loss, over[1] + under[1])]
+    return [still(bowl, over[0] + under[0]), still(loss, over[1] + under[1])]

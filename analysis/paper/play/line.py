@@ -41,8 +41,7 @@ class Line:
         rows = spread_over(len(x), ROWS)
         if np.ptp(x[rows]) == 0:  # a line needs two different values of x
             rows[0] = np.argmax(x != x[rows[0]])
-        names = map(printable, (study.feature_names[chosen], study.schema.target.name))
-        feature, target = names
+        feature, target = map(printable, (study.feature_names[chosen], study.schema.target.name))
         return cls(feature, target, study.unit, x[rows], train.y[rows])
 
     @property
@@ -96,14 +95,15 @@ class Line:
     def _panels(self) -> tuple[Panel, Panel]:
         weights = np.array([self._weight(at) for at in np.linspace(-REACH, REACH, 49)])
         losses = np.array([self.loss(w) for w in weights])
-        heights = [self.y, self.predict(self.start, self.x), self.predict(self.best, self.x)]
+        heights = np.array([self.y, *(self.predict(w, self.x) for w in (self.start, self.best))])
         target = f"{self.target} ({self.unit})" if self.unit else self.target
+        rows = Mark("dots", self.x, self.y, label="row")
+        across, up = padded(self.x), padded(heights)
+        from_zero = padded(np.append(losses, 0))
         parabola = Mark("line", weights, losses, GREY, "every line")
         return (
-            Panel("The line and its misses", self.feature, target, padded(self.x), padded(heights)),
-            Panel(
-                "Its loss", "weight w", "loss J", padded(weights), padded([0, *losses]), [parabola]
-            ),
+            Panel("The line and its misses", self.feature, target, across, up, [rows]),
+            Panel("Its loss", "weight w", "loss J", padded(weights), from_zero, [parabola]),
         )
 
     def _frame(self, offset: float, offsets: list[float]) -> Frame:
@@ -111,7 +111,6 @@ class Line:
         misses = np.column_stack([self.y, self.predict(w, self.x)])
         on_rows = [
             Mark("thin", strokes(np.column_stack([self.x, self.x])), strokes(misses), MISS, "miss"),
-            Mark("dots", self.x, self.y, label="row"),
             Mark("line", ends, self.predict(w, ends), LINE),
         ]
         on_loss = [Mark("point", np.array([w]), np.array([self.loss(w)]), LINE, "this line")]

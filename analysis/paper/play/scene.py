@@ -65,9 +65,9 @@ class Scene:
     button: str = ""
 
 
-def padded(values: ArrayLike) -> Range:
+def padded(values: Array) -> Range:
     """A range that holds the values, with a margin."""
-    low, high = float(np.min(values)), float(np.max(values))
+    low, high = float(values.min()), float(values.max())
     margin = 0.06 * (high - low or abs(high) or 1)
     return low - margin, high + margin
 
@@ -83,5 +83,6 @@ def still(panel: Panel, marks: list[Mark]) -> Axes:
     for mark in (*panel.backdrop, *marks):
         axes.plot(mark.x, mark.y, color=mark.colour, label=mark.label, **_LOOKS[mark.kind])
     axes.set(xlim=panel.x_range, ylim=panel.y_range)
+    axes.set_box_aspect(HEIGHT / WIDTH)
     canvas.legend_below(axes)
     return axes
