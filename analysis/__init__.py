@@ -8,11 +8,13 @@ if TYPE_CHECKING:
     from analysis.core.bowl import measure
     from analysis.core.descent import Run, descend, iterate
     from analysis.core.fitting import fit
+    from analysis.core.groups import worst_group
     from analysis.core.rules import conjugate, falling_rate, fixed_rate, momentum
     from analysis.core.scaling import standardise
     from analysis.core.scores import score
     from analysis.core.spectrum import spectrum
     from analysis.errors import InputError
+    from analysis.exercises import check
     from analysis.features.arrays import load
     from analysis.files.pipeline import run_study
     from analysis.files.predict import predict
@@ -23,6 +25,7 @@ _HOMES = {
     "InputError": "errors",
     "Run": "core.descent",
     "Settings": "settings",
+    "check": "exercises",
     "conjugate": "core.rules",
     "descend": "core.descent",
     "falling_rate": "core.rules",
@@ -38,11 +41,13 @@ _HOMES = {
     "score": "core.scores",
     "spectrum": "core.spectrum",
     "standardise": "core.scaling",
+    "worst_group": "core.groups",
 }
 __all__ = [
     "InputError",
     "Run",
     "Settings",
+    "check",
     "conjugate",
     "descend",
     "falling_rate",
@@ -58,6 +63,7 @@ __all__ = [
     "score",
     "spectrum",
     "standardise",
+    "worst_group",
 ]
 
 

@@ -52,7 +52,7 @@ def results(study: Study) -> dict[str, Any]:
         "settings": study.settings.options(),
         "experiments": {name: _experiment(study, name) for name in study.experiments},
         "best": study.pricer.experiment,
-        "best_test": asdict(study.guarded["best"]),
+        "best_test": asdict(study.best_test),
         "interval_coverage": study.coverage,
         "findings": headlines(study),
         "comparisons": [

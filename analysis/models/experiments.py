@@ -13,6 +13,7 @@ from analysis.models.textbook import (
     solve,
     warm_up,
     warm_up_table,
+    with_group_slopes,
 )
 from analysis.models.trained import Trainer
 
@@ -20,8 +21,9 @@ from analysis.models.trained import Trainer
 @dataclass(frozen=True)
 class Experiment:
     id: str
-    name: str
+    description: str
     train: Trainer
+    topic: str = "Others"  # the heading that it stands under in the table of results
     alternatives: tuple[Trainer, ...] = ()  # other ways to train it; cross-validation picks one
     own_table: Callable[[str], Sample] | None = None  # "train" or "test" -> rows to score it on
 
@@ -30,22 +32,30 @@ class Experiment:
         return (self.train, *self.alternatives)
 
 
+_PLAIN = Descent("all", safe=True, finish=True)
 _LOG = Descent("all", safe=True, log=True, finish=True)
+_CHECKS, _SCALING, _LOGS, _MORE = "Yardsticks", "Scaling", "The log", "More features"
 
 EXPERIMENTS = [
-    Experiment("warmup", "Warm-up", warm_up, own_table=warm_up_table),
-    Experiment("baseline", "The mean", quote_the_mean),
-    Experiment("raw", "Unscaled", Descent("none")),
-    Experiment("raw_safe", "Unscaled, safe rate", Descent("none", safe=True)),
-    Experiment("two_scaled", "Two scaled", Descent("two")),
-    Experiment("two_scaled_log", "Two scaled, log", Descent("two", log=True)),
-    Experiment("scaled", "All scaled", Descent("all", safe=True, finish=True)),
-    Experiment("log", "Log target", _LOG),
-    Experiment("log_smeared", "Log, smeared", smeared(_LOG)),
-    Experiment("log_link", "Log of the mean", log_of_the_mean),
-    Experiment("exact", "Direct solution", solve),
+    Experiment("warmup", "Its own made-up table", warm_up, _CHECKS, own_table=warm_up_table),
+    Experiment("baseline", "Always the mean price", quote_the_mean, _CHECKS),
+    Experiment("raw", "Features as they are", Descent("none"), _SCALING),
+    Experiment("raw_safe", "The same, at a safe rate", Descent("none", safe=True), _SCALING),
+    Experiment("two_scaled", "Two features standardised", Descent("two"), _SCALING),
+    Experiment("two_scaled_log", "Two standardised, on the log", Descent("two", log=True), _LOGS),
+    Experiment("scaled", "All features standardised", _PLAIN, _SCALING),
+    Experiment("log", "All standardised, on the log", _LOG, _LOGS),
+    Experiment("log_smeared", "The same, with smearing", smeared(_LOG), _LOGS),
+    Experiment("log_link", "The log of the mean", log_of_the_mean, _LOGS),
+    Experiment("exact", "The normal equation", solve, _CHECKS),
+    Experiment("grouped", "A group's own slopes", with_group_slopes(_PLAIN, _LOG), _MORE),
+    Experiment("log_grouped", "The same, on the log", with_group_slopes(_LOG, _LOG), _MORE),
     Experiment(
-        "shaped", "Curves and steps", shaped_plain, alternatives=(shaped_log, shaped_log_capped)
+        "shaped",
+        "Curves, steps and pairs",
+        shaped_plain,
+        _MORE,
+        alternatives=(shaped_log, shaped_log_capped),
     ),
 ]
 

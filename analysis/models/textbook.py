@@ -9,6 +9,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.core.bowl import Bowl
 from analysis.core.descent import Run, descend_bowl
 from analysis.core.fitting import converge
+from analysis.core.groups import worst_group
 from analysis.core.poisson import fit_log_link, perfect_loss
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom
@@ -20,6 +21,7 @@ from analysis.models.trained import Trained, Trainer, TrainingRows
 
 PLAIN = Transform()
 _WARM_UP_COLUMNS = ("x1", "x2")
+GROUP_ROWS = 20_000  # enough to show where the misses gather
 
 
 def linear(terms: list[Term], theta: Array, transform: Transform = PLAIN) -> Model:
@@ -91,6 +93,28 @@ def smeared(on_log: Trainer) -> Trainer:
         factor = smearing_factor(np.log1p(sample.y) - log.formula.weighted_sum(sample.inputs))
         formula = replace(log.formula, transform=Transform(log=True, factor=factor))
         return replace(log, model=Model(formula), losses=np.empty(0))
+
+    return train
+
+
+def mispriced_group(rows: TrainingRows, on_log: Trainer) -> Term | None:
+    """The 0-or-1 feature that best accounts for a log model's misses on these rows."""
+    model, sample = rows.run(on_log).model, rows.sample.at_most(GROUP_ROWS)
+    if model is None:
+        return None
+    found = worst_group(sample.design(rows.terms)[:], model(sample.inputs) - sample.y)
+    return None if found is None else rows.terms[found]
+
+
+def with_group_slopes(trainer: Trainer, on_log: Trainer) -> Trainer:
+    """Multiply the group that the log model misprices into each other feature, and train."""
+
+    def train(rows: TrainingRows) -> Trained:
+        group = None if rows.is_wide else mispriced_group(rows, on_log)
+        others = [term for term in rows.terms if group and term[0].column != group[0].column]
+        if not (group and others):
+            return Trained("skipped")
+        return trainer(rows.with_terms(rows.terms + [group + term for term in others]))
 
     return train
 

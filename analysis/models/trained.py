@@ -58,6 +58,9 @@ class TrainingRows:
     def fold(self, sample: Sample) -> "TrainingRows":
         return replace(self, sample=sample, is_fold=True, _bowls={}, _runs={})
 
+    def with_terms(self, terms: list[Term]) -> "TrainingRows":
+        return replace(self, terms=terms, _bowls={}, _runs={})
+
     @property
     def is_wide(self) -> bool:
         """So wide that each textbook run takes seconds."""

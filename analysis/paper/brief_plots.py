@@ -4,20 +4,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import TwoSlopeNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.core.arrays import Array
 from analysis.features.term_names import as_typed
-from analysis.paper.canvas import GREY, INK, hues, tick
+from analysis.paper.canvas import GREY, INK, hues, panel, rows_panel, tick
 from analysis.paper.text import wrap
 from analysis.reading.dates import as_date
 from analysis.results.effects import CURVES, Effect
 from analysis.results.pair_map import Side
 from analysis.results.study import Study
 
-BARS, WIDTH = 8, 3.5
-_LINE = 0.135  # inches for a line of text
+BARS = 8
 [BLUE] = hues(1)
 
 
@@ -26,7 +24,7 @@ def drivers(study: Study) -> list[Axes]:
     if not shown:
         return []
     unit = f" ({study.unit})" if study.unit else ""
-    axes = _rows_panel("What moves the price most", [one.column for one in shown])
+    axes = rows_panel("What moves the price most", [one.column for one in shown])
     axes.barh(range(len(shown)), [one.importance for one in shown], 0.6, color=BLUE)
     axes.set_xlabel(wrap(f"average move{unit}", 26))
     return [axes, *_pair_map(study)]
@@ -34,27 +32,6 @@ def drivers(study: Study) -> list[Axes]:
 
 def effects(study: Study) -> list[Axes]:
     return [_effect(study, one) for one in study.brief.effects]
-
-
-def _panel(title: str, height: float = 2.15) -> Axes:
-    title = wrap(title, 46)
-    figure = Figure(figsize=(WIDTH, height + _LINE * title.count("\n")), layout="constrained")
-    figure.suptitle(title, x=0.02, ha="left", fontsize=9)
-    axes = figure.add_subplot()
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(FuncFormatter(tick))
-    return axes
-
-
-def _rows_panel(title: str, labels: list[str]) -> Axes:
-    wrapped = [wrap(label, 25) for label in labels]
-    lines = 1 + max(label.count("\n") for label in wrapped)
-    axes = _panel(title, max(2.15, 0.8 + len(labels) * (0.04 + _LINE * lines * 0.9)))
-    axes.set_yticks(range(len(labels)), wrapped, fontsize=7.5, linespacing=0.95)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.locator_params(axis="x", nbins=3)
-    return axes
 
 
 def _in_units(study: Study, added: Array) -> Array:
@@ -73,7 +50,7 @@ def _effect(study: Study, effect: Effect) -> Axes:
     if effect.kind in CURVES:
         title = f"The hour of {effect.column}" if effect.kind == "hour" else effect.column
         x = [int(value[:2]) for value in effect.values] if effect.kind == "hour" else effect.values
-        axes = _panel(title)
+        axes = panel(title)
         axes.axhline(0, color=GREY, lw=0.6)
         axes.fill_between(x, low, high, color=BLUE, alpha=0.2, lw=0)
         axes.plot(x, middle, color=BLUE)
@@ -90,7 +67,7 @@ def _effect(study: Study, effect: Effect) -> Axes:
     labels = [
         f"{value} ({rows:,.0f})" for value, rows in zip(effect.values, effect.rows, strict=True)
     ]
-    axes = _rows_panel(title, labels)
+    axes = rows_panel(title, labels)
     axes.axvline(0, color=GREY, lw=0.6)
     axes.hlines(range(len(labels)), low, high, color=BLUE, alpha=0.35, lw=7)
     axes.plot(middle, range(len(labels)), "o", color=BLUE, ms=4)
@@ -103,7 +80,7 @@ def _pair_map(study: Study) -> list[Axes]:
     if found is None:
         return []
     across, up, title = found.across, found.up, "The leading pair, together"
-    axes = _rows_panel(title, up.labels) if up.labels else _panel(title)
+    axes = rows_panel(title, up.labels) if up.labels else panel(title)
     added = _in_units(study, found.added)
     reach = float(np.nanquantile(np.abs(found.added), 0.98)) or 1.0
     low, high = _in_units(study, np.array([-reach, reach]))

@@ -9,21 +9,24 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, YAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper.stage import signature
-from analysis.paper.text import number, power_of_ten, shorten
+from analysis.paper.text import number, power_of_ten, wrap
 from analysis.results.study import Study
 
 # From Okabe and Ito's and Paul Tol's colour-blind-safe palettes. Experiments take them in order.
 _PALETTE = (
     *("#44AA99", "#777777", "#D55E00", "#E69F00", "#56B4E9", "#CC79A7", "#0072B2"),
-    *("#882255", "#999933", "#332288", "#AA4499", "#009E73", "#661100", "#6699CC"),
+    *("#882255", "#999933", "#332288", "#AA4499", "#009E73", "#661100", "#6699CC", "#117733"),
 )
-PLOT_HEIGHT = 1.55  # inches
+WIDTH, HEIGHT = 3.3, 2.1  # of a panel, in inches, where two stand side by side
+NARROW = 2.2  # its width where three do
+LINE = 0.135  # inches for a line of text
+LETTERS_AN_INCH = 13
 INK, GREY = "#222222", "#999999"
 
 _STYLE: dict[Any, Any] = {
@@ -34,12 +37,10 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "price-report",  # the same data gives the same bytes
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 9,
-    "axes.titlelocation": "left",
-    "axes.titley": 1.02,
     "axes.edgecolor": "#666666",
     "lines.linewidth": 1.5,
     "legend.fontsize": 7.5,
+    "legend.title_fontsize": 7.5,
     "legend.frameon": False,
     "legend.labelspacing": 0.35,
     "legend.handlelength": 1.6,
@@ -66,23 +67,66 @@ def styled() -> Iterator[None]:
         yield
 
 
-def panel(title: str, x: str, y: str, left: float = 0.21, legend_rows: int = 0) -> Axes:
-    """Fixed margins: labels are cut to fit them, and automatic layout draws a figure twice."""
-    height = PLOT_HEIGHT + 0.73 + 0.155 * legend_rows
-    bottom = (0.45 + 0.155 * legend_rows) / height
-    axes = Figure(figsize=(3.3, height)).add_axes((left, bottom, 0.95 - left, PLOT_HEIGHT / height))
-    axes.set(title=title, xlabel=shorten(x, 38), ylabel=shorten(y, 29))
+def panel(title: str, x: str = "", y: str = "", width: float = WIDTH) -> Axes:
+    """Labels are wrapped, never cut, and the panel grows to hold them."""
+    letters = int(LETTERS_AN_INCH * width)
+    title, x, y = wrap(title, letters), wrap(x, letters - 9), wrap(y, 24)
+    height = HEIGHT + LINE * (title + x).count("\n")
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(title, x=0.02, ha="left", fontsize=9)
+    axes = figure.add_subplot(xlabel=x, ylabel=y)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(_RoomyTicks(4, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(tick))
     return axes
 
 
-def legend_below(axes: Axes, columns: int = 2) -> None:
+def rows_panel(title: str, labels: list[str], x: str = "") -> Axes:
+    """A panel with one named row for each label, the first at the top."""
+    axes, wrapped = panel(title, x), [wrap(label, 25) for label in labels]
+    lines = 1 + max(label.count("\n") for label in wrapped)
+    _grow(axes, max(0, 0.8 + len(labels) * (0.04 + LINE * lines * 0.9) - HEIGHT))
+    axes.set_yticks(range(len(labels)), wrapped, fontsize=7.5, linespacing=0.95)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.locator_params(axis="x", nbins=3)
+    return axes
+
+
+class _RoomyTicks(MaxNLocator):
+    """Only the two ends are labelled along the foot, where long labels would touch."""
+
+    def __call__(self) -> Any:
+        ticks, long = super().__call__(), 6
+        assert isinstance(self.axis, Axis)
+        if isinstance(self.axis, YAxis) or max(len(tick(one, 0)) for one in ticks) <= long:
+            return ticks
+        low, high = sorted(self.axis.get_view_interval())
+        shown = [one for one in ticks if low <= one <= high]
+        return shown[:: max(1, len(shown) - 1)]
+
+
+def _grow(axes: Axes, inches: float) -> None:
+    assert isinstance(axes.figure, Figure)
+    axes.figure.set_figheight(axes.figure.get_figheight() + inches)
+
+
+def legend_below(axes: Axes, columns: int = 2, title: str = "") -> None:
     """Outside the plot, where no data can run under it."""
+    handles, labels = axes.get_legend_handles_labels()
+    if max(map(len, labels), default=0) > 40 // columns:
+        columns = 1
+    labels, title = [wrap(label, 42) for label in labels], wrap(title, 42)
+    lines = sum(len(text.splitlines()) for text in labels)
+    _grow(axes, LINE * (-(-lines // columns) + len(title.splitlines())) + 0.05)
     scale = 2 if axes.collections else 1  # a scatter plot's dots are too small to show a colour
     axes.figure.legend(
-        loc="lower center", ncols=columns, borderaxespad=0, borderpad=0.1, markerscale=scale
+        handles,
+        labels,
+        loc="outside lower center",
+        ncols=columns,
+        title=title,
+        borderpad=0,
+        markerscale=scale,
     )
 
 
@@ -102,28 +146,9 @@ def log_scale(axes: Axes, which: str) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def named(study: Study, experiment: str) -> str:
-    return f"{study.experiments[experiment].name} ({experiment})"
-
-
-def target_label(study: Study, prefix: str = "", log: bool = False) -> str:
-    name, unit = shorten(study.schema.target.name, 14 if prefix or log else 22), study.unit
-    label = f"log(1 + {name})" if log else f"{name} ({unit})" if unit else name
-    return f"{prefix} {label}".strip()
-
-
-def make_room(axes: Axes) -> Axes:
-    """Where tick labels are long, use fewer along the foot and widen the left margin."""
-    if axes.figure.get_layout_engine():
-        return axes
-    widest = max(len(label.get_text()) for label in axes.get_xticklabels())
-    if widest > 6 and axes.get_xscale() == "linear":
-        axes.locator_params(axis="x", nbins=2)
-    longest = max(len(label.get_text()) for label in axes.get_yticklabels())
-    box = axes.get_position(original=True)
-    left = max(box.x0, 0.09 + 0.0235 * longest) if axes.get_ylabel() else box.x0
-    axes.set_position((left, box.y0, box.x1 - left, box.height))
-    return axes
+def target_label(study: Study, log: bool = False) -> str:
+    name, unit = study.schema.target.name, study.unit
+    return f"log(1 + {name})" if log else f"{name} ({unit})" if unit else name
 
 
 def save(axes: Axes, path: Path) -> None:

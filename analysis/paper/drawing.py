@@ -25,7 +25,7 @@ def draw(plot: Plot, study: Study, folder: Path) -> list[Path]:
             with canvas.styled():
                 # The first is saved last, so that it stands for the whole set.
                 for at, axes in reversed(list(enumerate(plot(study), 1))):
-                    canvas.save(canvas.make_room(axes), folder / f"{name}-{at}.svg")
+                    canvas.save(axes, folder / f"{name}-{at}.svg")
     return sorted(folder.glob(f"{name}-?.svg"))
 
 

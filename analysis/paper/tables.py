@@ -3,48 +3,32 @@
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from importlib.metadata import version
 from itertools import groupby
 
-from analysis.core.scores import Scores
 from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
-from analysis.paper.text import NO_VALUE, escape, fixed, listing, number, percent, shorten
+from analysis.models.experiments import EXPERIMENTS
+from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
+from analysis.results.findings.descent import Explosion
 from analysis.results.study import Study
 from analysis.results.weights import Weight
 
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
-LISTED_TERMS = 16
-BARS = 10
+LISTED_TERMS = 12
 FIRST_COLUMNS = 6
-_OUTCOMES = {"epoch_limit": "unfinished"}
-
-
-@dataclass(frozen=True)
-class Listed:
-    """Which tables and figures show only part of what there is."""
-
-    some_columns: bool
-    some_weights: bool
-    some_terms: bool
-    some_spreads: bool
-    some_targets: bool
-    some_residuals: bool
-
-    @classmethod
-    def of(cls, study: Study) -> "Listed":
-        return cls(
-            len(study.schema.first_rows) > FIRST_COLUMNS + 1,
-            len(study.scaled_weights) > LISTED_WEIGHTS,
-            len(study.shaped_weights) > LISTED_TERMS,
-            len(study.bowl.spread) > BARS,
-            len(study.target.sample) < study.train_rows + study.test_rows,
-            len(study.residuals["scaled"].fitted) < study.train_rows,
-        )
+_OUTCOMES = {"epoch_limit": "unfinished", "diverged": "exploded", "direct": "no descent"}
+_VERDICTS = {
+    "better": "first is better",
+    "worse": "second is better",
+    "tie": "no clear winner",
+    "unsteady": "rests on a few rows",
+    "unknown": "too few rows",
+}
 
 
 def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
@@ -56,14 +40,10 @@ def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
 def first_rows(study: Study) -> str:
     *names, target = study.schema.first_rows
     cells = {name: study.schema.first_rows[name] for name in (*names[:FIRST_COLUMNS], target)}
-    texts = [[shorten(text, 16) for text in (name, *own)] for name, own in cells.items()]
+    texts = [[name, *(shorten(text, 24) for text in own)] for name, own in cells.items()]
     header, *rows = zip(*([escape(text) for text in column] for column in texts), strict=True)
-    rules = [":" + "-" * (4 + max(map(len, column))) for column in texts]
+    rules = [":" + "-" * (4 + min(20, max(map(len, column)))) for column in texts]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
-
-
-def _named(study: Study, name: str) -> str:
-    return f"{study.experiments[name].name if name != 'best' else 'The saved model'} `{name}`"
 
 
 def columns(study: Study) -> str:
@@ -91,59 +71,63 @@ def _span(study: Study, column: Column) -> str:
     return ""
 
 
-def results(study: Study) -> str:
-    def errors(name: str, scores: Scores) -> list[str]:
-        rmse = number(scores.rmse) + "†" * bool(study.deciding_rows(name))
-        return [rmse, number(scores.mae), fixed(scores.r2, 3)]
+def cures(study: Study) -> str:
+    rate = Explosion.of(study).rate
+    treatments = {"none": "Raw", "centred": "Centred", "rescaled": "Rescaled", "all": "Both"}
+    rows = []
+    for key, name in treatments.items():
+        own = study.spectra[key]
+        figures = map(number, (own.lambda_max, own.limit, own.condition))
+        rows.append([name, *map(escape, figures), "stable" if rate < own.limit else "explodes"])
+    headings = {"Features": 18, r"$\lambda_{\max}$": -18, "Stability limit": -21}
+    return pipe_table(headings | {"Condition number": -24, f"At rate {number(rate)}": -19}, rows)
 
-    rows = [
-        [
-            f"**{_named(study, name)}**"
-            if name == study.pricer.experiment
-            else _named(study, name),
-            _OUTCOMES.get(result.trained.outcome, result.trained.outcome),
-            number(result.trained.learning_rate, 2),
-            number(result.trained.epochs),
-            percent(result.train.accuracy, 1),
-            percent(result.test.accuracy, 1),
-            *errors(name, result.test),
-        ]
-        for name, result in study.experiments.items()
-    ]
-    saved = study.guarded["best"]
-    rows.append(
-        [
-            _named(study, "best"),
-            "guarded",
-            "",
-            "",
-            "",
-            percent(saved.accuracy, 1),
-            *errors("best", saved),
-        ]
-    )
-    headings = {"Experiment": 26, "Outcome": 11, "Rate": -11, "Epochs": -8}
-    headings |= {"Train accuracy": -10, "Test accuracy": -10, "RMSE": -11, "MAE": -11, "R²": -10}
+
+def results(study: Study) -> str:
+    """Under the topics' headings. MAPE is left out where a price of zero makes it undefined."""
+    has_mape = study.best_test.mape is not None
+    headings = {"Experiment": 19, "What it tries": 30, "Outcome": 13, "Epochs": -11}
+    headings |= {"Training RMSE": -11, "Test RMSE": -11, "Test MAE": -11}
+    headings |= {"Test MAPE": -9} if has_mape else {}
+    rows = []
+    for topic in dict.fromkeys(one.topic for one in EXPERIMENTS):
+        rows.append([f"**{topic}**", *[""] * (len(headings) - 1)])
+        for one in (one for one in EXPERIMENTS if one.topic == topic):
+            rows.append([f"`{one.id}`", one.description, *_scores(study, one.id)][: len(headings)])
     return pipe_table(headings, rows)
+
+
+def _scores(study: Study, name: str) -> list[str]:
+    result, run = study.experiments[name], study.experiments[name].trained
+    stages = (run.epochs or 0) - run.finishing_epochs, run.finishing_epochs
+    cells = [
+        _OUTCOMES.get(run.outcome, run.outcome),
+        " + ".join(map(number, filter(None, stages))) or NO_VALUE,
+        number(result.train.rmse),
+        number(result.test.rmse) + "†" * study.is_wrecked(name),
+        number(result.test.mae),
+        percent(result.test.mape, 1),
+    ]
+    return list(map(escape, cells))
 
 
 def comparisons(study: Study) -> str:
     rows = []
     for (model, against, metric), gap in study.comparisons.items():
         interval = NO_VALUE if gap.low is None else f"{number(gap.low)} to {number(gap.high)}"
-        if model == "best" and study.pricer.experiment == against:
-            continue
-        pair = f"{_named(study, model)} − {_named(study, against)}"
-        rows.append([pair, metric.upper(), number(gap.value), interval, gap.verdict])
-    headings = {"Models": 50, "Score": 8, "Difference": -13, "95% interval": -23, "Verdict": -11}
-    return pipe_table(headings, rows)
+        figures = map(escape, (number(gap.value), interval))
+        if model != "best":
+            pair = f"`{model}` − `{against}`"
+            rows.append([pair, metric.upper(), *figures, _VERDICTS[gap.verdict]])
+    headings = {"Experiments": 30, "Score": 9, "Difference": -15, "95% interval": -26}
+    return pipe_table(headings | {"Verdict": 22}, rows)
 
 
 def weights(study: Study) -> str | None:
     if study.schema.underdetermined:
         return None
     features = study.schema.features
-    first = {one.name: shorten(one.labels[0], 30) for one in features if isinstance(one, Category)}
+    first = {one.name: one.labels[0] for one in features if isinstance(one, Category)}
 
     def row(one: Weight) -> list[str]:
         against = f", against {escape(first[one.columns[0]])}" if one.columns[0] in first else ""
@@ -159,13 +143,13 @@ def formula(study: Study) -> str | None:
     rows = []
     for _, group in groupby(_leading(study.shaped_weights, LISTED_TERMS), lambda one: one.columns):
         for position, one in enumerate(group):
-            name = f"**{escape(one.name)}**" if one.found else escape(one.name)
+            name = escape(one.name)
             sign = "−" if one.weight < 0 else "+"
             effect = "" if position else number(one.effect, 2)
             weight = "" if one.table else f"{sign}\u00a0{number(abs(one.weight), 4)}"
             rows.append([weight, name, effect])
     rows.append([number(study.formula("shaped").intercept, 4), "(intercept)", ""])
-    return pipe_table({"Weight": -20, "Part": 64, "Effect": -16}, rows)
+    return pipe_table({"Weight": -20, "Part": 64, "Size": -16}, rows)
 
 
 def _leading(ranked: list[Weight], most: int) -> list[Weight]:
@@ -181,14 +165,14 @@ def recipe(study: Study) -> str | None:
         return None
     labels = {
         "as_reported": "As the recipe reports it",
-        "paired": "Each prediction paired with its own row",
-        "same_units": "Both scored in the target's units",
-        "training_statistics": "Test rows scaled by training statistics",
-        "converged": "Both trained to the end",
+        "paired": "With the first slip mended",
+        "same_units": "And the second",
+        "training_statistics": "And the third",
+        "converged": "And the fourth",
     }
     stages = asdict(study.recipe)
     rows = ([label, *map(percent, stages[key].values())] for key, label in labels.items())
-    return pipe_table({"Test accuracy": 56, "Plain target": -22, "Log target": -22}, rows)
+    return pipe_table({"100 − MAPE, on test rows": 56, "Plain model": -22, "Log model": -22}, rows)
 
 
 def provenance(study: Study) -> str:

@@ -41,7 +41,7 @@ def escape(text: str) -> str:
     text = re.sub(
         r"^(?=([/+=-]|\d+\.)( |$))|(?<=-)(?=[-?])|(?<=\.)(?=\.)", _JOINER, printable(text)
     )
-    text = escape_plainly(text)
+    text = escape_plainly(text.replace("−", "−" + _JOINER))  # or a line could end at the sign
     # Few fonts have all ten superscript digits, so `number`'s powers are raised by markup.
     return re.sub(
         "(?<=×\u00a010)[⁻⁰¹²³⁴-⁹]+", lambda power: f"^{power[0].translate(_LOWER)}^", text
@@ -129,3 +129,28 @@ def rows(numbers: Sequence[int], most: int = 20) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class Show:
+    """Values for a document's own sentences, as in `{python} show.amount(study.target.mean)`."""
+
+    unit: str
+
+    def text(self, text: str) -> Markdown:
+        return Markdown(escape(text))
+
+    def number(self, value: float | None, digits: int = 3) -> Markdown:
+        return self.text(number(value, digits))
+
+    def amount(self, value: float | None) -> Markdown:
+        return self.text(amount(value, self.unit))
+
+    def percent(self, value: float | None, places: int = 0) -> Markdown:
+        return self.text(percent(value, places))
+
+    def share(self, value: float | None, places: int = 0) -> Markdown:
+        return self.text(share(value, places))
+
+    def count(self, count: int, noun: str) -> Markdown:
+        return self.text(plural(count, noun))

@@ -1,6 +1,5 @@
 """Fill in the passages of wording/, the only place where prose depends on the data."""
 
-import re
 import shlex
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -10,17 +9,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from analysis import warmup
-from analysis.core.descent import EXPLODED
-from analysis.features.encoding import MOST_ONE_HOT
 from analysis.models import intervals
-from analysis.paper import brief_tables, tables, text
+from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
-from analysis.paper.plane import Plane
 from analysis.reading.dates import as_date
-from analysis.reading.levels import FEWEST_IN_LEVEL
-from analysis.results import uncertainty
 from analysis.results.findings import Findings
 from analysis.results.study import Study
 from analysis.settings import BUNDLED_TABLE, PROJECT
@@ -38,6 +31,7 @@ class Wording:
         quote: Callable[[str], str] = text.escape,
     ) -> None:
         self._study, self._folder, self._quote = study, folder, quote
+        self.found = Findings.of(study)
 
     def __getattr__(self, name: str) -> Callable[..., text.Markdown]:
         if name.startswith("_"):
@@ -45,7 +39,7 @@ class Wording:
         for file in sorted(self._folder.glob("*.md")):
             if f"% macro {name}(" in self._source(file.name):
                 passage = getattr(self._environment.get_template(file.name).module, name)
-                return lambda *values, **named: _tidy(passage(*values, **named))
+                return lambda *values, **named: text.Markdown(passage(*values, **named).strip())
         raise AttributeError(f"no file in {self._folder} has a passage called {name!r}")
 
     def _source(self, name: str) -> str:
@@ -71,15 +65,10 @@ class Wording:
             finalize=quoted,
         )
         environment.filters |= _filters(self._study)
-        environment.globals |= _values(self._study)
+        environment.globals |= _values(self._study) | {"found": self.found}
         shared = vars(environment.get_template(_SHARED).module)
         environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
         return environment
-
-
-def _tidy(passage: str) -> text.Markdown:
-    """A passage's lines are broken for its branches, so a stop can come after a space."""
-    return text.Markdown(re.sub(r"[ \n]+([.,;])(?=\s|$)", r"\1", str(passage)).strip())
 
 
 def _filters(study: Study) -> dict[str, Callable[..., str]]:
@@ -98,12 +87,15 @@ def _filters(study: Study) -> dict[str, Callable[..., str]]:
     return {function.__name__: function for function in plain} | {
         "amount": amount,
         "rough_amount": lambda value: amount(float(f"{value:.3g}")),
-        "in_metric": partial(text.percent, places=1) if study.settings.metric == "mape" else amount,
         "value_of": lambda value, column: (
             as_date(value) if column in dates else text.number(value, 4)
         ),
         "group": partial(brief_tables.group, study=study),
         "unit_of": lambda name: next(c.number.unit for c in study.schema.columns if c.name == name),
+        "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
+        "score": lambda scores, metric: (
+            text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))
+        ),
         "shell": shlex.quote,
     }
 
@@ -112,27 +104,16 @@ def _values(study: Study) -> dict[str, Any]:
     """What a passage can insert, or branch on."""
     return {
         "study": study,
-        "found": Findings.of(study),
         "schema": study.schema,
         "target": study.schema.target.name,
         "best": study.pricer.experiment,
         "rate": study.settings.learning_rate,
         "epochs": study.settings.epochs,
         "runs": {name: result.trained for name, result in study.experiments.items()},
-        "train": {name: result.train for name, result in study.experiments.items()},
         "test": {name: result.test for name, result in study.experiments.items()},
-        "plane": Plane.of(study),
-        "narrow_plane": Plane.of(study, narrowest=True),
-        "listed": tables.Listed.of(study),
         "lacks_font": partial(lacks_font, study),
         "command": Markup(command(study)),
-        "warmup": warmup,
-        "names": {name: result.name for name, result in study.experiments.items()},
-        "EXPLODED": EXPLODED,
-        "FEWEST_IN_LEVEL": FEWEST_IN_LEVEL,
-        "MOST_ONE_HOT": MOST_ONE_HOT,
         "intervals": intervals,
-        "uncertainty": uncertainty,
     }
 
 

@@ -5,42 +5,60 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.core.scores import Scores, score
-from analysis.features.sample import Sample
+from analysis.features.dataset import Dataset
+from analysis.features.encoding import Quantity
+from analysis.results.uncertainty import FEWEST_UNITS, LARGEST_ERROR
 
-MOST_ITEMS = 3  # for one model
-FEWEST_ITEMS = 20  # among fewer, one often is most of the error
+MOST_ITEMS = 3  # more than this are a kind of row, and no accident
+FAR_OUTSIDE = 0.25  # in widths of the training range; a value so far out is worth checking
+
+
+@dataclass(frozen=True)
+class WildCell:
+    row: int
+    feature: Quantity
+    value: float
 
 
 @dataclass(frozen=True)
 class Deciding:
-    by_model: dict[str, list[int]]  # the rows, each of which outweighs all the ordinary ones
-    without: dict[tuple[int, ...], dict[str, Scores]]  # each model's scores without some of them
-
-    def rows(self, *models: str) -> tuple[int, ...]:
-        return tuple(sorted({row for model in models for row in self.by_model.get(model, [])}))
-
-    def scores(self, *models: str) -> dict[str, Scores]:
-        """Without the rows that decide either of these models' scores."""
-        return self.without[self.rows(*models)]
+    models: list[str]  # whose squared error comes mostly from these rows
+    rows: list[int]
+    without: dict[str, Scores]  # every model's scores on the other test rows
+    cell: WildCell | None  # the likely cause, if one of the rows has a value far outside the range
 
 
-def find_deciding(test: Sample, predictions: Mapping[str, Array]) -> Deciding | None:
-    by_model = {}
+def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding | None:
+    test = data.test
     _, item = np.unique(test.places, return_inverse=True)  # an item's rows count as one
-    for name, predicted in predictions.items() if item.max() + 1 >= FEWEST_ITEMS else ():
-        squares = np.bincount(item, np.minimum(np.abs(predicted - test.y), 1e140) ** 2)
+    if item.max() + 1 < FEWEST_UNITS:  # among so few, one often is most of the error
+        return None
+    models, deciding = [], np.zeros(len(test), dtype=bool)
+    for name, predicted in predictions.items():
+        squares = np.bincount(item, np.minimum(np.abs(predicted - test.y), LARGEST_ERROR) ** 2)
         worst = np.argpartition(-squares, range(MOST_ITEMS))[:MOST_ITEMS]
         for count in range(MOST_ITEMS, 0, -1):
             rest = np.delete(squares, worst[:count]).sum()
-            if squares[worst[count - 1]] > max(rest, 1e-9 * test.y.var()):
-                by_model[name] = test.rows[np.isin(item, worst[:count])].tolist()
+            rounding = 1e-9 * test.y.var()
+            if squares[worst[count - 1]] > max(rest, rounding):
+                models.append(name)
+                deciding |= np.isin(item, worst[:count])
                 break
-    found = Deciding(by_model, {})
-    for rows in {found.rows(first, second) for first in by_model for second in by_model}:
-        kept = ~np.isin(test.rows, rows)
-        found.without[rows] = {
-            name: score(test.y[kept], own[kept]) for name, own in predictions.items()
-        }
-    return found if by_model else None
+    if not models:
+        return None
+    without = {name: score(test.y[~deciding], own[~deciding]) for name, own in predictions.items()}
+    return Deciding(models, test.rows[deciding].tolist(), without, _wild_cell(data, deciding))
+
+
+def _wild_cell(data: Dataset, deciding: Mask) -> WildCell | None:
+    rows, found, furthest = data.test[deciding], None, FAR_OUTSIDE
+    for feature in data.schema.features:
+        if isinstance(feature, Quantity) and feature.low < feature.high:
+            x = rows.inputs[feature.name]
+            beyond = np.maximum(x - feature.high, feature.low - x) / (feature.high - feature.low)
+            if beyond.max() > furthest:
+                at, furthest = beyond.argmax(), beyond.max()
+                found = WildCell(int(rows.rows[at]), feature, float(x[at]))
+    return found

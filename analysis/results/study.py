@@ -24,14 +24,7 @@ from analysis.models.training import Training, Validation, train_all
 from analysis.results.briefing import Briefing
 from analysis.results.changes import Changes
 from analysis.results.deciding import Deciding, find_deciding
-from analysis.results.diagnostics import (
-    Residuals,
-    WildCell,
-    examine,
-    find_wild_cell,
-    ratios_by_band,
-    smearing_without_extremes,
-)
+from analysis.results.group import Group, find_group
 from analysis.results.predictions import Predictions
 from analysis.results.recipe import Recipe, replay
 from analysis.results.target import Target
@@ -50,6 +43,9 @@ COMPARISONS = (
     ("log_link", "log", "rmse"),
     ("log_link", "log", "mape"),
     ("log_link", "scaled", "rmse"),
+    ("grouped", "scaled", "rmse"),
+    ("log_grouped", "log", "rmse"),
+    ("log_grouped", "log", "mape"),
     ("scaled", "baseline", "rmse"),
     ("shaped", "scaled", "rmse"),
     ("shaped", "scaled", "mape"),
@@ -59,7 +55,6 @@ COMPARISONS = (
 
 @dataclass(frozen=True)
 class Result:
-    name: str
     trained: Trained
     train: Scores
     test: Scores
@@ -76,23 +71,19 @@ class Study:
     target: Target
     feature_names: list[str]
     bowl: Bowl  # of the training rows, unscaled
-    spectra: dict[str, Spectrum]  # with "none", "two" and "all" features standardised
+    spectra: dict[str, Spectrum]  # see _spectra
     experiments: dict[str, Result]
     validation: Validation
     pricer: Pricer
-    guarded: dict[str, Scores]  # test scores of "best", "scaled" and "log" with the guards on
+    best_test: Scores  # of the chosen model, with the guards that it is saved with
     coverage: float | None  # of test rows by the prediction intervals
     comparisons: dict[tuple[str, str, str], Difference]
     scaled_weights: list[Weight]
     shaped_weights: list[Weight]
     descent_gap: float  # largest |scaled - exact| on test rows, in standard deviations of y
     mean_ratios: dict[str, float]  # mean training prediction over mean training target
-    band_ratios: dict[str, Array]  # the same in each fifth of the rows, cheapest prediction first
-    trimmed_smearing: tuple[int, float] | None
-    residuals: dict[str, Residuals]
-    shaped_residuals: Residuals
+    group: Group | None
     recipe: Recipe | None
-    wild_cell: WildCell | None
     deciding: Deciding | None
     sample: Dataset  # of a large table's rows, to plot and for the paper's shown code
     brief: Briefing
@@ -117,8 +108,9 @@ class Study:
         own = "$" if self.target.is_lantz else self.schema.target.number.unit
         return own if self.settings.unit is None else self.settings.unit
 
-    def deciding_rows(self, *models: str) -> tuple[int, ...]:
-        return self.deciding.rows(*models) if self.deciding else ()
+    def is_wrecked(self, *models: str) -> bool:
+        """Whether a few test rows decide the RMSE of any of these models."""
+        return bool(self.deciding and set(models) & set(self.deciding.models))
 
     def verdict(self, model: str, against: str, metric: str) -> str | None:
         difference = self.comparisons.get((model, against, metric))
@@ -156,7 +148,6 @@ def _examine(
         errors = robust_errors(X, data.train.y - train["scaled"], bowl)
     covered = (test["lower"] <= y) & (y <= test["upper"])
     logs = [name for name in ("log", "log_smeared", "log_link") if name in models]
-    unguarded = {name: test[name] for name, model in models.items() if not model.guards}
     study = Study(
         settings=data.settings,
         schema=schema,
@@ -165,36 +156,33 @@ def _examine(
         target=Target.of(np.append(data.train.y, y)),
         feature_names=term_names(schema.terms, schema.features),
         bowl=bowl,
-        spectra={
-            scale: spectrum(Scaling.of(bowl, standardised(bowl, scale)).reshape(bowl))
-            for scale in ("none", "two", "all")
-        },
+        spectra=_spectra(bowl),
         experiments={one.id: _result(one, trained[one.id], predictions) for one in EXPERIMENTS},
         validation=validation,
         pricer=pricer,
-        guarded={"best": score(y, test["best"])}
-        | {
-            name: score(y, pricer.guards.predict(formulas[name], data.test.inputs))
-            for name in ("scaled", *logs[:1])
-        },
+        best_test=score(y, test["best"]),
         coverage=float(covered.mean()) if pricer.interval else None,
         comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
         scaled_weights=by_need(ranked_weights(formulas["scaled"], data, errors), data),
         shaped_weights=ranked_weights(formulas["shaped"], data),
         descent_gap=float(np.abs(test["scaled"] - test["exact"]).max() / data.train.y.std()),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
-        band_ratios={name: ratios_by_band(train["actual"], train[name]) for name in logs},
-        trimmed_smearing=smearing_without_extremes(formulas["log"], data.train) if logs else None,
-        residuals={name: examine(models[name], data.train) for name in ("scaled", *logs[:1])},
-        shaped_residuals=examine(models["shaped"], data.train),
+        group=find_group(data, formulas, test),
         recipe=replay(data, trained),
-        wild_cell=find_wild_cell(data, unguarded),
-        deciding=find_deciding(data.test, {name: test[name] for name in (*models, "best")}),
+        deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
         brief=Briefing.of(data, training, train["best"], test),
         load_predictions=predictions.frame,
     )
     return study, predictions
+
+
+def _spectra(bowl: Bowl) -> dict[str, Spectrum]:
+    """With "none", "two" or "all" features standardised, and with only half of that done."""
+    scalings = {key: Scaling.of(bowl, standardised(bowl, key)) for key in ("none", "two", "all")}
+    scalings["centred"] = replace(scalings["all"], spread=scalings["none"].spread)
+    scalings["rescaled"] = replace(scalings["all"], centre=scalings["none"].centre)
+    return {key: spectrum(scaling.reshape(bowl)) for key, scaling in scalings.items()}
 
 
 def shown_rows(terms: int) -> int:
@@ -219,7 +207,7 @@ def _result(experiment: Experiment, trained: Trained, predictions: Predictions) 
     else:
         sides = predictions.train, predictions.test
         scores = [score(side["actual"], side[experiment.id]) for side in sides]
-    return Result(experiment.name, trained, *scores)
+    return Result(trained, *scores)
 
 
 def _compare(

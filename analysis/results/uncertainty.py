@@ -14,6 +14,7 @@ from analysis.features.split import deal
 
 CONFIDENCE = 0.95
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
+LARGEST_ERROR = 1e140  # a cap that keeps the square of an error finite
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ def margin_of_mean(values: Array, units: Indices, confidence: float = CONFIDENCE
 def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> Difference | None:
     """A paired t interval: each row's error under one model, less its error under the other."""
     how = METRICS[metric]
-    # The cap keeps the squares finite.
-    first, second = (how.per_row(np.minimum(np.abs(one - y), 1e140), y) for one in (own, other))
+    first, second = (how.per_row(np.minimum(np.abs(one - y), LARGEST_ERROR), y) for one in (own, other))
     if not np.isfinite(first + second).all():
         return None
     ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))

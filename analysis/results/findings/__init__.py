@@ -1,13 +1,13 @@
-"""The study's conclusions. Every threshold is here, and the wording only branches on the result."""
+"""The study's conclusions. The wording only branches on these."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from analysis.results.findings.descent import Explosion, Race, Scaled, WarmUp
+from analysis.results.findings.descent import Explosion, Race, WarmUp, cure
 from analysis.results.findings.drivers import Contrast, contrasts, weakest
-from analysis.results.findings.logarithm import Logarithm, LogLink, Smearing
-from analysis.results.findings.saved import Saved, Shaped
+from analysis.results.findings.logarithm import Logarithm
+from analysis.results.findings.saved import Saved
 from analysis.results.findings.table import TableFindings
 from analysis.results.segments import Segment
 from analysis.results.study import Study
@@ -18,11 +18,8 @@ class Findings:
     table: TableFindings
     warm_up: WarmUp
     explosion: Explosion
-    scaling: Scaled
+    cure: str
     log: Logarithm
-    smearing: Smearing | None
-    link: LogLink | None
-    shaped: Shaped
     saved: Saved
     contrasts: list[Contrast]
     weakest: list[Segment]
@@ -33,15 +30,13 @@ class Findings:
 
     @classmethod
     def of(cls, study: Study) -> "Findings":
+        explosion = Explosion.of(study)
         return cls(
             TableFindings.of(study),
             WarmUp.of(),
-            Explosion.of(study),
-            Scaled.of(study),
+            explosion,
+            cure(study, explosion.rate),
             Logarithm.of(study),
-            Smearing.of(study),
-            LogLink.of(study),
-            Shaped.of(study),
             Saved.of(study),
             contrasts(study),
             weakest(study),
@@ -51,12 +46,13 @@ class Findings:
 def headlines(study: Study) -> dict[str, Any]:
     """The `findings` of results.json."""
     found = Findings.of(study)
-    log = found.log
+    log, spectra = found.log, study.spectra
+    outcomes = {name: result.trained.outcome for name, result in study.experiments.items()}
     return {
-        "raw_diverged": found.explosion.diverged,
-        "safe_rate_converged": found.explosion.safe_rate_converged,
-        "scaling_helps": found.scaling.helps,
-        "two_scaled_diverged": study.experiments["two_scaled"].trained.outcome == "diverged",
+        "raw_diverged": outcomes["raw"] == "diverged",
+        "safe_rate_converged": outcomes["raw_safe"] == "converged",
+        "scaling_helps": spectra["all"].condition < spectra["none"].condition / 2,
+        "two_scaled_diverged": outcomes["two_scaled"] == "diverged",
         "target_skewed": log.lean != "none",
         "log_defined": log.defined,
         "log_lowers_rmse": log.rmse and log.rmse == "better",
@@ -66,6 +62,7 @@ def headlines(study: Study) -> dict[str, Any]:
         "log_mape": log.mape,
         "smearing_rmse": study.verdict("log_smeared", "log", "rmse"),
         "log_link_rmse": study.verdict("log_link", "log", "rmse"),
+        "log_grouped_rmse": study.verdict("log_grouped", "log", "rmse"),
         "shaped_rmse": study.verdict("shaped", "scaled", "rmse"),
         "beats_mean": found.saved.beats_mean,
         "coverage": found.saved.coverage,

@@ -11,6 +11,7 @@ from analysis.reading.columns import Column
 from analysis.results.effects import CURVES
 from analysis.results.study import Study
 
+HUES = 6  # the most levels that colours can tell apart
 SHARED = 0.1  # of a test file's rows; a few may be in the training file by chance
 
 
@@ -34,6 +35,7 @@ class TableFindings:
     def of(cls, study: Study) -> "TableFindings":
         roles = {column.role for column in study.schema.columns}
         sample, (numbers, categories) = study.sample, _leading(study)
+        few_levels = [name for name in categories if study.sample.train.inputs[name].max() < HUES]
         kinds = {effect.kind for effect in study.brief.effects}
         return cls(
             rows=study.train_rows + study.test_rows,
@@ -48,7 +50,7 @@ class TableFindings:
             draws_levels=bool(kinds - set(CURVES)),
             sampled=len(sample.train) + len(sample.test) < study.train_rows + study.test_rows,
             numbers=numbers[:2],
-            category=next(iter(categories), None),
+            category=next(iter(few_levels if numbers else categories), None),
         )
 
 
@@ -63,8 +65,11 @@ def _leading(study: Study) -> tuple[list[str], list[str]]:
     train, numbers, categories = study.sample.train, {}, {}
     for feature in study.schema.features:
         x = train.inputs[feature.name]
+        if not np.ptp(x):
+            continue
         if isinstance(feature, Category):
-            categories[feature.name] = explained_by_bins(x, train.y) - len(feature.labels) / len(x)
+            chance = len(feature.labels) / len(x)
+            categories[feature.name] = explained_by_bins(x, train.y) - chance
         else:
             bins = np.searchsorted(np.quantile(x, [0.2, 0.4, 0.6, 0.8]), x)
             numbers[feature.name] = explained_by_bins(bins, train.y)
