@@ -9,7 +9,6 @@ import pandas as pd
 from analysis.features.arrays import Arrays
 from analysis.paper import play
 from analysis.paper.drawing import Plot, draw
-from analysis.paper.explorer import explorer
 from analysis.paper.listing import loading_code
 from analysis.paper.notebook import readable
 from analysis.paper.stage import FIGURES, Stage
@@ -64,9 +63,6 @@ class Paper:
             for ending, shown in (("html", "visible"), ("pdf", "hidden"))
         )
         return Markdown("".join(spans))
-
-    def explorer(self) -> Markdown:
-        return Markdown(explorer(self.study, self._project / "assets"))
 
     def loading_code(self) -> Markdown:
         """The listing that a reader runs to get `loaded()`, with this study's own options."""

@@ -154,3 +154,6 @@ class Show:
 
     def count(self, count: int, noun: str) -> Markdown:
         return self.text(plural(count, noun))
+
+    def listing(self, code: str) -> Markdown:
+        return Markdown(code_block([code], "python"))

@@ -57,7 +57,9 @@ def margin_of_mean(values: Array, units: Indices, confidence: float = CONFIDENCE
 def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> Difference | None:
     """A paired t interval: each row's error under one model, less its error under the other."""
     how = METRICS[metric]
-    first, second = (how.per_row(np.minimum(np.abs(one - y), LARGEST_ERROR), y) for one in (own, other))
+    first, second = (
+        how.per_row(np.minimum(np.abs(one - y), LARGEST_ERROR), y) for one in (own, other)
+    )
     if not np.isfinite(first + second).all():
         return None
     ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))
