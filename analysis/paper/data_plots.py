@@ -76,7 +76,7 @@ def mispriced(study: Study) -> list[Axes]:
     if group is None:
         return []
     quotes, (other_hue, own_hue) = group.quotes_without_factor, hues(2)
-    why = panel("Training rows", "the quote, before the group's factor", target_label(study))
+    why = panel("Training rows", "quote from the other features", target_label(study))
     errors = rows_panel("Test rows", list(group.rmse), "RMSE")
     sides = (
         (group.inside, group.factor, own_hue, "the group"),

@@ -54,6 +54,8 @@ def losses(study: Study) -> list[Axes]:
                 linestyle=_DASHES[at % len(_DASHES)],
                 marker="^" if own.max() > top else "",
                 markevery=[-1],
+                markersize=max(10 - 2 * at, 3),  # so that one triangle cannot hide another
+                fillstyle="none",
                 color=colour(name),
                 label=name,
             )

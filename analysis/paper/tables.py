@@ -86,7 +86,7 @@ def cures(study: Study) -> str:
 def results(study: Study) -> str:
     """Under the topics' headings. MAPE is left out where a price of zero makes it undefined."""
     has_mape = study.best_test.mape is not None
-    headings = {"Experiment": 19, "What it tries": 30, "Outcome": 13, "Epochs": -11}
+    headings = {"Experiment": 18, "What it tries": 30, "Outcome": 13, "Epochs": -14}
     headings |= {"Training RMSE": -11, "Test RMSE": -11, "Test MAE": -11}
     headings |= {"Test MAPE": -9} if has_mape else {}
     rows = []

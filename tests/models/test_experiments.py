@@ -26,7 +26,7 @@ def test_one_entry_adds_an_experiment_everywhere(extra_experiment):
     assert extra_experiment in study.predictions and extra_experiment in tables.results(study)
     lines = descent_plots.losses(study)[0].lines
     assert len({line.get_color() for line in lines}) == len(lines)
-    assert any(extra_experiment in line.get_label() for line in lines)
+    assert any(extra_experiment == line.get_label() for line in lines)
 
 
 @pytest.fixture

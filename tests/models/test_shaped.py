@@ -57,7 +57,7 @@ def test_a_curve_and_a_map_are_learnt_almost_to_the_noise():
     )
     study = study_of(pd.DataFrame({"x": x, "north": north, "east": east, "price": price}))
     assert {"a curve in x", "a grid over east and north"} <= set(found(study))
-    assert study.guarded["best"].rmse < 1.35
+    assert study.best_test.rmse < 1.35
 
 
 def test_a_rare_level_has_a_shrunken_effect_and_is_saved_unnamed(tmp_path):
@@ -102,7 +102,7 @@ def listings(rows=600):
 @pytest.mark.parametrize("columns", [["title", "year", "price"], ["title", "price"]])
 def test_common_words_are_used_and_rare_ones_are_never_saved(columns):
     study = study_of(listings()[columns])
-    assert study.guarded["best"].mape < 6
+    assert study.best_test.mape < 6
     assert "zebediah" not in json.dumps(study.pricer.to_json()).lower()
     priced = predict(study.pricer, pd.DataFrame({"title": ["a SUMMIT!", ""], "year": 2015}))
     assert priced.prediction[0] == pytest.approx(5e4, rel=0.1)
@@ -125,7 +125,7 @@ def test_a_dates_weekday_and_month_count_even_in_the_future():
 
 def test_the_metric_chooses_the_model():
     frame = homes(1500).assign(price=lambda f: f.price * RANDOM(2).lognormal(0, 0.8, 1500))
-    by_rmse, by_mape = (study_of(frame, metric=name).guarded["best"] for name in ("rmse", "mape"))
+    by_rmse, by_mape = (study_of(frame, metric=name).best_test for name in ("rmse", "mape"))
     assert by_mape.mape < 0.7 * by_rmse.mape and by_rmse.rmse < by_mape.rmse
     with pytest.raises(InputError, match="--metric mae"):
         study_of(frame.assign(price=frame.price.where(frame.rooms > 2, 0)), metric="mape")

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
-from helpers import ROOT, assert_legible, homes, pdf_text, prose, run, visible_text
+from documents import Reader, prose
+from helpers import assert_legible, homes, pdf_text, run, visible_text
 from pypdf import PdfReader
 
 from analysis.paper import canvas
-from analysis.paper.drawing import plots_in
 
 
 def test_page_one_has_the_answer_and_no_page_has_mathematics(checkout, insurance):
@@ -58,10 +58,12 @@ def test_no_label_is_cut_short(study_of):
     level = "A town on the coast with a very long name indeed"
     frame = homes(900).assign(price=lambda f: f.price + 900 * f.area * (f.town == "Bath"))
     study = study_of(frame.rename(columns={"area": name}).replace({"Bath": level}))
-    texts = []
+    texts, reader = [], Reader(study, with_plots=True)
+    for document in ("brief.qmd", "report.qmd"):
+        reader.read(document)
     with canvas.styled():
-        for axes in (own for plot in plots_in(ROOT / "brief.qmd") for own in plot(study)):
-            assert_legible(canvas.make_room(axes))
+        for axes in reader.panels:
+            assert_legible(axes)
             texts += [
                 one.get_text() for one in axes.figure.findobj(lambda a: hasattr(a, "get_text"))
             ]

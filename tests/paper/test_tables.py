@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import prose
 
 from analysis import Settings, run_study
 from analysis.paper import tables
@@ -52,10 +51,10 @@ def test_an_amount_keeps_its_sign_and_its_unit(size, unit, text):
     assert amount(size, unit) == text
 
 
-def test_the_findings_give_the_condition_number_before_and_then_after(frame, study):
+def test_each_cure_has_its_own_condition_number(frame, study):
     X = frame[["area", "age"]][:210]
-    before, after = (
-        np.linalg.cond(Z.assign(one=1)) ** 2 for Z in (X, (X - X.mean()) / X.std(ddof=0))
-    )
-    said = re.search(r"condition number, .*? from (\S+) to (\S+)[. ] ?", prose(study))
-    assert [value(said[1]), value(said[2])] == pytest.approx([before, after], rel=0.05)
+    treated = X, X - X.mean(), X / X.std(ddof=0), (X - X.mean()) / X.std(ddof=0)
+    shown = [
+        value(line.split("|")[4].replace("\\", "")) for line in tables.cures(study).splitlines()[2:]
+    ]
+    assert shown == pytest.approx([np.linalg.cond(Z.assign(one=1)) ** 2 for Z in treated], rel=0.01)

@@ -6,11 +6,11 @@ import jinja2
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, assert_legible, homes, prose
+from documents import Reader, prose
+from helpers import ROOT, assert_legible, homes
 
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
-from analysis.paper.drawing import plots_in
 from analysis.paper.text import number
 from analysis.paper.wording import Wording
 from analysis.results.findings import headlines
@@ -22,7 +22,7 @@ def table(price, rows=600, columns=3):
     return pd.DataFrame(X).add_prefix("x").assign(price=price(X, random.normal(size=rows)))
 
 
-NO_CURVE = {"warmup", "baseline", "log_smeared", "exact"}
+NO_CURVE = {"warmup", "baseline", "log_smeared", "log_link", "exact", "shaped"}
 
 # name: (table, findings, phrases that must appear, phrases that must not)
 CASES = {
@@ -34,67 +34,67 @@ CASES = {
             "target_skewed": False,
             "log_rmse": "worse",
         },
-        ["0.01 is stable", "gains little", "hardly skewed", "The log makes things worse"],
-        ["It explodes", "So it has a long right tail"],
+        ["happens not to explode", "hardly skewed", "makes the predictions worse", "no such"],
+        ["So they have a long right tail"],
     ),
     "multiplicative": (
         table(lambda X, e: np.exp(8 + 0.6 * X[:, 0] + 0.4 * X[:, 1] + 0.05 * e)),
         {"target_skewed": True, "log_lowers_rmse": True, "log_lowers_mape": True},
-        ["helps on both counts", "So it has a long right tail", "uses the log"],
-        ["hurts"],
+        ["has already won", "So they have a long right tail", "to the log of the mean price"],
+        ["makes the largest misses larger"],
     ),
     "left-skewed": (
         table(lambda X, e: 500 - np.exp(2 + 0.7 * X[:, 0]) + e),
         {"target_skewed": True},
-        ["long tail is on the left", "does not make it more symmetric"],
-        ["So it has a long right tail"],
+        ["long tail is on the left", "does not make them more symmetric"],
+        ["So they have a long right tail"],
     ),
     "negative prices": (
         table(lambda X, e: 5 * X[:, 0] + e),
         {"log_defined": False, "log_lowers_rmse": None},
-        ["could not be tried", "skipped", "cannot be measured"],
-        ["The factor is"],
+        ["cannot be tried", "skipped", "cannot measure"],
+        ["We call these two models"],
     ),
     "zeros": (
         table(lambda X, e: np.maximum(0, 9 + 9 * X[:, 0] + e)),
         {"log_defined": True, "log_lowers_mape": None},
-        ["accuracy is undefined"],
-        ["lowers MAPE", "raises MAPE"],
+        ["cannot measure"],
+        ["takes MAPE", "Test MAPE"],
     ),
     "pure noise": (
         table(lambda X, e: 100 + e),
         {"beats_mean": False, "log_rmse": "tie"},
-        ["No model", "no clear winner", "finds no curve"],
-        ["The best model"],
+        ["No model", "makes no clear difference"],
+        ["Our best model"],
     ),
     "one feature": (
         homes()[["area", "price"]],
         {"raw_diverged": True, "scaling_helps": True, "beats_mean": True},
-        ["from 1 column ", "It explodes", "The one feature"],
-        ["1 columns", "1 features"],
+        ["no such feature", "Our best model"],
+        ["1 columns", " 1 features", "happens not to explode"],
     ),
     "300 features": (
         table(lambda X, e: 100 + 9 * X[:, 299] + e, rows=900, columns=300),
         {"weights_determined": True, "beats_mean": True},
-        ["widest and the narrowest features", "260 more"],
+        ["260 more"],
         ["not determined"],
     ),
     "more features than rows": (
         table(lambda X, e: 100 + 9 * X[:, 59] + e, rows=40, columns=60),
         {"weights_determined": False},
-        ["weights are not determined", "We list no weights"],
+        ["weights are not determined"],
         ["tbl-weights", "tbl-formula"],
     ),
     "ten rows": (
         homes(10),
         {"beats_mean": False},
-        ["too few distinct test rows"],
-        ["prediction intervals cover", "not clearly better", "no clear difference"],
+        ["too few test rows"],
+        ["no clear difference", "is better |"],
     ),
     "exact": (
         table(lambda X, e: 100 + 3 * X[:, 0] - X[:, 1]),
         {"leak": False, "beats_mean": True},
-        ["rounding error"],
+        ["Our best model"],
         ["reproduces the target"],
     ),
     "a leak and a placeholder": (
@@ -108,14 +108,14 @@ CASES = {
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check data row 188", "A few rows decide", "row 188 dominates that RMSE", "without them"],
-        ["The log makes things worse", "are safe from", "no clear difference to RMSE"],
+        ["Check data row 188", "turns on a few unusual rows", "Without data row 188"],
+        ["makes the predictions worse"],
     ),
     "huge values": (
         homes().assign(area=lambda f: f.area * 1e9, price=lambda f: f.price * 1e9),
         {"raw_diverged": True},
-        ["It explodes"],
-        [],
+        ["we predicted that each epoch"],
+        ["happens not to explode"],
     ),
 }
 
@@ -125,26 +125,25 @@ def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
     study = study_of(frame, split="ordered")
     assert {key: headlines(study)[key] for key in expected} == expected
-    text = prose(study)
+    reader = Reader(study, with_plots=True)
+    text = reader.read("report.qmd")
     assert [phrase for phrase in said if phrase not in text] == []
     assert [phrase for phrase in unsaid if phrase in text] == []
     assert not re.search(r"(?i)insurance|smok|dollar|simulated|\bnan\b|\binf\b", text)
-    assert not re.search(r"\bNone\b", text)
-    skipped = set() if study.experiments["log_link"].trained.model else {"fig-link"}
-    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) | skipped == set(
+    assert not re.search(r"\bNone\b|{{", text)
+    assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(
         re.findall(r"{#((?:fig|tbl)-\w+)}", text)
     )
+    brief = reader.read("brief.qmd")
     with canvas.styled():
-        for plot in plots_in(ROOT / "report.qmd") + plots_in(ROOT / "brief.qmd"):
-            for axes in plot(study):
-                assert_legible(canvas.make_room(axes))
-    brief = prose(study, "brief.qmd")
+        for axes in reader.panels:
+            assert_legible(axes)
     assert not re.search(r"(?i)insurance|smok|descent|gradient|\bnan\b|\binf\b|(?-i:None)", brief)
 
 
 def test_insurance_verdicts(insurance):
     text = prose(insurance)
-    for phrase in ("simulated", "helps with relative error, and hurts", "Smearing overshoots"):
+    for phrase in ("simulated", "makes the largest misses larger", "smearing overshoots"):
         assert phrase in text
     assert f"${insurance.experiments['log'].test.rmse:,.0f}" in text
 
@@ -152,12 +151,12 @@ def test_insurance_verdicts(insurance):
 def test_figures_plot_the_runs_own_losses(insurance):
     with canvas.styled():
         lines = [line for axes in descent_plots.losses(insurance) for line in axes.lines]
-        lines += data_plots.log_link(insurance)[1].lines
-    ids = [re.search(r"\((\w+)\)$", line.get_label())[1] for line in lines]
+    ids = [line.get_label() for line in lines]
     assert set(ids) == {one.id for one in EXPERIMENTS} - NO_CURVE
     for name, line in zip(ids, lines, strict=True):
         losses = insurance.experiments[name].trained.losses
-        np.testing.assert_array_equal(line.get_ydata(), losses)
+        drawn = line.get_ydata()[: 1 if name == "raw" else None]  # raw is cut off at the top
+        np.testing.assert_array_equal(drawn, losses[: len(drawn)])
 
 
 def test_a_missing_font_is_noticed(study_of, monkeypatch):
@@ -189,7 +188,7 @@ def test_the_rate_and_the_epochs_reach_every_sentence(study_of):
     text = prose(study).split("# Exercises")[0] + Wording(study).same_command().text
     assert study.experiments["raw_safe"].trained.epochs == 500
     assert study.experiments["two_scaled"].trained.learning_rate == 0.003
-    assert "500 epochs" in text and "rate of 0.003" in text and "RMSE is £" in text
+    assert "500 epochs" in text and "rate of 0.003" in text and "RMSE from £" in text
     assert not re.search(r"1,000 epochs|rate (of )?0\.01(?!, with)", text)
     assert "--learning-rate 0.003 --epochs 500" in text
 
@@ -215,16 +214,17 @@ def test_the_paper_introduces_every_experiment(insurance):
 
 def test_the_results_table_puts_each_score_under_its_heading(insurance):
     rows = [
-        [cell.strip(" *`") for cell in line.split("|")]
+        [cell.strip(" *`").replace("\\", "") for cell in line.split("|")]
         for line in tables.results(insurance).splitlines()
     ]
-    shown = dict(
-        zip(rows[0], next(row for row in rows if "All scaled `scaled" in row), strict=True)
-    )
+    shown = dict(zip(rows[0], next(row for row in rows if "scaled" in row), strict=True))
     own = insurance.experiments["scaled"]
-    assert shown["Train accuracy"] == f"{100 - own.train.mape:.1f}%" != shown["Test accuracy"]
-    assert shown["Test accuracy"] == f"{100 - own.test.mape:.1f}%"
-    assert [shown["RMSE"], shown["MAE"]] == [f"{own.test.rmse:,.0f}", f"{own.test.mae:,.0f}"]
+    assert shown["Training RMSE"] == f"{own.train.rmse:,.0f}"
+    assert shown["Test MAPE"] == f"{own.test.mape:.1f}%"
+    assert [shown["Test RMSE"], shown["Test MAE"]] == [
+        f"{own.test.rmse:,.0f}",
+        f"{own.test.mae:,.0f}",
+    ]
 
 
 def test_a_study_displays_as_its_findings_and_results(insurance):
@@ -242,7 +242,7 @@ def test_scores_without_a_deciding_row_are_those_of_the_other_rows(study_of):
     study = study_of(CASES["a typo in a test row"][0], split="ordered")
     others = study.predictions.query("split == 'test' and row != 188")
     rmse = np.sqrt(np.mean((others.scaled - others.actual) ** 2))
-    assert f"plain least squares {rmse:,.0f}" in prose(study)
+    assert f"it takes RMSE from {rmse:,.0f}" in prose(study)
 
 
 def test_weights_that_cancel_do_not_lead_the_table(study_of):

@@ -6,7 +6,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import ROOT, homes, prose, snapshot
+from documents import prose
+from helpers import ROOT, homes, snapshot
 
 from analysis import Settings, predict
 from analysis.files.ownership import RECORD

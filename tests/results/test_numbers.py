@@ -6,7 +6,6 @@ import pytest
 from helpers import homes
 
 from analysis import Settings, predict, run_study
-from analysis.results.findings import Findings
 
 
 def ordered(frame, **options):
@@ -46,28 +45,30 @@ def test_the_constant_on_the_log_scale_is_the_mean_training_log(study):
     assert study.recipe.constant_on_log_scale == pytest.approx(accuracy, rel=1e-9)
 
 
-@pytest.mark.parametrize("dear_rows_wider", [True, False])
-def test_the_fan_opens_towards_the_noisier_rows(dear_rows_wider):
-    random = np.random.default_rng(0)
-    x = random.uniform(1, 10, 600)
-    noise = random.normal(0, x if dear_rows_wider else 11 - x)
-    study = ordered(pd.DataFrame({"x": x, "price": 100 + 20 * x + noise}))
-    train = rows_of(study, "train").sort_values("scaled")
-    cheap, _, dear = np.array_split((train.actual - train.scaled).to_numpy(), 3)
-    narrow, wide = sorted([cheap.std(), dear.std()])
-    residuals = study.residuals["scaled"]
-    assert residuals.pattern["fan"]
-    assert residuals.pattern["dear_rows_wider"] == dear_rows_wider
-    assert residuals.widening == pytest.approx(wide / narrow)
+def test_the_groups_figures_are_those_of_the_smokers(insurance):
+    test = rows_of(insurance, "test")
+    smokes = pd.read_csv(insurance.settings.data).smoker.eq("yes").to_numpy()[test.row - 1]
+    squares, group = (test.log - test.actual) ** 2, insurance.group
+    assert (group.feature, group.value) == ("[smoker = yes]", 1)
+    assert group.share_of_rows == pytest.approx(smokes.mean())
+    assert group.share_of_error == pytest.approx(squares[smokes].sum() / squares.sum())
+    assert group.highest_quote == pytest.approx(81_083, abs=1)
+    assert group.multiples[0] > group.factor > group.multiples[1]
+    scores = [insurance.experiments[name].test for name in ("grouped", "log_grouped")]
+    assert [(round(one.rmse, 2), round(one.mape, 1)) for one in scores] == [
+        (4841.23, 26.2),
+        (5056.73, 18.9),
+    ]
 
 
-@pytest.mark.parametrize(("epochs", "as_good"), [(2, False), (100, True)])
-def test_the_safe_rate_is_as_good_only_near_the_lowest_error(epochs, as_good):
-    random = np.random.default_rng(0)
-    X = random.normal(0, [1, 3], (200, 2))
-    price = 100 + X @ [9, 4] + random.normal(size=200)
-    study = ordered(pd.DataFrame(X, columns=["a", "b"]).assign(price=price), epochs=epochs)
-    train = rows_of(study, "train")
-    reached, lowest = (np.linalg.norm(train.actual - train[name]) for name in ("raw_safe", "exact"))
-    assert (reached <= 1.01 * lowest) == as_good
-    assert Findings.of(study).explosion.safe_rate_as_good == as_good
+def test_the_group_is_the_same_rows_whichever_level_comes_first(insurance):
+    renamed = pd.read_csv(insurance.settings.data).replace({"smoker": {"yes": "always"}})
+    group = run_study(Settings(renamed, "charges")).group
+    assert (group.feature, group.value) == ("[smoker = no]", 0)
+    assert group.factor > 4 and group.share_of_error > 0.6
+
+
+def test_centring_and_rescaling_are_measured_apart(insurance):
+    spectra = [insurance.spectra[key] for key in ("none", "centred", "rescaled", "all")]
+    assert [round(one.lambda_max, 1) for one in spectra] == [2602.4, 193.0, 38.1, 1.6]
+    assert [round(one.condition) for one in spectra] == [95_262, 3171, 1384, 5]

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import ROOT, homes, prose
+from documents import prose
+from helpers import ROOT, homes
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
@@ -66,9 +67,9 @@ def test_a_typo_wrecks_only_the_textbook_models(study_of):
     frame = homes()
     frame.loc[190, "area"] = 12_000
     study = study_of(frame, split="ordered")
-    assert (study.wild_cell.row, study.wild_cell.feature.name) == (191, "area")
+    assert (study.deciding.cell.row, study.deciding.cell.feature.name) == (191, "area")
     assert study.experiments["log"].test.rmse > 1e20
-    assert study.experiments["shaped"].test.rmse < 40_000 > study.guarded["best"].rmse
+    assert study.experiments["shaped"].test.rmse < 40_000 > study.best_test.rmse
 
 
 def test_warm_up_tables_come_from_their_script(tmp_path):
