@@ -23,23 +23,36 @@ execute:
   warning: false
 
 lang: en-GB
-filters: [assets/paper.lua]
+filters:
+  - assets/paper.lua
+  - assets/exercises.lua
+  - assets/appendices.lua
+  - {path: assets/equations.lua, at: post-quarto}
+  - {path: assets/notebook.lua, at: post-quarto}
 syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
 margin: {x: 2.3cm, y: 2.1cm}
+callout-icon: false
 
+# Each document names the formats that it is made in.
 format:
   html:
-    syntax-highlighting: arrow
-    minimal: true
-    theme: none
+    theme: {light: default, dark: [default, assets/dark.scss]}
+    respect-user-color-scheme: true
+    syntax-highlighting: a11y
+    fontsize: 1em
+    code-copy: true
     css: assets/paper.css
     include-after-body: {text: '<script src="assets/paper.js"></script>'}
     embed-resources: true
     html-math-method: mathml
-  pdf: # by Typst, so that it needs no LaTeX
+  typst:
+    fontsize: 10pt
+    wrap: none
+  pdf: # `--to pdf` goes through Typst too, so that it needs no LaTeX
     to: typst
     pdf-engine: typst
     output-ext: pdf
     fig-format: svg
+    fontsize: 10pt
     wrap: none

@@ -74,7 +74,7 @@ def commands() -> None:
 @click.option("--out", type=_PATH, default="report", metavar="DIR", help="The output folder.")
 @click.option(
     "--to",
-    type=click.Choice(["all", "html", "pdf", "none"]),
+    type=click.Choice(["all", "html", "pdf", "ipynb", "none"]),
     default="all",
     help="The formats to make; none writes only the data files.",
 )
@@ -82,6 +82,8 @@ def commands() -> None:
 @_study_options
 def render(table: Path, out: Path, to: str, only: str | None, **options: Any) -> None:
     """Make a paper and a brief from TABLE: CSV, Excel or Parquet; by default the bundled one."""
+    if (only, to) == ("brief", "ipynb"):
+        raise InputError("only the paper has a notebook; leave out --only, or choose another --to")
     settings = _settings(table, options)
     from analysis.files import pipeline
     from analysis.paper.fonts import lacks_font

@@ -1,30 +1,29 @@
-// Copy buttons, a hint on tables that scroll, and solutions that print. The page reads without them.
+// What Quarto's theme lacks: contents on a phone, a hint on tables that scroll, and printing.
 
-// A listing names its language in a class. An output has none.
-for (const listing of document.querySelectorAll("pre[class]")) {
-  const button = document.createElement("button");
-  Object.assign(button, { className: "copy", textContent: "Copy", ariaLive: "polite" });
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(listing.textContent);
-      button.textContent = "Copied";
-    } catch {
-      // A page served over plain http has no clipboard.
-      getSelection().selectAllChildren(listing);
-      button.textContent = "Selected: now copy it";
-    }
-    setTimeout(() => (button.textContent = "Copy"), 2000);
+const sidebar = document.getElementById("quarto-margin-sidebar");
+if (sidebar) {
+  const button = Object.assign(document.createElement("button"), {
+    id: "contents-button",
+    className: "btn btn-primary btn-sm",
+    textContent: "Contents",
+    ariaExpanded: "false",
   });
-  listing.before(button);
+  sidebar.before(button);
+  // A click anywhere else, on a section's link too, puts the contents away.
+  addEventListener("click", ({ target }) => {
+    button.ariaExpanded = String(target === button && button.ariaExpanded === "false");
+  });
 }
 
-// Many browsers hide scroll bars, so a cut table would look whole.
 const widthWatcher = new ResizeObserver((changes) => {
   for (const { target: scroller } of changes) {
     scroller.parentElement.classList.toggle("scrolls", scroller.scrollWidth > scroller.clientWidth);
   }
 });
 for (const scroller of document.querySelectorAll(".table-scroller")) widthWatcher.observe(scroller);
+
+// Paper is white. The theme lays its dark styles over the light ones.
+for (const sheet of document.querySelectorAll("link.quarto-color-alternate")) sheet.media = "screen";
 
 // Paper cannot be unfolded.
 addEventListener("beforeprint", () => {

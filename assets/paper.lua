@@ -1,15 +1,10 @@
--- Layout that differs by format: rows of panels, boxes, and where solutions go.
+-- Layout that differs by format: rows of panels, wide tables, and where lines and pages break.
 
 local pdf = quarto.doc.is_format("typst")
-local solutions = pandoc.Blocks({})
-local exercises = 0
+local page = quarto.doc.is_format("html")
 
 local function typst(code)
   return pandoc.RawBlock("typst", code)
-end
-
-local function html(code)
-  return pandoc.RawBlock("html", code)
 end
 
 local function panels(div)
@@ -17,34 +12,10 @@ local function panels(div)
   div:walk({
     Image = function(image)
       local alt = image.attributes["fig-alt"]
-      table.insert(cells, string.format("image(%q, alt: %q, width: 100%%)", image.src, alt))
+      table.insert(cells, string.format("image(%q, alt: %q)", image.src, alt))
     end,
   })
   return typst("#panels(" .. table.concat(cells, ", ") .. ")")
-end
-
--- A solution is folded under its exercise in HTML, and moved to an appendix in the PDF.
-local function exercise(div)
-  exercises = exercises + 1
-  local label = pandoc.Strong("Exercise " .. exercises .. ".")
-  div.content[1].content = pandoc.Inlines({ label, pandoc.Space() }) .. div.content[1].content
-  local answer = div.content:remove().content
-  if pdf then
-    solutions:insert(pandoc.Header(2, "Exercise " .. exercises, { class = "unnumbered unlisted" }))
-    solutions:extend(answer)
-  else
-    div.content:insert(html("<details><summary>Solution</summary>"))
-    div.content:extend(answer)
-    div.content:insert(html("</details>"))
-  end
-  return div
-end
-
--- Callouts, without the weight of Bootstrap.
-local function box(div, kind)
-  if pdf then
-    return { typst('#aside("' .. kind .. '")['), div, typst("]") }
-  end
 end
 
 -- A browser may break the line between a formula and the full stop after it.
@@ -91,9 +62,9 @@ end
 return {
   {
     Meta = study_title,
-    Inlines = not pdf and keep_punctuation or nil,
-    Table = not pdf and table_box or nil,
-    -- A table that this study does not have takes its caption with it.
+    Inlines = page and keep_punctuation or nil,
+    Table = page and table_box or nil,
+    -- A figure or table that this study does not have takes its caption with it.
     FloatRefTarget = function(float)
       local absent = false
       pandoc.Div(float.content):walk({
@@ -106,20 +77,12 @@ return {
     Div = function(div)
       if div.classes:includes("panels") and pdf then
         return panels(div)
-      elseif div.classes:includes("exercise") then
-        return exercise(div)
-      elseif div.classes:includes("slip") or div.classes:includes("alert") then
-        return box(div, div.classes[1])
       end
     end,
     Pandoc = function(doc)
       if pdf then
         doc.blocks = keep_with_next(doc.blocks)
         quarto.doc.include_file("before-body", "paper.typ")
-      end
-      if #solutions > 0 then
-        doc.blocks:insert(pandoc.Header(1, "Appendix: solutions", { class = "unnumbered" }))
-        doc.blocks:extend(solutions)
       end
       return doc
     end,

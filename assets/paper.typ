@@ -1,13 +1,13 @@
-// The PDF's look. paper.lua includes this file and calls `panels` and `aside`.
+// The PDF's look. paper.lua includes this file and calls `panels`.
 
-#let panels(..images) = block(breakable: false, width: if images.pos().len() == 1 { 45% } else { 90% },
-  grid(columns: (1fr,) * calc.min(2, images.pos().len()), gutter: 4pt, ..images))
+#let panels(..images) = block(breakable: false, width: 90%, align(center,
+  grid(columns: (1fr,) * calc.min(2, images.pos().len()), gutter: 4pt, ..images)))
 
-#let aside(kind, body) = block(
-  width: 100%, inset: (x: 10pt, y: 8pt), breakable: false,
-  fill: if kind == "alert" { rgb("#fdf0e8") } else { rgb("#f1f6fa") },
-  stroke: (left: 2.5pt + if kind == "alert" { rgb("#d55e00") } else { rgb("#0072b2") }),
-  body,
+// In place of Quarto's, which is heavy and cannot break across pages.
+#let callout(body: [], title: none, icon_color: black, ..rest) = block(
+  width: 100%, inset: (x: 10pt, y: 8pt),
+  fill: icon_color.lighten(94%), stroke: (left: 2.5pt + icon_color),
+  { block(sticky: true, below: 0.8em, strong(title)); body },
 )
 
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.9em)

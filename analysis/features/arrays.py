@@ -1,8 +1,13 @@
 """A study's rows as plain arrays, for code that a reader writes."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
 
 from analysis.core.arrays import Array
+from analysis.errors import InputError
 from analysis.features.dataset import Dataset, prepare
 from analysis.features.term_names import term_names
 from analysis.settings import Settings
@@ -24,7 +29,20 @@ class Arrays:
         names = term_names(schema.terms, schema.features)
         return cls(X, train.y, X_test, test.y, names)
 
+    def save(self, file: Path) -> None:
+        np.savez_compressed(file, **vars(self))
 
-def load(settings: Settings | None = None, rows: int | None = None) -> Arrays:
-    """Read, split and encode a table. With `rows`, each side is a sample of at most so many."""
-    return Arrays.of(prepare(settings or Settings()), rows)
+
+def load(source: Settings | str | os.PathLike[str] | None = None, rows: int | None = None) -> Arrays:
+    """Read, split and encode a table, or open the `features.npz` that a render wrote.
+
+    With `rows`, each side of a table is a sample of at most so many.
+    """
+    if isinstance(source, Settings | None):
+        return Arrays.of(prepare(source or Settings()), rows)
+    if not isinstance(source, str | os.PathLike) or Path(source).suffix != ".npz" or rows:
+        raise InputError("load takes features.npz alone, or Settings, as in Settings(table)")
+    if not Path(source).is_file():
+        raise InputError(f"no such file: {source}; start Python in the folder that has the paper")
+    with np.load(source) as saved:
+        return Arrays(**dict(saved) | {"names": saved["names"].tolist()})

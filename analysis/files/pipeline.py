@@ -4,15 +4,13 @@
 `price-report render` takes the same steps in a private copy of the project.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from analysis.errors import InputError
+from analysis.features.arrays import Arrays
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.outputs import results, write_outputs
@@ -20,8 +18,9 @@ from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination
 from analysis.files.previous import carry_forward, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
+from analysis.paper.listing import FEATURES, is_bundled
 from analysis.paper.notebook import readable
-from analysis.paper.stage import FIGURES, Stage
+from analysis.paper.stage import Stage
 from analysis.results.changes import compare_runs
 from analysis.results.study import Study, conduct
 from analysis.settings import Settings
@@ -49,20 +48,9 @@ def stage_study(
     save_rows(data, stage.outputs)
     stage.hand_over(study, documents)
     quarto.write_metadata(stage, study.settings)
-    if documents:
-        _draw_ahead(stage)
+    if documents and not is_bundled(study):
+        Arrays.of(study.sample).save(stage.outputs / FEATURES)
     return study
-
-
-def _draw_ahead(stage: Stage) -> None:
-    """Use another core while Quarto starts. Whatever this fails to draw, the chunks draw."""
-    command = [sys.executable, "-m", "analysis.paper.drawing", str(stage.project.absolute())]
-    # The chunks of a checkout take `analysis` from the project's folder, and so must this.
-    path = os.pathsep.join(filter(None, [command[-1], os.environ.get("PYTHONPATH")]))
-    environment, null = os.environ | {"PYTHONPATH": path}, subprocess.DEVNULL
-    subprocess.Popen(
-        command, cwd=stage.project / FIGURES, env=environment, stdout=null, stderr=null
-    )
 
 
 def before_render(project: Path, out: Path, progress: Progress) -> None:
@@ -93,6 +81,7 @@ def render(
         del data
         if wanted:
             progress("Rendering with Quarto")
-            for document in quarto.render(stage.project, to, only):
-                document.replace(stage.outputs / document.name)
+            quarto.render(stage.project, to, "report" if to == "ipynb" else only)
+            for name in wanted:
+                (stage.project / name).replace(stage.outputs / name)
         return study, publish(stage.outputs, out)

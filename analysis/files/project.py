@@ -80,7 +80,6 @@ def copy_project(folder: Path) -> None:
     _copy(_sources(), folder)
     config = yaml.safe_load((PROJECT / CONFIG).read_bytes())
     del config["study"], config["project"]["pre-render"], config["project"]["post-render"]
-    config["format"] = {"html": config["format"]["html"], "typst": "default"}
     (folder / CONFIG).write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
 
 

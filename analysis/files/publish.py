@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ from analysis.files.ownership import (
 )
 from analysis.paper.stage import Stage, is_our_figure
 
+_OTHER_FORMATS = re.compile(rb'<div class="quarto-alternate-formats">.*?</div>', re.DOTALL)
+
 
 @dataclass(frozen=True)
 class Published:
@@ -32,6 +35,7 @@ class Published:
 
 def publish(finished: Path, out: Path, project: Path | None = None) -> Published:
     """Figures go to `out`/figures, or to a Quarto project's own folder."""
+    _drop_links_to_unmade_formats(finished)
     figures = (project or out) / "figures"
     files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
     drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
@@ -59,6 +63,20 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     return Published(made, stale)
 
 
+def _drop_links_to_unmade_formats(finished: Path) -> None:
+    """Quarto lists a page's other formats whether or not this render makes them."""
+
+    def checked(section: re.Match[bytes]) -> bytes:
+        kept = section[0]
+        for item, name in re.findall(rb'(<li><a href="([^"]+)".*?</li>)', kept):
+            if not (finished / name.decode()).exists():
+                kept = kept.replace(item, b"")
+        return kept if b"<li>" in kept else b""
+
+    for page in finished.glob("*.html"):
+        page.write_bytes(_OTHER_FORMATS.sub(checked, page.read_bytes()))
+
+
 def after_render(project: Path, out: Path) -> Published:
     """Publish what Quarto has just made, with the staged data files and figures."""
     stage, finished = Stage(project), _is_plain_render()
@@ -66,6 +84,8 @@ def after_render(project: Path, out: Path) -> Published:
         # A preview serves each document from where Quarto left it.
         spare = finished and document.parent.resolve() != out.resolve()
         (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
+    # `--to ipynb` makes a notebook of every document, but the brief has no code to run.
+    (stage.outputs / "brief.ipynb").unlink(missing_ok=True)
     return publish(stage.outputs, out, project)
 
 

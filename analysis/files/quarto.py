@@ -34,11 +34,12 @@ def _search_path() -> list[str]:
     return folders if conda else [*folders, str(Path(sys.executable).parent)]
 
 
-def render(project: Path, to: str, only: str | None = None) -> list[Path]:
-    """The documents that Quarto makes of a project whose study is already staged."""
+def render(project: Path, to: str, only: str | None = None) -> None:
+    """Make the documents of a project whose study is already staged, beside their sources."""
     # Not --quiet, which hides Typst's errors.
     files, options = [f"{only}.qmd"] if only else [], ["--log-level", "warning"]
-    command = [find_quarto(), "render", *files, "--to", to.replace("pdf", "typst"), *options]
+    formats = [] if to == "all" else ["--to", to.replace("pdf", "typst")]
+    command = [find_quarto(), "render", *files, *formats, *options]
     environment = os.environ | {"QUARTO_PYTHON": sys.executable}
     done = subprocess.run(
         command, cwd=project, env=environment, capture_output=True, text=True, errors="replace"
@@ -46,7 +47,6 @@ def render(project: Path, to: str, only: str | None = None) -> list[Path]:
     if done.returncode:
         cause = done.stderr.split("\nStack trace:")[0][-3000:]
         raise RenderError(f"Quarto failed; earlier output is untouched.\n{cause}")
-    return [*project.glob("*.html"), *project.glob("*.pdf")]
 
 
 def documents_to_render() -> list[str]:

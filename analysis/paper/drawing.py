@@ -1,45 +1,58 @@
-"""Draw each figure once: in its chunk, or ahead of it by `python -m analysis.paper.drawing`."""
+"""Draw each figure once in a render, however many formats run its chunk."""
 
+import json
 import re
-import sys
-from collections.abc import Callable
-from importlib import import_module
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from filelock import FileLock
-from matplotlib.axes import Axes
+import numpy as np
 
-from analysis.paper import canvas
-from analysis.paper.stage import Stage
 from analysis.results.study import Study
 
-Plot: TypeAlias = Callable[[Study], list[Axes]]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Panel: TypeAlias = "Axes | Figure"
+Plot: TypeAlias = Callable[[Study], "Panel | Sequence[Panel] | None"]
 
 
-def draw(plot: Plot, study: Study, folder: Path) -> list[Path]:
-    """The files of a plot's panels, which the other format or process may have drawn already."""
-    name = plot.__name__
-    with FileLock(folder / f"{name}.lock"):
-        if not (folder / f"{name}-1.svg").exists():
-            with canvas.styled():
-                # The first is saved last, so that it stands for the whole set.
-                for at, axes in reversed(list(enumerate(plot(study), 1))):
-                    canvas.save(axes, folder / f"{name}-{at}.svg")
-    return sorted(folder.glob(f"{name}-?.svg"))
+class Gallery:
+    """One document's figures. A figure is known by its plot's name and its turn under that name."""
 
+    def __init__(self, folder: Path, document: str) -> None:
+        self._folder, self._document = folder, document
+        self._turns = Counter[str]()
 
-def plots_in(document: Path) -> list[Plot]:
-    """Those of this package that a document asks for."""
-    found = re.findall(
-        r"paper\.figure\(\s*(\w+_plots)\.(\w+)", document.read_text(encoding="utf-8")
-    )
-    return [getattr(import_module(f"analysis.paper.{module}"), name) for module, name in found]
+    def draw(self, plot: Plot, study: Study) -> list[str]:
+        """The names of the files of a plot's panels."""
+        name = re.sub(r"\W", "", getattr(plot, "__name__", "figure"))
+        self._turns[name] += 1
+        record = self._folder / f"{self._document}-{name}-{self._turns[name]}.json"
+        if not record.exists():
+            record.write_text(json.dumps(self._save(plot, study, self._free_stem(name))))
+        return list(json.loads(record.read_text()))
 
+    def _free_stem(self, name: str) -> str:
+        stems = (name if turn == 1 else f"{name}_{turn}" for turn in count(1))
+        return next(stem for stem in stems if not (self._folder / f"{stem}-1.svg").exists())
 
-if __name__ == "__main__":
-    project = Path(sys.argv[1])
-    staged, documents = Stage(project).open()
-    for own in (plot for name in documents for plot in plots_in(project / f"{name}.qmd")):
-        # Into the working folder: if a later render clears the stage, this ends with an error.
-        draw(own, staged, Path())
+    def _save(self, plot: Plot, study: Study, stem: str) -> list[str]:
+        from analysis.paper import canvas
+
+        names = []
+        with canvas.styled():
+            panels = np.array(plot(study), dtype=object).flat
+            # Axes that share a figure share its file.
+            figures = dict.fromkeys(panel.figure for panel in panels if panel is not None)
+            for number, figure in enumerate(figures, 1):
+                names.append(f"{stem}-{number}.svg")
+                canvas.save(figure.gca(), self._folder / names[-1])
+                if figure.canvas.manager:  # pyplot would show its own figure a second time
+                    from matplotlib import pyplot
+
+                    pyplot.close(figure)
+        return names

@@ -1,11 +1,15 @@
 """A study's options, written as code that a reader can paste."""
 
+import hashlib
 import shlex
 from typing import Any
 
 from analysis.paper.text import code_block, printable
-from analysis.results.study import Study, shown_rows
+from analysis.results.study import Study
 from analysis.settings import BUNDLED_TABLE
+
+FEATURES = "features.npz"
+_LINE = 85  # characters that fit across the PDF
 
 
 def _options(study: Study) -> dict[str, Any]:
@@ -27,12 +31,21 @@ def command(study: Study) -> str:
     return code_block([printable(shlex.join(words))], "command")
 
 
+def is_bundled(study: Study) -> bool:
+    """Whether every reader has this study's rows, since they come with the package."""
+    bundled = hashlib.sha256(BUNDLED_TABLE.read_bytes()).hexdigest()
+    return study.schema.source.sha256 == bundled and study.settings.test is None
+
+
 def loading_code(study: Study) -> str:
-    options = {name: own for name, own in _options(study).items() if name not in ("title", "unit")}
-    arguments = [f"{name}={own!r}" for name, own in options.items()]
-    whole = f"settings = analysis.Settings({', '.join(arguments)})"
-    spread = ["settings = analysis.Settings(", *(f"    {one}," for one in arguments), ")"]
-    rows = shown_rows(len(study.schema.terms))
-    sample = f", rows={rows}" if max(study.train_rows, study.test_rows) > rows else ""
-    lines = ["import numpy as np", "import analysis", "", *([whole] if len(whole) < 85 else spread)]
-    return code_block([*lines, f"data = analysis.load(settings{sample})"], "python")
+    """A listing that works in the output folder, wherever the table is."""
+    loading = _from_settings(study) if is_bundled(study) else [f'data = analysis.load("{FEATURES}")']
+    return code_block(["import numpy as np", "import analysis", "", *loading], "python")
+
+
+def _from_settings(study: Study) -> list[str]:
+    options = _options(study).items()
+    arguments = [f"{name}={own!r}" for name, own in options if name not in ("data", "title", "unit")]
+    start = "data = analysis.load(analysis.Settings("
+    whole = f"{start}{', '.join(arguments)}))"
+    return [whole] if len(whole) < _LINE else [start, *(f"    {one}," for one in arguments), "))"]

@@ -1,6 +1,7 @@
 """What the chunks of a document call."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from analysis.features.arrays import Arrays
 from analysis.paper import play
-from analysis.paper.drawing import Plot, draw
+from analysis.paper.drawing import Gallery, Plot
 from analysis.paper.listing import loading_code
 from analysis.paper.notebook import readable
 from analysis.paper.stage import FIGURES, Stage
@@ -19,10 +20,16 @@ from analysis.results.study import Study
 _ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
 
 
+def _image(name: str, alt: str) -> str:
+    quoted = re.sub(r"(\\.)|([\"\\])", lambda found: found[1] or f"\\{found[2]}", alt)
+    return f'![]({(FIGURES / name).as_posix()}){{fig-alt="{quoted}"}}'
+
+
 class Paper:
     def __init__(self, study: Study, project: Path, documents: list[str]) -> None:
         self.study, self._project, self._documents = study, project, documents
         self.say = Wording(study, project / "wording")
+        self._gallery = Gallery(project / FIGURES, os.environ.get("QUARTO_DOCUMENT_FILE", ""))
 
     @classmethod
     def open(cls) -> "Paper":
@@ -35,14 +42,11 @@ class Paper:
 
     def figure(self, plot: Plot, *alt: object) -> Markdown:
         """A plot's panels, side by side. Each line of `alt` describes one."""
-        files = draw(plot, self.study, self._project / FIGURES)
+        files = self._gallery.draw(plot, self.study)
         if not files:
             return _ABSENT
-        lines = [line for text in alt for line in str(text).splitlines() if line]
-        images = (
-            f'![]({(FIGURES / file.name).as_posix()}){{fig-alt="{line}"}}'
-            for file, line in zip(files, lines, strict=False)
-        )
+        lines = (line for text in alt for line in str(text).splitlines() if line)
+        images = (_image(name, next(lines, "A plot. See its caption.")) for name in files)
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
 
     def play(self, name: str, *alt: object) -> Markdown:
@@ -59,8 +63,8 @@ class Paper:
         if document not in self._documents:
             return Markdown("")
         spans = (
-            f'[[{words}]({document}.{ending})]{{.content-{shown} when-format="html"}}'
-            for ending, shown in (("html", "visible"), ("pdf", "hidden"))
+            f'[[{words}]({document}.{ending})]{{.content-{shown} when-format="typst"}}'
+            for ending, shown in (("pdf", "visible"), ("html", "hidden"))
         )
         return Markdown("".join(spans))
 
