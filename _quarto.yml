@@ -32,9 +32,10 @@ filters:
 syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
 margin: {x: 2.3cm, y: 2.1cm}
+fontsize: 10pt
+wrap: none
 callout-icon: false
 
-# Each document names the formats that it is made in.
 format:
   html:
     theme: {light: default, dark: [default, assets/dark.scss]}
@@ -46,13 +47,14 @@ format:
     include-after-body: {text: '<script src="assets/paper.js"></script>'}
     embed-resources: true
     html-math-method: mathml
-  typst:
-    fontsize: 10pt
-    wrap: none
-  pdf: # `--to pdf` goes through Typst too, so that it needs no LaTeX
+    format-links:
+      - html # a bare name stops Quarto from adding links of its own
+      - {format: pdf, text: PDF}
+      - {format: typst, text: PDF}
+      - {format: ipynb, text: Notebook}
+  pdf: # by Typst, so that it needs no LaTeX
     to: typst
     pdf-engine: typst
     output-ext: pdf
     fig-format: svg
-    fontsize: 10pt
-    wrap: none
+  ipynb: default

@@ -9,7 +9,7 @@ local function heading(header)
     if header.classes:includes("appendix-section") then
       letter = string.char(string.byte("A") + appendices)
       appendices = appendices + 1
-      local number = pandoc.Span(letter, { class = "header-section-number" })
+      local number = pandoc.Span(letter .. ".", { class = "header-section-number" })
       header.content = pandoc.Inlines({ number, pandoc.Space() }) .. header.content
     end
   end

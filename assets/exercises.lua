@@ -40,7 +40,11 @@ end
 -- For the PDF: the task and its answer each give the other's page.
 local function link_both_ways(task, answer, label, name)
   local pointer = page_link("answer-" .. label, "Answer on page")
-  task:insert(pandoc.Para({ typst("#h(1fr)#text(size: 8.5pt)["), anchor(label), pointer, typst("]") }))
+  if task[#task].t ~= "Para" then
+    task:insert(pandoc.Para({}))
+  end
+  local small = { typst(" #h(1fr)#box(text(size: 8.5pt)["), anchor(label), pointer, typst("])") }
+  task[#task].content:extend(small)
   local back = page_link(label, name .. ", page")
   return led_by({ anchor("answer-" .. label), back, pandoc.Str(".") }, answer)
 end

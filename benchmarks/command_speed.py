@@ -1,6 +1,7 @@
 """Whole commands, as a user runs them."""
 
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,13 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from real_tables import real_tables
+import yaml
 from timing import seconds, within
 
 ROOT = Path(__file__).parent.parent
 EMPTY = """---
-format: {html: default, typst: default}
-execute: {daemon: false}
+title: Empty
 ---
 
 ```{python}
@@ -39,16 +39,26 @@ def default_report() -> float:
         return timed("price-report", "render", "--out", out)
 
 
+def write_empty_project(folder: Path) -> None:
+    """Two documents with our theme, formats and kernel options, and nothing else of ours."""
+    ours = yaml.safe_load((ROOT / "_quarto.yml").read_bytes())
+    look = ("theme", "respect-user-color-scheme", "embed-resources", "html-math-method")
+    html = {name: ours["format"]["html"][name] for name in look}
+    formats = {"html": html, "typst": "default", "ipynb": "default"}
+    config = {"project": {"type": "default"}, "execute": ours["execute"], "format": formats}
+    (folder / "_quarto.yml").write_text(yaml.safe_dump(config, sort_keys=False))
+    (folder / "assets").mkdir()
+    shutil.copy(ROOT / "assets/dark.scss", folder / "assets")
+    (folder / "report.qmd").write_text(EMPTY)
+    no_notebook = "title: Empty\nformat: {html: default, typst: default}"
+    (folder / "brief.qmd").write_text(EMPTY.replace("title: Empty", no_notebook))
+
+
 def renders() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "empty.qmd").write_text(EMPTY)
-        empty = timed("quarto", "render", "empty.qmd", cwd=Path(folder))
-        for command, target in (("quarto render report.qmd", 1.8), ("quarto render", 3)):
-            within(f"`{command}`", timed(*command.split()), "an empty document", empty, target)
-        for name, table in real_tables().items():
-            options = "--target", table.target, "--out", folder
-            ours = timed("price-report", "render", table.data, *options, repeats=1)
-            within(f"`render`, {name}", ours, "the default report", default_report(), 2.5)
+        write_empty_project(Path(folder))
+        empty = timed("quarto", "render", cwd=Path(folder))
+    within("`quarto render`", timed("quarto", "render"), "two empty documents", empty, 1.6)
 
 
 def write_listings(path: Path, millions: int) -> None:

@@ -33,7 +33,9 @@ class Arrays:
         np.savez_compressed(file, **vars(self))
 
 
-def load(source: Settings | str | os.PathLike[str] | None = None, rows: int | None = None) -> Arrays:
+def load(
+    source: Settings | str | os.PathLike[str] | None = None, rows: int | None = None
+) -> Arrays:
     """Read, split and encode a table, or open the `features.npz` that a render wrote.
 
     With `rows`, each side of a table is a sample of at most so many.

@@ -10,7 +10,8 @@ from pathlib import Path
 from analysis.errors import InputError
 from analysis.settings import Settings
 
-DOCUMENTS = ("report.html", "report.pdf", "report.ipynb", "brief.html", "brief.pdf")
+NOTEBOOK = "report.ipynb"
+DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 RECORD = ".price-report.json"  # the checksum of each file that we wrote

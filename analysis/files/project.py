@@ -80,6 +80,8 @@ def copy_project(folder: Path) -> None:
     _copy(_sources(), folder)
     config = yaml.safe_load((PROJECT / CONFIG).read_bytes())
     del config["study"], config["project"]["pre-render"], config["project"]["post-render"]
+    del config["format"]["pdf"]  # whose template only a script of Quarto's can find
+    config["format"]["typst"] = "default"
     (folder / CONFIG).write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
 
 

@@ -15,6 +15,7 @@ from filelock import FileLock
 from analysis.files.ownership import (
     DATA_FILES,
     DOCUMENTS,
+    NOTEBOOK,
     PREVIOUS,
     RECORD,
     ROWS,
@@ -51,6 +52,8 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
         ours = {out / name for name in earlier}
         if project:  # there, the documents are Quarto's to replace, and so are their figures
             own = [*(out / name for name in DOCUMENTS), *drawn]
+            if _holds_other_work(out / NOTEBOOK, record):
+                own.remove(out / NOTEBOOK)
             ours |= {*filter(Path.is_file, own), *filter(is_our_figure, figures.glob("*.svg"))}
         refuse_foreign(files, ours)
         same_study = earlier.get("results.json") == record["results.json"]
@@ -61,6 +64,11 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
         (finished / RECORD).write_text(json.dumps(lasting | record))
         _swap(files | {out / RECORD: finished / RECORD}, stale)
     return Published(made, stale)
+
+
+def _holds_other_work(notebook: Path, record: dict[str, str]) -> bool:
+    """A reader types answers into the notebook, so it is not Quarto's to replace."""
+    return notebook.is_file() and digest(notebook) != record.get(notebook.name)
 
 
 def _drop_links_to_unmade_formats(finished: Path) -> None:

@@ -39,13 +39,17 @@ def is_bundled(study: Study) -> bool:
 
 def loading_code(study: Study) -> str:
     """A listing that works in the output folder, wherever the table is."""
-    loading = _from_settings(study) if is_bundled(study) else [f'data = analysis.load("{FEATURES}")']
+    loading = (
+        _from_settings(study) if is_bundled(study) else [f'data = analysis.load("{FEATURES}")']
+    )
     return code_block(["import numpy as np", "import analysis", "", *loading], "python")
 
 
 def _from_settings(study: Study) -> list[str]:
     options = _options(study).items()
-    arguments = [f"{name}={own!r}" for name, own in options if name not in ("data", "title", "unit")]
+    arguments = [
+        f"{name}={own!r}" for name, own in options if name not in ("data", "title", "unit")
+    ]
     start = "data = analysis.load(analysis.Settings("
     whole = f"{start}{', '.join(arguments)}))"
     return [whole] if len(whole) < _LINE else [start, *(f"    {one}," for one in arguments), "))"]
