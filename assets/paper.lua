@@ -11,8 +11,8 @@ local function panels(div)
   local cells = {}
   div:walk({
     Image = function(image)
-      local alt = image.attributes["fig-alt"]
-      table.insert(cells, string.format("image(%q, alt: %q)", image.src, alt))
+      local alt, width = image.attributes["fig-alt"], image.attributes.width
+      table.insert(cells, string.format("image(%q, alt: %q, width: %s)", image.src, alt, width))
     end,
   })
   return typst("#panels(" .. table.concat(cells, ", ") .. ")")

@@ -1,7 +1,11 @@
 // The PDF's look. paper.lua includes this file and calls `panels`.
 
-#let panels(..images) = block(breakable: false, width: 90%, align(center,
-  grid(columns: (1fr,) * calc.min(2, images.pos().len()), gutter: 4pt, ..images)))
+// Set like words, so that they fill rows, and hung from the baseline, so that their tops align.
+#let panels(..images) = block(breakable: false, width: 90%, {
+  set par(justify: false, leading: 0pt)
+  set text(top-edge: "baseline")
+  align(center, images.pos().map(box.with(baseline: 100%)).join())
+})
 
 // In place of Quarto's, which is heavy and cannot break across pages.
 #let callout(body: [], title: none, icon_color: black, ..rest) = block(

@@ -7,8 +7,10 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
+from nbclient import NotebookClient
 from pypdf import PdfReader
 
 from analysis.paper.wording import Wording
@@ -54,6 +56,13 @@ def quarto(folder, *arguments, check=True, **environment):
     )
     assert not check or done.returncode == 0, done.stderr
     return done
+
+
+def run_notebook(cells, folder):
+    """Copies of the cells, run in order in a fresh kernel."""
+    notebook = nbformat.v4.new_notebook(cells=nbformat.from_dict(cells))
+    NotebookClient(notebook, kernel_name="python3").execute(cwd=folder)
+    return notebook.cells
 
 
 def visible_text(path):

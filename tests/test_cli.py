@@ -37,7 +37,10 @@ def test_a_leak_is_named_on_stderr(save, tmp_path):
     assert "`--keep` per_m2" in run("render", path, "--to", "none", cwd=tmp_path).stderr
 
 
-@pytest.mark.parametrize("arguments", [["missing.csv"], ["table.csv"], ["--target", "x"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [["missing.csv"], ["table.csv"], ["--target", "x"], ["--only", "brief", "--to", "ipynb"]],
+)
 def test_a_refusal_is_one_line_and_touches_nothing(save, out, arguments):
     before = snapshot(out)
     done = run("render", *arguments, "--out", out, cwd=save("").parent)
@@ -85,7 +88,8 @@ def test_earlier_output_stays_whole_when_quarto(out, save, tmp_path, fault):
 
 def test_two_renders_at_once_do_not_mix(out, save):
     tables = [save(homes(seed=seed), f"{seed}.csv") for seed in (1, 2)]
-    renders = [subprocess.Popen([*COMMAND, "render", table, "--out", out]) for table in tables]
+    options = "--only", "report", "--out", out
+    renders = [subprocess.Popen([*COMMAND, "render", table, *options]) for table in tables]
     assert [render.wait() for render in renders] == [0, 0]
     checksum = json.loads((out / "results.json").read_bytes())["data"]["sha256"]
     assert checksum in [hashlib.sha256(table.read_bytes()).hexdigest() for table in tables]
@@ -94,9 +98,9 @@ def test_two_renders_at_once_do_not_mix(out, save):
     assert (out / "figures/mine.svg").read_text() == "mine"
 
 
-@pytest.mark.parametrize("kind", ["html", "pdf"])
+@pytest.mark.parametrize("kind", ["pdf", "ipynb"])
 def test_one_format_alone(tmp_path, kind):
-    run("render", "--to", kind, "--out", tmp_path, check=True)
+    run("render", "--to", kind, "--only", "report", "--out", tmp_path, check=True)
     assert [file.name for file in tmp_path.glob("report.*")] == [f"report.{kind}"]
 
 

@@ -27,32 +27,33 @@ class Gallery:
         self._folder, self._document = folder, document
         self._turns = Counter[str]()
 
-    def draw(self, plot: Plot, study: Study) -> list[str]:
-        """The names of the files of a plot's panels."""
+    def draw(self, plot: Plot, study: Study) -> dict[str, float]:
+        """The width of each of a plot's panels in inches, by the name of its file."""
         name = re.sub(r"\W", "", getattr(plot, "__name__", "figure"))
         self._turns[name] += 1
         record = self._folder / f"{self._document}-{name}-{self._turns[name]}.json"
         if not record.exists():
             record.write_text(json.dumps(self._save(plot, study, self._free_stem(name))))
-        return list(json.loads(record.read_text()))
+        return dict(json.loads(record.read_text()))
 
     def _free_stem(self, name: str) -> str:
         stems = (name if turn == 1 else f"{name}_{turn}" for turn in count(1))
         return next(stem for stem in stems if not (self._folder / f"{stem}-1.svg").exists())
 
-    def _save(self, plot: Plot, study: Study, stem: str) -> list[str]:
+    def _save(self, plot: Plot, study: Study, stem: str) -> dict[str, float]:
         from analysis.paper import canvas
 
-        names = []
+        widths = {}
         with canvas.styled():
             panels = np.array(plot(study), dtype=object).flat
             # Axes that share a figure share its file.
             figures = dict.fromkeys(panel.figure for panel in panels if panel is not None)
             for number, figure in enumerate(figures, 1):
-                names.append(f"{stem}-{number}.svg")
-                canvas.save(figure.gca(), self._folder / names[-1])
+                file = self._folder / f"{stem}-{number}.svg"
+                widths[file.name] = float(figure.get_figwidth())
+                canvas.save(figure.gca(), file)
                 if figure.canvas.manager:  # pyplot would show its own figure a second time
                     from matplotlib import pyplot
 
                     pyplot.close(figure)
-        return names
+        return widths

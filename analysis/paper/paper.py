@@ -18,11 +18,13 @@ from analysis.paper.wording import Wording
 from analysis.results.study import Study
 
 _ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
+_PAGE = 6.6  # inches of panels that fill a row
 
 
-def _image(name: str, alt: str) -> str:
+def _image(name: str, inches: float, alt: str) -> str:
     quoted = re.sub(r"(\\.)|([\"\\])", lambda found: found[1] or f"\\{found[2]}", alt)
-    return f'![]({(FIGURES / name).as_posix()}){{fig-alt="{quoted}"}}'
+    percent = min(100, int(100 * inches / _PAGE))
+    return f'![]({(FIGURES / name).as_posix()}){{width={percent}% fig-alt="{quoted}"}}'
 
 
 class Paper:
@@ -42,11 +44,13 @@ class Paper:
 
     def figure(self, plot: Plot, *alt: object) -> Markdown:
         """A plot's panels, side by side. Each line of `alt` describes one."""
-        files = self._gallery.draw(plot, self.study)
-        if not files:
+        widths = self._gallery.draw(plot, self.study)
+        if not widths:
             return _ABSENT
         lines = (line for text in alt for line in str(text).splitlines() if line)
-        images = (_image(name, next(lines, "A plot. See its caption.")) for name in files)
+        images = (
+            _image(*panel, next(lines, "A plot. See its caption.")) for panel in widths.items()
+        )
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
 
     def play(self, name: str, *alt: object) -> Markdown:

@@ -47,6 +47,16 @@ def test_only_our_own_outdated_report_is_removed(tmp_path):
     assert (out / "report.html").exists() and not (out / "report.pdf").exists()
 
 
+def test_a_project_replaces_its_own_notebook_but_not_a_readers_answers(tmp_path):
+    out = tmp_path / "out"
+    for name in "ab":
+        publish(finished(tmp_path / name, results_json=name, report_ipynb=name), out, tmp_path)
+    (out / "report.ipynb").write_text("my answers")
+    with pytest.raises(InputError, match=r"report\.ipynb"):
+        publish(finished(tmp_path / "c", results_json="c", report_ipynb="c"), out, tmp_path)
+    assert (out / "report.ipynb").read_text() == "my answers"
+
+
 def test_a_figure_of_the_users_is_never_overwritten(out, tmp_path):
     new = finished(tmp_path / "new", results_json="1")
     for folder in (new, out):

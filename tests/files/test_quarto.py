@@ -10,8 +10,9 @@ import time
 from contextlib import contextmanager, suppress
 from urllib.request import urlopen
 
+import nbformat
 import pytest
-from helpers import edit, homes, pdf_text, quarto, run, snapshot, visible_text
+from helpers import edit, homes, pdf_text, quarto, run, run_notebook, snapshot, visible_text
 
 from analysis.files import quarto as runner
 from analysis.files.project import copy_project
@@ -20,6 +21,27 @@ OWN_CHUNK = """
 ```{python}
 print("Rows priced:", len(study.predictions))
 ```
+
+::: {#fig-mine}
+```{python}
+import matplotlib.pyplot as plt
+
+def residuals(study):
+    return plt.subplots(subplot_kw={"title": "A plot of mine"})[1]
+
+paper.figure(residuals)
+```
+
+A caption of mine.
+:::
+
+::: {#fig-nothing}
+```{python}
+paper.figure(lambda study: None, 'Never "shown"')
+```
+
+A caption of nothing.
+:::
 
 ::: callout-note
 A callout of mine.
@@ -57,16 +79,28 @@ def test_a_users_edits_show_in_both_formats(rendered):
     for text in (visible_text(out / "report.html"), " ".join(pdf_text(out / "report.pdf").split())):
         for own in ("Rows priced: 60", "is in my own words", "A callout of mine"):
             assert own in text
+        assert "A caption of mine" in text and "A caption of nothing" not in text
+    assert pdf_text(out / "report.pdf").count("A plot of mine") == 1
 
 
-@pytest.mark.parametrize(("to", "made"), [("pdf", "pdf"), ("typst", "pdf"), ("html", "html")])
-def test_one_format_leaves_no_other_from_other_data(project, to, made):
+def test_the_notebook_runs_in_the_output_folder_without_the_table(rendered, tmp_path):
+    out = shutil.copytree(rendered / "mine/_output", tmp_path / "sent")
+    text = (out / "report.ipynb").read_text(encoding="utf-8")
+    assert "features.npz" in text and str(rendered) not in text
+    cells = run_notebook(nbformat.reads(text, 4).cells, out)
+    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
+
+
+@pytest.mark.parametrize("made", ["pdf", "html", "ipynb"])
+def test_one_format_leaves_no_other_from_other_data(project, made):
     edit(project / "_quarto.yml", "first.csv", "second.csv")
-    quarto(project, "render", "--to", to)
+    quarto(project, "render", "--to", made)
     assert [file.name for file in project.glob("_output/report.*")] == [f"report.{made}"]
     read = pdf_text if made == "pdf" else visible_text
     assert "second.csv" in read(project / f"_output/report.{made}")
     assert table_of(project / "_output") == "second.csv"
+    assert not (project / "_output/brief.ipynb").exists()
+    assert b"Other Formats" not in (project / f"_output/report.{made}").read_bytes()
 
 
 def test_pdf_and_typst_are_one_document_and_the_same_data_keeps_the_html(project):
@@ -94,7 +128,7 @@ FAULTS = {
     "a misspelt block": ("_quarto.yml", "\nstudy:", "\nstuddy:", "`study:` seems to be meant"),
     "a bad option": ("_quarto.yml", "target: price", "target: prize", "no column 'prize'"),
     "a chunk": ("report.qmd", "len(study.predictions)", "1 / 0", "ZeroDivisionError"),
-    "typst": ("assets/paper.typ", "#let aside", "#no-such-thing\n#let aside", "no-such-thing"),
+    "typst": ("assets/paper.typ", "#let panels", "#no-such-thing\n#let panels", "no-such-thing"),
 }
 
 
