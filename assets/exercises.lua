@@ -38,15 +38,18 @@ local function led_by(words, blocks)
 end
 
 -- For the PDF: the task and its answer each give the other's page.
-local function link_both_ways(task, answer, label, name)
-  local pointer = page_link("answer-" .. label, "Answer on page")
-  if task[#task].t ~= "Para" then
-    task:insert(pandoc.Para({}))
-  end
+local function link_both_ways(task, answer, label, onward, back)
+  local pointer = page_link("answer-" .. label, onward)
   local small = { typst(" #h(1fr)#box(text(size: 8.5pt)["), anchor(label), pointer, typst("])") }
-  task[#task].content:extend(small)
-  local back = page_link(label, name .. ", page")
-  return led_by({ anchor("answer-" .. label), back, pandoc.Str(".") }, answer)
+  local paragraphs = task:filter(function(block)
+    return block.t == "Para"
+  end)
+  if #paragraphs == 0 then
+    task:insert(pandoc.Para(small))
+  else
+    paragraphs[#paragraphs].content:extend(small)
+  end
+  return led_by({ anchor("answer-" .. label), page_link(label, back), pandoc.Str(".") }, answer)
 end
 
 local function split(div)
@@ -60,7 +63,8 @@ local function question(div)
   questions = questions + 1
   local task, answer = split(div)
   if answer and pdf then
-    answers:extend(link_both_ways(task, answer, "question-" .. questions, "Check yourself"))
+    local label, name = "question-" .. questions, "Answer " .. questions
+    answers:extend(link_both_ways(task, answer, label, name .. ", on page", name .. ", for page"))
   elseif answer then
     task:extend(folded(answer, "Answer"))
   end
@@ -85,7 +89,10 @@ local function exercise(div)
     })
   end
   if answer and pdf then
-    solutions:extend(link_both_ways(task, answer, "exercise-" .. exercises, name))
+    local label = "exercise-" .. exercises
+    solutions:extend(link_both_ways(task, answer, label, "Solution on page", name .. ", from page"))
+    task:insert(1, pandoc.RawBlock("typst", "#block(breakable: false)["))
+    task:insert(pandoc.RawBlock("typst", "]"))
   elseif answer and notebook then
     solutions:extend(led_by(name .. ".", answer:walk({ CodeBlock = mark_solution })))
   elseif answer then

@@ -40,8 +40,22 @@ local function captioned(float)
   return blocks
 end
 
+-- Code from a chunk runs, and so does an exercise's. Any other is only there to be read.
+local function mark_listings(div)
+  local in_chunk = div.classes:includes("cell")
+  return div:walk({
+    CodeBlock = function(code)
+      local in_exercise = code.classes:includes("blank") or code.classes:includes("check")
+      if code.classes:includes("python") and (in_chunk or in_exercise) then
+        code.classes:insert("listing")
+        return code
+      end
+    end,
+  })
+end
+
 local function is_listing(block)
-  return block.t == "CodeBlock" and block.classes:includes("python")
+  return block.t == "CodeBlock" and block.classes:includes("listing")
 end
 
 -- A box that holds a listing is opened up, so that the listing can run.
@@ -105,6 +119,7 @@ local function cells(doc)
 end
 
 return {
+  { Div = mark_listings },
   { FloatRefTarget = captioned, Callout = quoted },
   {
     Div = unwrapped,

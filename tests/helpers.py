@@ -65,6 +65,10 @@ def run_notebook(cells, folder):
     return notebook.cells
 
 
+def printed(cell):
+    return "".join(output.text for output in cell.outputs).strip()
+
+
 def visible_text(path):
     page = re.sub(r"<(script|style)\b.*?</\1>", "", path.read_text(encoding="utf-8"), flags=re.S)
     return " ".join(html.unescape(re.sub("<[^>]*>", "", page)).replace("\u2060", "").split())

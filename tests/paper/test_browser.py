@@ -42,6 +42,7 @@ def page(browser, report):
     url, problems = report.as_uri(), []
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         tab = context.new_page()
+        tab.set_default_timeout(10_000)
         tab.on("console", lambda message: problems.append(message.text))
         tab.on("pageerror", lambda error: problems.append(error))
         tab.on("request", lambda r: r.url.startswith((url, "data:")) or problems.append(r.url))

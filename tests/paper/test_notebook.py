@@ -4,7 +4,7 @@ import re
 
 import nbformat
 import pytest
-from helpers import run_notebook
+from helpers import printed, run_notebook
 
 
 @pytest.fixture(scope="module")
@@ -14,10 +14,6 @@ def notebook(checkout):
 
 def tag(cell):
     return "".join(cell.metadata.get("tags", []))
-
-
-def printed(cell):
-    return "".join(output.text for output in cell.outputs).strip()
 
 
 def test_it_is_valid_and_holds_the_whole_paper_in_plain_markdown(notebook, checkout):

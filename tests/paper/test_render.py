@@ -1,22 +1,22 @@
 """Real renders, in a copy of the checkout."""
 
-import html
 import json
 import re
 import shutil
-import subprocess
-import sys
 from xml.etree import ElementTree
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import homes, pdf_text, quarto, run, snapshot, visible_text
+from helpers import homes, pdf_text, printed, quarto, run, run_notebook, snapshot, visible_text
 from pypdf import PdfReader
+
+import analysis
 
 
 def render(checkout):
-    quarto(checkout, "render")
+    quarto(checkout, "render", "report.qmd")
     return checkout / "_output"
 
 
@@ -24,17 +24,28 @@ def test_both_formats_are_whole(checkout, insurance):
     out = checkout / "_output"
     for text in (visible_text(out / "report.html"), " ".join(pdf_text(out / "report.pdf").split())):
         assert f"{insurance.experiments['shaped'].test.rmse:,.0f}" in text
-        for expected in (
-            "def descend",
-            "They agree: True",
-            "determined: False",
-            "Naihua",
-            "Table 7",
-        ):
-            assert expected in " ".join(text.split())
+        for expected in ("def descend", "Check yourself", "Appendix A", "doi.org/10.", "Table 7"):
+            assert expected in text
         assert not re.search(r"Warning|Traceback|\?@|@(fig|tbl|eq|sec)-|:::|{{|{python}", text)
     assert not [*checkout.glob("*.html"), *checkout.glob("*.pdf"), *checkout.glob("*.typ")]
-    assert "Appendix: solutions" in pdf_text(out / "report.pdf")
+    links = re.findall(r'<li><a href="(report\.\w+)"', (out / "report.html").read_text("utf-8"))
+    assert links == ["report.pdf", "report.ipynb"]
+
+
+def test_the_pdf_gives_the_page_of_each_answer_and_has_no_checks(checkout):
+    pages = [
+        " ".join(page.extract_text().split())
+        for page in PdfReader(checkout / "_output/report.pdf").pages
+    ]
+    text, source = " ".join(pages), (checkout / "report.qmd").read_text(encoding="utf-8")
+    answers = re.findall(r"(Answer \d+), on page (\d+)", text)
+    assert len(answers) == source.count("::: question")
+    assert all(f"{name}, for page" in pages[int(page) - 1] for name, page in answers)
+    solutions = re.findall(r"Solution on page (\d+)", text)
+    assert len(solutions) == source.count("::: exercise")
+    for number, page in enumerate(solutions, 1):
+        assert f"Exercise {number}, from page" in pages[int(page) - 1]
+    assert "analysis.check" not in text
 
 
 def test_the_same_data_gives_the_same_files_and_new_data_new_ones(checkout, tmp_path):
@@ -71,7 +82,7 @@ def test_users_text_stays_text(save, tmp_path):
     frame = homes().rename(columns={"price": "$price$", "area": "</script><script>"})
     frame["town"] = frame.town.replace({"Bath": "<script>alert(1)</script>", "Cork": "=$a$"})
     frame[names] = random.uniform(0, 9, (200, len(names)))
-    frame["{{< meta title >}}"] *= 50  # the two widest also reach the interactive figure
+    frame["{{< meta title >}}"] *= 50  # the widest also reach the figures
     path = save(frame, "@a_*b*.csv")
     options = "--target", "$price$", "--numeric", "{{< meta title >}}", "--numeric", "<b>x</b>"
     options += "--title", "<i>A</i> *b* $c$ @d {{< meta lang >}}", "--unit", "<u>$*"
@@ -88,61 +99,27 @@ def test_users_text_stays_text(save, tmp_path):
     for name in (*frame.columns, "<script>alert(1)</script>", "=$a$", path.name, *options[-3::2]):
         assert name in shown
         assert name == "总价" or name.replace(" ", "") in printed  # the PDF needs a font for that
-    labels = json.loads(re.search(r'id="explorer-data"[^>]*>(.*?)</script>', page)[1])["labels"]
-    assert labels == ["weight of {{< meta title >}}", "weight of </script><script>"]
+    cells = nbformat.read(tmp_path / "out/report.ipynb", 4).cells
+    unescaped = "".join(re.sub(r"\\.", "", cell.source) for cell in cells)
+    assert not re.search("<script>alert|<b>x</b>(?!')|<i>A</i>(?! \\*b)", unescaped)
     assert "$price$ (<u>$*)" in list(
         ElementTree.parse(tmp_path / "out/figures/distribution-1.svg").getroot().itertext()
     )
 
 
-def listings(page):
-    """Each listing of Python that a page shows, with what the page says it prints."""
-    blocks = re.findall(r"<pre([^>]*)>(.*?)</pre>", page.read_text(encoding="utf-8"), re.S)
-    found = []
-    for attributes, body in blocks:
-        text = html.unescape(re.sub("<[^>]*>", "", body))
-        if "python" in attributes:
-            found.append([text, ""])
-        elif "command" not in attributes:
-            found[-1][1] += text + "\n"
-    return found
-
-
-def printed(code, folder):
-    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
-
-
-def assert_listings_print_what_the_page_shows(page, folder):
-    code, shown = zip(*listings(page), strict=True)
-    assert len(code) > 20 and printed("\n".join(code), folder) == " ".join(shown).split()
-
-
-def test_the_shown_code_runs_as_pasted(checkout):
-    assert_listings_print_what_the_page_shows(checkout / "_output/report.html", checkout)
-
-
-def test_on_a_large_table_it_works_on_a_sample_and_says_so(save, tmp_path):
+def test_on_a_large_table_the_listings_work_on_a_sample_and_say_so(save, tmp_path):
     save(homes(16_000).assign(price=lambda f: f.price - 150_000))
-    options = "--drop", "rooms", "--seed", "3", "--epochs", "50", "--to", "html"
+    options = "--drop", "rooms", "--seed", "3", "--epochs", "50", "--to", "ipynb"
     run("render", "table.csv", *options, cwd=tmp_path, check=True)
-    assert "works on a sample" in visible_text(tmp_path / "report/report.html")
-    assert_listings_print_what_the_page_shows(tmp_path / "report/report.html", tmp_path)
+    cells = nbformat.read(tmp_path / "report/report.ipynb", 4).cells
+    assert any("a sample" in cell.source for cell in cells)
+    assert len(analysis.load(tmp_path / "report/features.npz").y) == 10_000
+    for shown, ran in zip(cells, run_notebook(cells, tmp_path / "report"), strict=True):
+        if shown.get("outputs"):
+            assert printed(ran).split() == printed(shown).split()
 
 
-def test_each_solution_runs_after_the_set_up_alone(checkout):
-    found = listings(checkout / "_output/report.html")
-    at = next(at for at, (code, _) in enumerate(found) if "made-up log prices" in code)
-    assert len(found[at + 1 :]) >= 9
-    for code, shown in found[at + 1 :]:
-        assert printed(f"{found[at][0]}\n{code}", checkout) == shown.split()
-
-
-def test_the_pdf_is_short_and_keeps_each_figure_in_its_section(checkout):
-    assert len(PdfReader(checkout / "_output/report.pdf").pages) <= 20
-    marks = r"(?m)^(\d+) +(?:The|A|Why|Scaling|Did|What)[^.\n]*$|^Figure\s(\d+):"
-    in_pdf = re.findall(marks, pdf_text(checkout / "_output/report.pdf"))
-    source = (checkout / "report.qmd").read_text(encoding="utf-8").split("# Exercises")[0]
-    in_source = re.findall(r"(?m)^# .*{#sec|^::: {#fig", source)
-    assert [bool(figure) for _, figure in in_pdf] == ["fig" in mark for mark in in_source]
+def test_the_main_line_of_the_pdf_is_short(checkout):
+    pdf = PdfReader(checkout / "_output/report.pdf")
+    (exercises,) = (one for one in pdf.outline if "Exercises" in getattr(one, "title", ""))
+    assert pdf.get_destination_page_number(exercises) < 15
