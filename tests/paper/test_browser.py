@@ -135,8 +135,8 @@ def test_copy_buttons_copy_the_code_as_it_was_written(page, checkout):
         button.click()
         copied.append(page.evaluate("navigator.clipboard.readText()"))
     source = (checkout / "report.qmd").read_text(encoding="utf-8")
-    assert len(copied) == page.locator(".cell .sourceCode > pre").count() > 0
-    assert all(f"\n{code}\n```" in source for code in copied if "analysis.load(" not in code)
+    shown = re.findall(r"#\| echo: true\n(.*?)\n```", source, re.S)
+    assert shown and set(shown) <= set(copied)
 
 
 def brightness(page, selector):
