@@ -19,13 +19,13 @@ function addMark(parent, mark, path = mark.path) {
 function addPanel(parent, panel, [width, height], margin) {
   const box = add(parent, "div", { class: "play-panel" });
   add(box, "b", {}, panel.title);
-  add(box, "div", {}, `↑ ${panel.yLabel}`);
+  add(box, "div", {}, `↑\u00a0${panel.yLabel}`);
   const picture = add(box, "svg", {
     viewBox: `${-margin} -8 ${margin + width + 12} ${height + 28}`,
     role: "img",
     "aria-label": `${panel.title}: ${panel.yLabel} against ${panel.xLabel}`,
   });
-  add(box, "div", { class: "play-x-label" }, `${panel.xLabel} →`);
+  add(box, "div", { class: "play-x-label" }, `${panel.xLabel}\u00a0→`);
   const legend = add(box, "div", { class: "play-legend" });
 
   add(picture, "path", { d: `M0 0V${height}H${width}`, class: "play-axis" });
