@@ -94,7 +94,7 @@ class Effects:
         zero = Mark("thin", np.array(sizes), np.zeros(2), GREY)
         panels = (
             Panel("Both fits", "size", "price", sizes, padded(prices[np.isfinite(prices)])),
-            Panel("Their residuals", "size", "fit − price", sizes, padded(residuals), [zero]),
+            Panel("Their errors", "size", "fit − price", sizes, padded(residuals), [zero]),
         )
         return Scene("From adding to multiplying", panels, frames, start=0)
 
