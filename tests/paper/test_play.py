@@ -1,13 +1,12 @@
 """The figures to play with: their numbers on awkward tables, and their controls in a browser."""
 
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import assert_legible, homes
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from analysis import Settings, descend, run_study
 from analysis.features.arrays import Arrays
@@ -104,21 +103,11 @@ def test_a_still_is_two_legible_panels(study, name):
             assert_legible(axes)
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("no Chromium on the PATH, so the figures are not tested in a browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
 @pytest.fixture
-def phone(chromium):
+def phone(browser):
     problems = []
     size = {"width": 390, "height": 800}
-    with chromium.new_context(viewport=size, has_touch=True, offline=True) as context:
+    with browser.new_context(viewport=size, has_touch=True, offline=True) as context:
         tab = context.new_page()
         tab.on("pageerror", lambda error: problems.append(error))
         yield tab
@@ -163,13 +152,13 @@ def test_controls_agree_with_the_picture_after_a_step_and_after_back(phone, repo
     expect(figure.get_by_role("status")).to_have_text(frame.readout)
 
 
-def test_the_still_stands_in_for_print_and_without_a_script(chromium, phone, report):
+def test_the_still_stands_in_for_print_and_without_a_script(browser, phone, report):
     stills, live = ".play-still img:visible", ".play-live:visible"
     phone.goto(report)
     assert (phone.locator(stills).count(), phone.locator(live).count()) == (0, 3)
     phone.emulate_media(media="print")
     assert (phone.locator(stills).count(), phone.locator(live).count()) == (6, 0)
-    with chromium.new_context(java_script_enabled=False) as context:
+    with browser.new_context(java_script_enabled=False) as context:
         tab = context.new_page()
         tab.goto(report)
         assert (tab.locator(stills).count(), tab.locator(live).count()) == (6, 0)
