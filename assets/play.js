@@ -1,6 +1,6 @@
 // Draws the frames that analysis/paper/play has worked out. It computes nothing about the data.
 const SVG = "http://www.w3.org/2000/svg";
-const LETTER_WIDTH = 7;
+const LETTER_WIDTH = 8;
 const SWATCHES = { dots: "M10 5h0", point: "M10 5h0", rings: "M7.5 5a2.5 2.5 0 0 0 5 0a2.5 2.5 0 0 0-5 0" };
 
 function add(parent, tag, attributes = {}, text = "") {
