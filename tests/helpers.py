@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -12,8 +11,6 @@ import numpy as np
 import pandas as pd
 from nbclient import NotebookClient
 from pypdf import PdfReader
-
-from analysis.paper.wording import Wording
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-c", "from analysis.cli import main; main()"]
@@ -84,25 +81,6 @@ def copy_checkout(target):
     """The project's own files, with no environment and no output."""
     ignore = shutil.ignore_patterns(".*", "_output", "__pycache__", "report", "*.pdf", "dist")
     return shutil.copytree(ROOT, target, ignore=ignore)
-
-
-def prose(study, document="report.qmd", with_tables=True):
-    """A document's text with its passages and tables filled in, quickly and without Quarto."""
-    say, source = Wording(study), (ROOT / document).read_text(encoding="utf-8")
-
-    def table(found):
-        module = import_module(f"analysis.paper.{found[2]}")
-        body = getattr(module, found[3])(study)
-        return f"{found[1]} {body if with_tables else ''} {found[4]}" if body else ""
-
-    def passages(found):
-        names = re.findall(r"say\.(\w+)\(\)", found[0])
-        return " ".join(getattr(say, name)().text for name in names)
-
-    floats = r"(::: {#tbl-\w+})\n```{python}\npaper\.table\((\w+)\.(\w+)\)\n```(.*?):::"
-    source = re.sub(floats, table, source, flags=re.S)
-    source = re.sub(r"```{python}\n.*?```|`{python} .*?`", passages, source, flags=re.S)
-    return " ".join(source.replace("\\", "").replace("\u2060", "").split())
 
 
 def assert_legible(axes):

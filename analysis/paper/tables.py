@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
@@ -20,7 +20,7 @@ from analysis.results.weights import Weight
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
 LISTED_TERMS = 12
-FIRST_COLUMNS = 6
+PAGE_WIDTH, LONGEST_CELL = 95, 24  # in characters
 _OUTCOMES = {"epoch_limit": "unfinished", "diverged": "exploded", "direct": "no descent"}
 _VERDICTS = {
     "better": "first is better",
@@ -38,12 +38,16 @@ def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
 
 
 def first_rows(study: Study) -> str:
-    *names, target = study.schema.first_rows
-    cells = {name: study.schema.first_rows[name] for name in (*names[:FIRST_COLUMNS], target)}
-    texts = [[name, *(shorten(text, 24) for text in own)] for name, own in cells.items()]
-    header, *rows = zip(*([escape(text) for text in column] for column in texts), strict=True)
-    rules = [":" + "-" * (4 + min(20, max(map(len, column)))) for column in texts]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
+    """The target, after as many of the other columns as fit across a page."""
+    columns = [
+        [name, *(shorten(text, LONGEST_CELL) for text in cells)]
+        for name, cells in study.schema.first_rows.items()
+    ]
+    widths = [3 + max(map(len, " ".join(column).split())) for column in columns]
+    fitting = sum(used + widths[-1] <= PAGE_WIDTH for used in accumulate(widths[:-1]))
+    shown = [*range(max(fitting, 1)), -1]
+    header, *rows = zip(*(map(escape, columns[at]) for at in shown), strict=True)
+    return pipe_table(dict(zip(header, (widths[at] for at in shown), strict=True)), rows)
 
 
 def columns(study: Study) -> str:
