@@ -7,9 +7,9 @@
   align(center, images.pos().map(box.with(baseline: 100%)).join())
 })
 
-// In place of Quarto's, which is heavy and cannot break across pages.
+// In place of Quarto's, which is heavy.
 #let callout(body: [], title: none, icon_color: black, ..rest) = block(
-  width: 100%, inset: (x: 10pt, y: 8pt),
+  width: 100%, inset: (x: 10pt, y: 8pt), breakable: false,
   fill: icon_color.lighten(94%), stroke: (left: 2.5pt + icon_color),
   { block(sticky: true, below: 0.8em, strong(title)); body },
 )

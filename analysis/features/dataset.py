@@ -7,35 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 from analysis import limits
-from analysis.core.arrays import Array, Indices
+from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
-from analysis.features import split
 from analysis.features.column_notes import annotate_columns, explained_by
+from analysis.features.division import Screening, divide
 from analysis.features.encoding import Category, Feature, encode, independent, is_useful, learn
-from analysis.features.items import Items, Keys, priced_keys, row_keys
-from analysis.features.leaks import Leak
-from analysis.features.placeholders import OddPrices
+from analysis.features.items import Keys, priced_keys, row_keys
 from analysis.features.profile import profile
 from analysis.features.sample import Sample
-from analysis.features.screening import without_leaks, without_odd_prices
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
-from analysis.reading.table import Source, Table, read_table, read_test_table
+from analysis.reading.table import Source, Table
 from analysis.settings import Settings
-
-
-@dataclass(frozen=True)
-class Screening:
-    """What was taken out before the split, and what the split kept together."""
-
-    leaks: list[Leak]
-    odd_prices: OddPrices | None
-    odd_test_prices: OddPrices | None  # of a separate test file
-    shared_rows: int  # rows of a separate test file that the training file has too
-    item_column: str | None  # the column that names items, if one does
-    repeated_rows: int  # rows that list an item again
 
 
 @dataclass(frozen=True)
@@ -68,7 +53,9 @@ class Dataset:
 
 
 def prepare(settings: Settings) -> Dataset:
-    train, test, places, screening = _divide(settings)
+    division = divide(settings)
+    train, test, screening = division.train.table, division.test.table, division.screening
+    places = division.train.places, division.test.places
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
     features = _learn(train)
@@ -134,34 +121,6 @@ def _says_more(feature: Feature) -> bool:
     return isinstance(feature, Category) and bool(
         feature.words or feature.ranked[len(feature.levels) :]
     )
-
-
-def _divide(settings: Settings) -> tuple[Table, Table, list[Indices], Screening]:
-    """Training and test tables, and each side's places in the queue."""
-    table = read_table(settings)
-    if all(column.role == "dropped" for column in table.columns):
-        dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
-        raise InputError(f"no column is left to predict from ({dropped})")
-    table, leaks = without_leaks(table, settings)
-    table, odd = without_odd_prices(table, settings)
-    group = settings.group and table.sheet.find(settings.group)
-    items = Items.of(table, group, ordered=settings.split == "ordered")
-    if group and items.count < limits.FEWEST_GROUPS:
-        raise InputError(
-            f"--group {group!r} makes {items.count} groups; a split needs {limits.FEWEST_GROUPS}"
-        )
-    places = split.queue(items, settings.split, settings.seed)
-    together = items.column, len(places) - items.count
-    if settings.test is None:
-        front, back = split.cut(places)
-        screening = Screening(leaks, odd, None, 0, *together)
-        return table.take(front), table.take(back), [places[front], places[back]], screening
-    test, odd_test = without_odd_prices(read_test_table(settings.test, table, settings), settings)
-    own = split.queue(
-        Items.of(test, None, ordered=settings.split == "ordered"), settings.split, settings.seed
-    )
-    screening = Screening(leaks, odd, odd_test, split.shared_rows(table, test), *together)
-    return table, test, [places, own], screening
 
 
 def _distinct_rows(train: Table, terms: int) -> int:

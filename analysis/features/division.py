@@ -1,0 +1,68 @@
+"""Read a table, screen it, and divide it into training and test rows."""
+
+from dataclasses import dataclass
+
+from analysis import limits
+from analysis.core.arrays import Indices
+from analysis.errors import InputError
+from analysis.features import split
+from analysis.features.items import Items
+from analysis.features.leaks import Leak
+from analysis.features.placeholders import OddPrices
+from analysis.features.screening import without_leaks, without_odd_prices
+from analysis.reading.table import Table, read_table, read_test_table
+from analysis.settings import Settings
+
+
+@dataclass(frozen=True)
+class Screening:
+    """What was taken out before the split, and what the split kept together."""
+
+    leaks: list[Leak]
+    odd_prices: OddPrices | None
+    odd_test_prices: OddPrices | None  # of a separate test file
+    shared_rows: int  # rows of a separate test file that the training file has too
+    item_column: str | None  # the column that names items, if one does
+    repeated_rows: int  # rows that list an item again
+
+
+@dataclass(frozen=True)
+class Side:
+    table: Table
+    places: Indices  # of its rows in the split's queue
+
+
+@dataclass(frozen=True)
+class Division:
+    whole: Side  # every usable row of the main file
+    train: Side
+    test: Side
+    screening: Screening
+
+
+def divide(settings: Settings) -> Division:
+    table = read_table(settings)
+    if all(column.role == "dropped" for column in table.columns):
+        dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
+        raise InputError(f"no column is left to predict from ({dropped})")
+    table, leaks = without_leaks(table, settings)
+    table, odd = without_odd_prices(table, settings)
+    group = settings.group and table.sheet.find(settings.group)
+    items = Items.of(table, group, ordered=settings.split == "ordered")
+    if group and items.count < limits.FEWEST_GROUPS:
+        raise InputError(
+            f"--group {group!r} makes {items.count} groups; a split needs {limits.FEWEST_GROUPS}"
+        )
+    places = split.queue(items, settings.split, settings.seed)
+    together = items.column, len(places) - items.count
+    if settings.test is None:
+        front, back = split.cut(places)
+        screening = Screening(leaks, odd, None, 0, *together)
+        sides = [Side(table.take(rows), places[rows]) for rows in (front, back)]
+        return Division(Side(table, places), sides[0], sides[1], screening)
+    test, odd_test = without_odd_prices(read_test_table(settings.test, table, settings), settings)
+    own = split.queue(
+        Items.of(test, None, ordered=settings.split == "ordered"), settings.split, settings.seed
+    )
+    screening = Screening(leaks, odd, odd_test, split.shared_rows(table, test), *together)
+    return Division(Side(table, places), Side(table, places), Side(test, own), screening)
