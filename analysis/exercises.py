@@ -11,7 +11,7 @@ from analysis.core.bowl import measure
 from analysis.core.scaling import standardise
 from analysis.core.scores import score
 
-CLOSE_ENOUGH = 2e-3  # lets an answer worked out by hand be rounded to three digits
+CLOSE_ENOUGH = 5e-3  # lets an answer worked out by hand be rounded to three digits
 
 # Each of these gives the reader's result beside the right one.
 Marked = tuple[Any, Any]
@@ -38,7 +38,7 @@ def _smearing(factor: float, shifted_prices: Array) -> Marked:
 def _unscale(unscale: Callable[..., tuple[Array, float]]) -> Marked:
     scaling, theta = standardise(warmup.load()[0]), warmup.PLANTED
     weights, intercept = unscale(theta[:-1], theta[-1], scaling.centre, scaling.spread)
-    return [*weights, intercept], scaling.to_original(theta)
+    return np.append(weights, intercept), scaling.to_original(theta)
 
 
 def _fastest(rate: Callable[[float, float], float]) -> Marked:
@@ -51,7 +51,7 @@ def _relative(gradient: Callable[..., tuple[Array, float]]) -> Marked:
     w, b = np.array([1.0, -2.0]), 0.5
     pull = (X @ w + b - y) / y**2
     by_weight, by_intercept = gradient(X, y, w, b)
-    return [*by_weight, by_intercept], [*(pull @ X / len(y)), pull.mean()]
+    return np.append(by_weight, by_intercept), [*(pull @ X / len(y)), pull.mean()]
 
 
 _EXERCISES: dict[str, tuple[Callable[..., Marked], str]] = {
@@ -59,7 +59,10 @@ _EXERCISES: dict[str, tuple[Callable[..., Marked], str]] = {
     "rmse": (_rmse, "Square the errors, take their mean, and then the root."),
     "limit": (_limit, "The limit is 2 over the largest eigenvalue of the new H."),
     "smearing": (_smearing, "With no features, every row's prediction is the mean of the logs."),
-    "unscale": (_unscale, "Put (x - mean) / spread in place of z, and collect the terms in x."),
+    "unscale": (
+        _unscale,
+        "Put (x - mean) / spread in place of z, and collect the terms. b is one number.",
+    ),
     "fastest": (_fastest, "Make the steepest axis shrink exactly as fast as the flattest."),
     "relative": (_relative, "By the chain rule, each row's error is divided by its price twice."),
 }

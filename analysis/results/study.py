@@ -46,6 +46,8 @@ COMPARISONS = (
     ("grouped", "scaled", "rmse"),
     ("log_grouped", "log", "rmse"),
     ("log_grouped", "log", "mape"),
+    ("log_grouped", "grouped", "rmse"),
+    ("log_grouped", "grouped", "mape"),
     ("scaled", "baseline", "rmse"),
     ("shaped", "scaled", "rmse"),
     ("shaped", "scaled", "mape"),

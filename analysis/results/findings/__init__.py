@@ -19,6 +19,7 @@ class Findings:
     warm_up: WarmUp
     explosion: Explosion
     cure: str
+    rescaling_harms: bool
     log: Logarithm
     saved: Saved
     contrasts: list[Contrast]
@@ -36,6 +37,7 @@ class Findings:
             WarmUp.of(),
             explosion,
             cure(study, explosion.rate),
+            study.spectra["rescaled"].limit < study.spectra["none"].limit,
             Logarithm.of(study),
             Saved.of(study),
             contrasts(study),
