@@ -111,6 +111,7 @@ local function cells(doc)
     end
   end
   doc.blocks = made
+  doc.meta["link-citations"] = false -- a notebook's list of references has no anchors
   doc.meta.jupyter = {
     kernelspec = { name = "python3", display_name = "Python 3", language = "python" },
     language_info = { name = "python" },
