@@ -17,9 +17,18 @@ from helpers import edit, homes, pdf_text, quarto, run, run_notebook, snapshot, 
 from analysis.files import quarto as runner
 from analysis.files.project import copy_project
 
-OWN_CHUNK = """
+OWN_PAPER = """
 ```{python}
-print("Rows priced:", len(study.predictions))
+from analysis.paper.paper import Paper
+
+paper = Paper.open()
+study = paper.study
+print("Rows priced:", len(study.predictions), "of", study.schema.source.file)
+paper.say.mine()
+```
+
+```{python}
+paper.loading_code()
 ```
 
 ::: {#fig-mine}
@@ -55,8 +64,13 @@ def rendered(tmp_path_factory):
     for name, seed in (("first.csv", 0), ("second.csv", 1)):
         homes(60, seed).to_csv(folder / name, index=False)
     run("init", "mine", "first.csv", cwd=folder, check=True)
-    edit(folder / "mine/report.qmd", "# References", f"{OWN_CHUNK}\n# References")
-    edit(folder / "mine/wording/data.md", "shows how each column was read", "is in my own words")
+    # A short paper under the real header, since these tests render it many times.
+    paper = folder / "mine/report.qmd"
+    header = paper.read_text(encoding="utf-8").split("---")[1]
+    paper.write_text(f"---{header}---\n{OWN_PAPER}", encoding="utf-8")
+    (folder / "mine/wording/mine.md").write_text(
+        "% macro mine()\nThis is in my own words.\n% endmacro\n"
+    )
     quarto(folder / "mine", "render")
     return folder
 
@@ -94,7 +108,8 @@ def test_the_notebook_runs_in_the_output_folder_without_the_table(rendered, tmp_
 @pytest.mark.parametrize("made", ["pdf", "html", "ipynb"])
 def test_one_format_leaves_no_other_from_other_data(project, made):
     edit(project / "_quarto.yml", "first.csv", "second.csv")
-    quarto(project, "render", "--to", made)
+    documents = [] if made == "ipynb" else ["report.qmd"]
+    quarto(project, "render", *documents, "--to", made)
     assert [file.name for file in project.glob("_output/report.*")] == [f"report.{made}"]
     read = pdf_text if made == "pdf" else visible_text
     assert "second.csv" in read(project / f"_output/report.{made}")
@@ -107,7 +122,7 @@ def test_pdf_and_typst_are_one_document_and_the_same_data_keeps_the_html(project
     html, pdf = (project / "_output/report.html").read_bytes(), project / "_output/report.pdf"
     as_pdf = pdf_text(pdf)
     pdf.unlink()
-    quarto(project, "render", "--to", "typst")
+    quarto(project, "render", "report.qmd", "--to", "typst")
     assert pdf_text(pdf) == as_pdf and (project / "_output/report.html").read_bytes() == html
 
 
@@ -116,7 +131,7 @@ def test_a_profile_renders_into_an_output_dir(project, folder):
     (project / "_quarto-b.yml").write_text("study:\n  data: ../second.csv\n")
     (project / folder).mkdir(exist_ok=True)
     (project / folder / "mine.txt").write_text("mine")
-    quarto(project, "render", "--profile", "b", "--output-dir", folder)
+    quarto(project, "render", "report.qmd", "--profile", "b", "--output-dir", folder)
     assert table_of(project / folder) == "second.csv"
     assert "second.csv" in pdf_text(project / folder / "report.pdf")
     assert "second.csv" in visible_text(project / folder / "report.html")
@@ -137,7 +152,7 @@ def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
     file, old, new, cause = FAULTS[fault]
     edit(project / "_quarto.yml", "first.csv", "second.csv")
     edit(project / file, old, new)
-    before, done = published(project), quarto(project, "render", check=False)
+    before, done = published(project), quarto(project, "render", "--to", "pdf", check=False)
     assert done.returncode and cause in done.stderr and published(project) == before
 
 
@@ -145,7 +160,7 @@ def test_the_command_line_shows_typsts_errors_too(project):
     copy_project(project)
     edit(project / "assets/paper.typ", *FAULTS["typst"][1:3])
     with pytest.raises(runner.RenderError, match="no-such-thing"):
-        runner.render(project, "pdf")
+        runner.render(project, "pdf", "brief")
 
 
 @contextmanager
