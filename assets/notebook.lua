@@ -96,15 +96,12 @@ local function cells(doc)
   local made = pandoc.Blocks({})
   for _, block in ipairs(doc.blocks) do
     local last = made[#made]
+    local after_code = last and last.classes:includes("code")
     if is_listing(block) then
       made:insert(code_cell(block))
-    elseif block.t == "Div" and block.classes:includes("output") then
-      if last.classes:includes("code") then
-        last.content:insert(block)
-      else
-        last.content:extend(block.content)
-      end
-    elseif last and last.classes:includes("markdown") and block.t ~= "Header" then
+    elseif after_code and block.t == "Div" and block.classes:includes("output") then
+      last.content:insert(block)
+    elseif last and not after_code and block.t ~= "Header" then
       last.content:insert(block)
     else
       made:insert(pandoc.Div(block, { class = "cell markdown" }))
