@@ -45,7 +45,7 @@ def test_init_writes_the_options_as_they_were_typed(save, tmp_path):
     assert project_settings(tmp_path / "mine") == Settings("../table.csv", "price", **wanted)
 
 
-@pytest.mark.parametrize("own", ["_quarto.yml", "report.qmd", "wording/data.md", "figures/a.svg"])
+@pytest.mark.parametrize("own", ["_quarto.yml", "report.qmd", "wording/paper.md", "figures/a.svg"])
 def test_init_overwrites_nothing(tmp_path, own):
     (tmp_path / own).parent.mkdir(exist_ok=True)
     (tmp_path / own).write_text("mine")
