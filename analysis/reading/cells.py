@@ -16,6 +16,8 @@ MISSING = frozenset(
     | {"#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?"}
 )
 
+BARE_ZERO = r"^0([.,]0+)?$"  # it is the same in every unit, so it fits any column's form
+
 
 def is_common(rows: SupportsFloat, total: SupportsFloat) -> bool:
     """The one rule for cells: a form that a tenth of them have, or fewer, is not the column's."""

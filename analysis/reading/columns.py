@@ -10,7 +10,7 @@ from analysis.reading.cells import Cells, matches
 from analysis.reading.conventions import Conventions
 from analysis.reading.dates import is_date, read_dates
 from analysis.reading.gaps import could_be_placeholder, gaps_in, placeholders
-from analysis.reading.levels import Levels
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.numbers import Amounts, NumberFormat, learn_numbers, numbers_as
 from analysis.reading.scan import Scan
 from analysis.reading.spellings import GARBLED
@@ -31,6 +31,8 @@ class Column:
     missing: int = 0  # rows with no number
     is_id: bool = False  # it names items, whether or not it repeats. A row number does not
     gap_labels: list[str] = field(default_factory=list)  # the words and stray units in its gaps
+    local_time: bool = False  # a date keeps its own day and hour. Models before 0.3.0 learnt UTC
+    encoding: str | None = None  # of the training file, which a short file to price is read in
 
     def noting(self, *notes: str) -> "Column":
         return replace(self, note="; ".join(filter(None, (self.note, *notes))))
@@ -50,7 +52,9 @@ def read_as(column: Column, cells: Cells, conventions: Conventions) -> Reading:
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
         return read_feature(column, Scan.of(cells), conventions, learn=False)
-    values, order = read_dates(column.name, cells, conventions.dates, column.date_order)
+    values, order = read_dates(
+        column.name, cells, conventions.dates, column.date_order, column.local_time
+    )
     column = replace(column, date_order=order).noting("counted in years", order or "")
     dated = is_date(cells)  # and yet no date, such as 9999-12-31
     gaps = gaps_in(cells, values, lambda at: "" if dated[at] else None, column.gap_labels)
@@ -103,17 +107,31 @@ def read_feature(column: Column, scan: Scan, conventions: Conventions, learn: bo
     cells, form, is_number = scan.cells, column.number, scan.is_number
     column = _counting_gaps(column, cells, np.isnan(values))
     unknown = placeholders(values, form.low, form.high)
+    names = _placeholder_names(cells, values, unknown, None if learn else column.gap_labels)
     if rows := cells.rows(unknown):
         note = f"{rows:,} placeholders like {cells.example(unknown)} taken as missing"
         column = replace(column, missing=column.missing + rows).noting(note)
         values[unknown] = np.nan
 
     def stray_unit(at: int) -> str | None:
-        unit = "" if unknown[at] else amounts.unit_of(at)
+        if unknown[at]:
+            return names.get(at, "")
+        unit = amounts.unit_of(at)
         return ("" if unit == form.base_unit else unit) if is_number[at] else None
 
     gaps = gaps_in(cells, values, stray_unit, column.gap_labels)
     return Reading(column, values[cells.codes], gaps)
+
+
+def _placeholder_names(
+    cells: Cells, values: Array, unknown: Mask, known: list[str] | None
+) -> dict[int, str]:
+    """A 999 that many training rows share may be meant, as in a lease, so it keeps its name."""
+    names = {int(at): f"{values[at]:.15g}" for at in np.flatnonzero(unknown & (values > 0))}
+    if known is None:
+        shared = (at for at in names if cells.rows(values == values[at]) >= FEWEST_IN_LEVEL)
+        known = [names[at] for at in shared]
+    return {at: name for at, name in names.items() if name in known}
 
 
 def is_boolean(cells: Cells) -> bool:

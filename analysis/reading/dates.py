@@ -8,14 +8,16 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import Cells, as_floats, is_common, matches
+from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
+from analysis.reading.times import without_drift
 
 _MONTH_NAMES = (
     "January February March April May June July August September October November December"
 )
 _MONTHS = [name[:3].lower() for name in _MONTH_NAMES.split()]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
-_TIME = r"(?:,?[ t]\d\d?:\d\d.*)?"
+_OFFSET = r"(?:z|[+-]\d\d:?\d\d)"
+_TIME = rf"(?:,?[ t]\d\d?:\d\d.*| ?{_OFFSET})?"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/](?:0\d|1[012])|\d{8}t\d{6}"
 _YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
 _NAMED = rf"(?:\d\d?(?:st|nd|rd|th)?[-./ ]+)?{_MONTH}[-/ ]+(?:\d\d?(?:st|nd|rd|th)?,? +)?\d{{4}}"
@@ -25,7 +27,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
 _DATE = (
     rf"(?i)^{_WEEKDAY}(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}|\d\d?[-/ ]{_MONTH}[-/ ]\d\d"
     rf"|\d\d?/\d{{4}}|{_EAST_ASIAN}|{_SPACED_DOTS}|\d{{4}}-{_MONTH}-\d\d?|\d\d{_MONTH}\d{{4}}"
-    rf"|\d{{4}}[- ]?q[1-4]){_TIME}$"
+    rf"|\d{{4}}[- ]?(?:q[1-4]|h[12])|(?:q[1-4]|h[12])[-/ ]?\d{{4}}){_TIME}$"
 )
 # 20240131 and 01.2024 are dates only in a column that is named as one.
 COMPACT = r"^((19|20)\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])|(0[1-9]|1[012])\.(19|20)\d\d)$"
@@ -37,10 +39,16 @@ _CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
 _MONTHS_AS_NUMBERS = [
     (rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]", rf"\1.{n}.") for n, month in enumerate(_MONTHS, 1)
 ]
+_WITHOUT_ZONE = (
+    (rf"(?i)^(\d{{4}}-\d\d-\d\d|\d{{8}}t\d{{6}}) ?{_OFFSET}$", r"\1"),
+    (r"(?i)(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?)(?: *[-+−a-z(\[].*)?$", r"\1"),
+)
 _REWRITES = (
     (rf"^{_EAST_ASIAN}", r"\1-\2-\3"),
     ("-$", ""),  # a month with no day
     (r"^(\d\d)\.(\d{4})$", r"\2-\1"),
+    (r"(?i)^([qh]\d)[-/ ]?(\d{4})$", r"\2-\1"),
+    *((rf"(?i)^(\d{{4}})[- ]?h{n + 1}$", rf"\1-{6 * n + 1:02}") for n in range(2)),
     *((rf"(?i)^(\d{{4}})[- ]?q{n + 1}$", rf"\1-{3 * n + 1:02}") for n in range(4)),
     (r"(:\d\d) [A-Z]{3,4}$", r"\1"),  # a zone's name moves a date by hours at most
     (rf"{_SHORT_YEAR}([0-3]\d)\b", r"\120\2"),
@@ -50,19 +58,32 @@ _THREE_PARTS = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)(?:\D|$)"
 # Where the year, the month and the day stand.
 _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
 _EPOCH_YEAR, _SECONDS_A_YEAR = 1970, 365.2425 * 86400
+MOSTLY = 0.8  # of a column's figures: with fewer, they are codes or versions that look like dates
+FEWEST_AMONG_WORDS = 0.25  # of all its cells: with fewer, the words are what the column is about
 
 
 def is_date(cells: Cells) -> Mask:
     return matches(cells.texts, _DATE)
 
 
+def holds_dates(cells: Cells, dated: Mask) -> bool:
+    """Whether these dates make a column of dates. Words and zeros stand where one is not known."""
+    if cells.share(dated) < FEWEST_AMONG_WORDS:
+        return False
+    no_date = ~dated & (cells.missing | matches(cells.texts, rf"\pL|^\D*$|{BARE_ZERO}"))
+    return cells.rows(dated) >= MOSTLY * cells.rows(~no_date)
+
+
 def read_dates(
-    name: str, cells: Cells, asked: str | None, saved: str | None
+    name: str, cells: Cells, asked: str | None, saved: str | None, local_time: bool
 ) -> tuple[Array, str | None]:
     """Each distinct value in years, NaN if it is no date; and which part of a date came first."""
     dated = is_date(cells) | matches(cells.texts, COMPACT)
     texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
-    if cells.share(matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")) > 0.9:
+    if local_time:
+        texts = _rewritten(texts, _WITHOUT_ZONE)
+    short_and_named = matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")
+    if not is_common(cells.rows(dated & ~short_and_named), cells.rows(dated)):
         texts = _rewritten(texts, _MONTHS_AS_NUMBERS)
         asked = None if asked == "month-first" else asked  # it is meant for another column
     order = _order(name, cells, texts, asked, saved)
@@ -110,8 +131,11 @@ def _years(texts: pa.Array) -> Array:
     for form in ("ISO8601", "mixed"):  # the second reads month names, a cell at a time
         left = np.isnan(years)
         moments = pd.to_datetime(written[left], format=form, errors="coerce", utc=True)
-        since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
-        years[left] = _EPOCH_YEAR + since_epoch / np.timedelta64(1, "s") / _SECONDS_A_YEAR
+        since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(
+            0, "s"
+        )
+        seconds = np.floor(without_drift(since_epoch / np.timedelta64(1, "s")))
+        years[left] = _EPOCH_YEAR + seconds / _SECONDS_A_YEAR
     return years
 
 

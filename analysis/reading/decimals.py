@@ -79,7 +79,9 @@ def read_digits(
     values = np.full(len(by_point), np.nan)
     values[by_point] = _floats(scan, by_point, "point")
     values[by_comma] = _floats(scan, by_comma, "comma")
-    return np.where((values < 1e100) & ~_in_another_form(marks, mark), values, np.nan), mark
+    values = np.where((values < 1e100) & ~_in_another_form(marks, mark), values, np.nan)
+    values[np.flatnonzero(scan.is_bare_zero)] = 0.0  # whichever its decimal mark
+    return values, mark
 
 
 def _floats(scan: Scan, chosen: Mask, mark: str) -> Array:

@@ -22,7 +22,7 @@ HEAD_CHARACTERS = 2**22
 
 
 def read_delimited(content: bytes, asked: Asked) -> Grid:
-    encoding = asked.encoding or detect_encoding(content)
+    encoding = asked.encoding or detect_encoding(content, asked.trained_on)
     try:
         delimiter = detect_delimiter(_start_of(content, encoding), asked)
         if delimiter == " ":

@@ -10,25 +10,34 @@ from analysis.errors import InputError
 from analysis.reading.grid import Asked
 from analysis.reading.names import is_expected
 
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "big5hkscs"),
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+CODE_PAGES = (
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("iso8859-7", "koi8-r"),
+    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
 NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
 SPACED_CELL = re.compile(r'"[^"]*"|\S+')
 
 
-def detect_encoding(content: bytes) -> str:
-    import chardet
+def detect_encoding(content: bytes, trained_on: str | None = None) -> str:
+    """A few rows are too little to tell code pages apart, so a model's own is the candidate."""
+    import chardet.registry
 
+    own = chardet.registry.lookup_encoding(trained_on or "utf-8")
+    code_pages = CODE_PAGES if own is None or own in UNICODE else (own,)
     found = chardet.detect(
-        content, max_bytes=len(content) or 1, prefer_superset=True, include_encodings=ENCODINGS
+        content,
+        max_bytes=len(content) or 1,
+        prefer_superset=True,
+        include_encodings=(*UNICODE, *code_pages),
+        no_match_encoding="utf-8",
     )["encoding"]
     if found is None:
         raise InputError(NOT_A_TABLE)
     # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
     name = codecs.lookup(found).name.removesuffix("-sig")
-    return "utf-8" if name == "cp1252" and content.isascii() else name
+    return "utf-8" if name in ("ascii", "cp1252") and content.isascii() else name
 
 
 def detect_delimiter(text: str, asked: Asked) -> str:

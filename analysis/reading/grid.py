@@ -17,6 +17,7 @@ class Asked:
     encoding: str | None = None
     sheet: str | None = None  # a workbook's sheet, or a zip's member
     needs_sheet: bool = True  # whether a file with only one table must have that sheet
+    trained_on: str | None = None  # the encoding of the table that a model learnt from
 
     def choose(self, names: list[str]) -> str | None:
         """Which of a file's sheets or members was asked for, if any."""

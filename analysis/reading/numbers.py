@@ -89,7 +89,8 @@ def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
     magnitudes = bool((factors[~np.isnan(values)] > 1).any())
     form = NumberFormat(amounts.decimal, unit, factor, unit, magnitudes)
     if factor > 1:
-        form = replace(form, unit=affix.split(money=False)[1], median=float(np.nanmedian(values)))
+        median = float(np.nan_to_num(_median(np.abs(values), readable)))
+        form = replace(form, unit=affix.split(money=False)[1], median=median)
     return scan.midpoints(values), form
 
 

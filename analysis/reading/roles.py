@@ -15,7 +15,7 @@ from analysis.reading.columns import (
     read_feature,
 )
 from analysis.reading.conventions import Conventions
-from analysis.reading.dates import COMPACT, is_date
+from analysis.reading.dates import COMPACT, MOSTLY, holds_dates, is_date
 from analysis.reading.identifiers import is_code, names_items, numbering
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
@@ -51,10 +51,12 @@ def interpret(
 
 def _guess(name: str, cells: Cells, conventions: Conventions, is_id: bool) -> Reading:
     words = words_in(name)
-    compact = "date" in words.split() and cells.share(matches(cells.texts, COMPACT)) >= 0.8
-    if compact or cells.share(is_date(cells)) >= 0.8:
-        read = read_as(Column(name, "date"), cells, conventions)
-        if len(cells.codes) - read.column.missing >= 0.8 * cells.rows(~cells.missing):
+    dated = is_date(cells)
+    if "date" in words.split():
+        dated = dated | matches(cells.texts, COMPACT)
+    if holds_dates(cells, dated):
+        read = read_as(Column(name, "date", local_time=True), cells, conventions)
+        if len(cells.codes) - read.column.missing >= MOSTLY * cells.rows(dated):
             return _if_it_varies(read, cells)
         return _as_levels(Column(name, "categorical", "not readable as dates"), cells)
     if is_code(words, cells):

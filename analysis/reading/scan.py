@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
-from analysis.reading.cells import Cells, is_common, mask, matches
+from analysis.reading.cells import BARE_ZERO, Cells, is_common, mask, matches
 from analysis.reading.spellings import split_ranges, tidied
 from analysis.reading.times import kind_of_time
 from analysis.reading.units import Affix, read_affix, unit_key
@@ -67,9 +67,20 @@ class Scan:
 
     @cached_property
     def rows(self) -> Indices:
-        """How many rows hold each number. A word has none, and a range is counted once."""
-        is_number = self.readings["point"] | self.readings["comma"]
-        return np.pad(self.cells.counts, (0, len(self.ranges))) * is_number
+        """How many rows vouch for each number's form. A range is counted once.
+
+        A word has no say, and neither has a bare zero while there are other numbers.
+        """
+        voting = self.is_number & ~self.is_bare_zero
+        voting = voting if voting.any() else self.is_number
+        return np.pad(self.cells.counts * voting, (0, len(self.ranges)))
+
+    @cached_property
+    def is_bare_zero(self) -> Mask:
+        bare = np.array([affix == Affix() for affix in self.affixes])[self.affix_of]
+        zero = (bare & matches(self.digits, BARE_ZERO))[: len(self.cells.texts)]
+        zero[self.ranges] = False  # 0-5 is no zero
+        return zero
 
     def is_common(self, chosen: Mask, among: Mask | None = None) -> bool:
         total = self.rows if among is None else self.rows[among]
@@ -77,7 +88,7 @@ class Scan:
 
     @property
     def is_number(self) -> Mask:
-        return self.rows[: len(self.cells.texts)] > 0
+        return (self.readings["point"] | self.readings["comma"])[: len(self.cells.texts)]
 
     @property
     def prefixed(self) -> Mask:
@@ -109,7 +120,7 @@ class Scan:
         return self.affixes[np.bincount(self.affix_of, self.rows * chosen).argmax()]
 
     def locate(self, chosen: Mask) -> str:
-        return self.cells.locate(chosen[: len(self.cells.texts)] & self.is_number)
+        return self.cells.locate((chosen & (self.rows > 0))[: len(self.cells.texts)])
 
     def midpoints(self, values: Array) -> Array:
         """One number for each distinct value."""

@@ -77,12 +77,13 @@ def read_table(settings: Settings) -> Table:
         for feature in sheet.names
         if feature != name
     ]
+    read = [one._replace(column=replace(one.column, encoding=sheet.encoding)) for one in read]
     return _table(source, target, read, y, usable, sheet)
 
 
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
-    conventions = _open(table, [like.target.name], settings)
+    conventions = _open(table, [like.target.name], settings, like.source.encoding)
     target, y, usable, source = _read_target(replace(like.target, note=""), conventions, False)
     if len(y) == 0:
         raise InputError(
@@ -98,7 +99,8 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
 
     `y` holds the file's own prices, if it has the `target` column, and is NaN where it has none.
     """
-    conventions = _open(settings.data, [column.name for column in known], settings)
+    trained_on = known[0].encoding if known else None
+    conventions = _open(settings.data, [column.name for column in known], settings, trained_on)
     sheet, rows = conventions.sheet, len(conventions.sheet.cells)
     every_row, y = np.ones(rows, dtype=bool), np.full(rows, np.nan)
     read = _read_known(known, conventions, every_row)
@@ -113,9 +115,11 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
     return _table(source, target or Column("", "dropped"), read, y, every_row, sheet)
 
 
-def _open(table: TableSource, expected: list[str], settings: Settings) -> Conventions:
+def _open(
+    table: TableSource, expected: list[str], settings: Settings, trained_on: str | None = None
+) -> Conventions:
     # With two tables, --sheet may be meant for the other one.
-    asked = Asked(expected, settings.encoding, settings.sheet, settings.test is None)
+    asked = Asked(expected, settings.encoding, settings.sheet, settings.test is None, trained_on)
     return Conventions(open_sheet(table, asked), settings.decimal, settings.dates)
 
 

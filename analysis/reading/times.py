@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.reading.cells import Cells, as_floats, is_common, matches
+from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
 
 UNITS = {"duration": "minutes", "clock": "hours"}
 _AMOUNT = r"\d+(?:[.,]\d+)?"
@@ -26,38 +26,54 @@ _CLOCK = (
 )
 _SHOWS_CLOCK = r"(?i):|\d ?[ap]\.?m\b|uhr|\d[時时]\d"
 
+# Excel adds up times as fractions of a day, and so drifts by some thousandths of a second a year.
+DRIFT_SECONDS = 0.05
+
+
+def without_drift(seconds: Array) -> Array:
+    """17:59:59.998 is 18:00, while a lap of 83.456 seconds stays as it is."""
+    whole_minutes = 60 * np.round(seconds / 60)
+    drifted = (np.abs(seconds - whole_minutes) < DRIFT_SECONDS) & (whole_minutes != 0)
+    return np.where(drifted, whole_minutes, seconds)
+
 
 def kind_of_time(cells: Cells) -> str:
     """Which of UNITS the column's numbers are written as, if either."""
     timed = matches(cells.texts.slice(0, 200), rf"{_SHOWS_CLOCK}|\d ?\pL")
     if not timed.any():
         return ""
-    numbers = cells.rows(matches(cells.texts, r"\d"))
+    zero = matches(cells.texts, BARE_ZERO)
+    numbers = cells.rows(matches(cells.texts, r"\d") & ~zero)
+    filled = cells.rows(~cells.missing & ~zero)
 
     def is_the_form(chosen: Mask) -> bool:
-        return cells.share(chosen) >= 0.5 and not is_common(numbers - cells.rows(chosen), numbers)
+        rows = cells.rows(chosen)
+        return 2 * rows >= max(filled, 1) and not is_common(numbers - rows, numbers)
 
-    if is_the_form(~np.isnan(_hours(cells.texts))):
+    on_the_clock = ~np.isnan(_hours(cells.texts))
+    if is_the_form(on_the_clock):
         return "clock"
     written = ~np.isnan(_duration_parts(cells.texts))
     parts = written.sum(axis=0)
     # One unit throughout is a unit like any other: 5 m is metres, and 3 days stays 3.
     days, hours, minutes, seconds = (is_the_form(unit & (parts == 1)) for unit in written)
     one_unit = days or hours or seconds or (minutes and parts.max() == 1)
-    return "duration" if is_the_form(parts > 0) and not one_unit else ""
+    # An .ods file gives a duration of under a day as a clock time.
+    return "duration" if is_the_form((parts > 0) | on_the_clock) and not one_unit else ""
 
 
 def read_times(texts: pa.Array, kind: str) -> Array:
+    hours = np.where(matches(texts, BARE_ZERO), 0.0, _hours(texts))
     if kind == "clock":
-        return _hours(texts)
+        return hours
     parts = _duration_parts(texts)
     minutes = np.array([1440, 60, 1, 1 / 60]) @ np.nan_to_num(parts)
-    return np.where(np.isnan(parts).all(axis=0), 60 * _hours(texts), minutes)
+    return np.where(np.isnan(parts).all(axis=0), 60 * hours, without_drift(60 * minutes) / 60)
 
 
 def duration_text(seconds: float) -> str:
     """A stored duration, as a person would type it."""
-    minutes, rest = divmod(round(seconds, 6), 60)
+    minutes, rest = divmod(round(without_drift(np.array(seconds)).item(), 6), 60)
     return f"{minutes // 60:.0f}h {minutes % 60:.0f}m" + (f" {rest:.3f}s" if rest else "")
 
 
@@ -73,4 +89,4 @@ def _hours(texts: pa.Array) -> Array:
     hours, minutes, seconds = map(as_floats, parts)
     hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "(?i)p"), hours)
     hours = hours + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600
-    return np.where(matches(texts, _SHOWS_CLOCK), hours, np.nan)
+    return np.where(matches(texts, _SHOWS_CLOCK), without_drift(3600 * hours) / 3600, np.nan)

@@ -2,9 +2,11 @@
 
 import json
 import re
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -12,7 +14,7 @@ import pyarrow.parquet
 from analysis import limits
 from analysis.errors import InputError
 from analysis.reading.grid import Grid
-from analysis.reading.times import duration_text
+from analysis.reading.times import duration_text, without_drift
 
 
 def read_parquet(content: bytes) -> Grid:
@@ -86,9 +88,21 @@ def _periods_as_dates(column: pa.Array, field: pa.Field) -> pa.Array:
     return pa.array(pd.PeriodIndex.from_ordinals(counts, freq=length).to_timestamp())
 
 
+def _on_the_minute(moment: datetime) -> datetime:
+    """The whole minute that a moment has drifted from, or else the moment itself."""
+    seconds = 60 + moment.second + moment.microsecond / 1e6  # from the minute before
+    with suppress(OverflowError):  # the last moment of the year 9999 has no next minute
+        moment += timedelta(seconds=without_drift(np.array(seconds)).item() - seconds)
+    return moment
+
+
 def cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(float(cell)).removesuffix(".0")
     if isinstance(cell, timedelta):
         return duration_text(cell.total_seconds())
+    if isinstance(cell, datetime) and cell.microsecond:
+        return str(_on_the_minute(cell))
+    if isinstance(cell, time) and cell.microsecond:
+        return str(_on_the_minute(datetime.combine(datetime.min, cell)).timetz())
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -15,8 +16,8 @@ from analysis.reading.grid import Asked, Grid
 from analysis.reading.header import HEAD_ROWS, find_layout
 from analysis.reading.names import is_expected
 from analysis.reading.typed import cell_text
+from analysis.reading.workbook_size import check_size
 
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 _UNSEEN = {
     "hidden rows, read like the others": rb'<row [^>]*hidden="[1t]|table-row [^>]*visibility="[cf]',
     "formulas with no saved value, blank until the workbook is opened and saved again": (
@@ -42,7 +43,7 @@ def read_workbook(content: bytes, asked: Asked) -> Grid:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         if archive:
-            _check_size(archive)
+            check_size(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [
             one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
@@ -53,7 +54,7 @@ def read_workbook(content: bytes, asked: Asked) -> Grid:
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merged) for name in candidates)
         sheet = max(sheets, key=lambda sheet: _promise(sheet, asked.expected))
         unseen = _unseen(archive, sheet.name) if archive else ()
-    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError):
+    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ExpatError):
         raise InputError(
             "this is not a workbook that can be opened; unlock it, or save it again"
         ) from None
@@ -107,20 +108,3 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
         for name in (name for name in names if name.endswith(parts)):
             with archive.open(name) as stream:
                 yield from iter(lambda: stream.read(2**24), b"")
-
-
-def _check_size(archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
-    limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-    for name in (name for name in archive.namelist() if "worksheets/" in name):
-        rows = columns = 0
-        with archive.open(name) as stream:
-            while chunk := stream.read(2**24):
-                found = _FILLED_CELL.findall(chunk)
-                rows = max([rows, *(int(row) for _, row in found)])
-                columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
-        limits.check_shape(rows, columns, limits.WORKBOOK_CELLS)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
