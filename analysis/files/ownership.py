@@ -1,13 +1,14 @@
 """Tell our files in an output folder from the user's, which are never overwritten."""
 
-import hashlib
 import json
 import os
 import tempfile
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from analysis.errors import InputError
+from analysis.files.swap import JOURNAL, digest, locked
 from analysis.settings import Settings
 
 NOTEBOOK = "report.ipynb"
@@ -15,6 +16,7 @@ DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 RECORD = ".price-report.json"  # the checksum of each file that we wrote
+CLAIM = ".price-report-claim"  # the documents that Quarto itself is moving into the folder
 # Version 0.1.0 left some files out of its record. They are known by how they start.
 _UNRECORDED = {
     "results.json": b'{\n "format": 1,\n "data"',
@@ -24,9 +26,9 @@ _UNRECORDED = {
 }
 
 
-def digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+def at_rest(out: Path) -> AbstractContextManager[None]:
+    """For reading a folder that another render may be publishing to. A new one is not touched."""
+    return locked(out) if (out / RECORD).exists() or (out / JOURNAL).exists() else nullcontext()
 
 
 def our_files(out: Path) -> dict[str, str]:
@@ -41,6 +43,17 @@ def our_files(out: Path) -> dict[str, str]:
         if file.is_file() and (name in record or _is_unrecorded(file, name)):
             ours[name] = digest(file)
     return {name: own for name, own in ours.items() if record.get(name, own) == own}
+
+
+def claim(out: Path, names: Iterable[str]) -> None:
+    """Until the next publishing these names are ours, so that a failed render blocks no other."""
+    out.mkdir(parents=True, exist_ok=True)
+    (out / CLAIM).write_text("\n".join({*names, *(file.name for file in claimed(out))}))
+
+
+def claimed(out: Path) -> set[Path]:
+    names = (out / CLAIM).read_text().splitlines() if (out / CLAIM).is_file() else []
+    return {file for file in out.glob("*") if file.name in names and file.is_file()}
 
 
 def _is_unrecorded(file: Path, name: str) -> bool:
@@ -81,4 +94,7 @@ def check_destination(out: Path, settings: Settings, names: Iterable[str]) -> No
     for file in targets:
         refuse_overwrite(file, *settings.files().values())
     check_writable(out)
-    refuse_foreign(targets, {out / name for name in our_files(out)})
+    if os.path.lexists(out / PREVIOUS) and not (out / PREVIOUS).is_dir():
+        refuse_foreign([out / PREVIOUS], set())
+    with at_rest(out):
+        refuse_foreign(targets, {out / name for name in our_files(out)} | claimed(out))

@@ -4,6 +4,7 @@
 `price-report render` takes the same steps in a private copy of the project.
 """
 
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,8 +15,8 @@ from analysis.features.arrays import Arrays
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.outputs import results, write_outputs
-from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination
-from analysis.files.previous import carry_forward, save_rows
+from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination, claim
+from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
 from analysis.paper.listing import FEATURES, is_bundled
@@ -26,6 +27,7 @@ from analysis.results.study import Study, conduct
 from analysis.settings import Settings
 
 Progress = Callable[[str], None]
+_QUARTO_FORMATS = ("html", "pdf", "ipynb", "docx")
 
 
 def run_study(settings: Settings | None = None) -> Study:
@@ -35,6 +37,10 @@ def run_study(settings: Settings | None = None) -> Study:
     return readable(conduct(prepare(settings or Settings()))[0])
 
 
+def _warn(line: str) -> None:
+    sys.stderr.write(f"Warning: {line}\n")
+
+
 def stage_study(
     data: Dataset, stage: Stage, out: Path, documents: list[str], progress: Progress
 ) -> Study:
@@ -42,7 +48,7 @@ def stage_study(
     study, predictions = conduct(data, progress)
     progress("Writing the data files")
     stage.clear()
-    if earlier := carry_forward(out, stage.outputs, data):
+    if earlier := earlier_run(out, data, _warn):
         study = replace(study, changes=compare_runs(earlier, data, results(study)))
     write_outputs(study, predictions, stage.outputs)
     save_rows(data, stage.outputs)
@@ -55,8 +61,15 @@ def stage_study(
 
 def before_render(project: Path, out: Path, progress: Progress) -> None:
     settings, stage = project_settings(project), Stage(project)
-    check_destination(out, settings, DATA_FILES)
-    stage_study(prepare(settings), stage, out, quarto.documents_to_render(), progress)
+    documents = quarto.documents_to_render()
+    # Quarto fills an --output-dir itself, and does not tell this script which formats it will make.
+    moved_by_quarto = [f"{name}.{ending}" for name in documents for ending in _QUARTO_FORMATS]
+    if not quarto.writes_into(out):
+        moved_by_quarto = []
+    check_destination(out, settings, [*DATA_FILES, *moved_by_quarto])
+    stage_study(prepare(settings), stage, out, documents, progress)
+    if moved_by_quarto:
+        claim(out, moved_by_quarto)
     quarto.forget_earlier_renders(project)
 
 

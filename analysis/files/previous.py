@@ -1,8 +1,7 @@
-"""The last run on other data: find it in an output folder, and keep its model."""
+"""The last run on other data: find it in an output folder, to compare with."""
 
 import json
-import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +10,16 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from analysis.errors import InputError
 from analysis.features.dataset import Dataset
 from analysis.features.items import keys_of_numbers
-from analysis.files.ownership import PREVIOUS, ROWS, our_files
+from analysis.files.archive import run_files, table_of
+from analysis.files.ownership import PREVIOUS, ROWS, at_rest, our_files
 from analysis.files.saved_model import load_pricer
-from analysis.results.changes import Earlier, conclusions
+from analysis.results.changes import Earlier
 
 _ROW = np.dtype([("key", "<u8"), ("price", "<f8"), ("keyed_by_price", "?")])
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, pa.ArrowException)
+_UNREADABLE = (InputError, OSError, EOFError, ValueError, LookupError, TypeError, pa.ArrowException)
 
 
 def _rows(keys: Any, prices: Any, keyed_by_price: bool) -> NDArray[np.void]:
@@ -32,44 +33,40 @@ def save_rows(data: Dataset, folder: Path) -> None:
     np.save(folder / ROWS, _rows(*data.fingerprints, keyed_by_price=False))
 
 
-def _identity(results: Mapping[str, Any]) -> tuple[str, str]:
-    return results["data"]["sha256"], results["data"]["target"]
-
-
-def carry_forward(out: Path, finished: Path, data: Dataset) -> Earlier | None:
-    """If `out` holds another study, stage it as previous/. Returns the run to compare with."""
-    ours, identity = our_files(out), (data.schema.source.sha256, data.schema.target.name)
-    folder = out / PREVIOUS
-    if {"results.json", "model.json"} <= ours.keys():
-        results = json.loads((out / "results.json").read_bytes())
-        if _identity(results) != identity:
-            folder = finished / PREVIOUS
-            folder.mkdir()
-            for name in ("results.json", "model.json"):
-                shutil.copyfile(out / name, folder / name)
-            if ROWS in ours:
-                shutil.copyfile(out / ROWS, folder / ROWS)
-            else:
-                np.save(folder / ROWS, _rows_of_format_1(out, results, ours))
-    try:
-        results, rows = json.loads((folder / "results.json").read_bytes()), np.load(folder / ROWS)
-        (sha256, target), _ = _identity(results), conclusions(results)
-        if sha256 == identity[0] or target != identity[1]:
+def earlier_run(out: Path, data: Dataset, warn: Callable[[str], None]) -> Earlier | None:
+    """The last run on other data, if it had this target."""
+    table = data.schema.source.sha256
+    with at_rest(out):
+        holds_another = (out / "model.json").is_file() and table_of(out) not in (None, table)
+        folder = out if holds_another else out / PREVIOUS
+        if not run_files(folder) or table_of(folder) == table:
             return None
-        by_price = bool(rows["keyed_by_price"].any())
-        return Earlier(
-            results, load_pricer(folder / "model.json"), rows["key"], rows["price"], by_price
-        )
-    except _UNREADABLE:  # no earlier run, or one that has been damaged since
-        return None
+        try:
+            earlier = _open_run(folder, {out / name for name in our_files(out)})
+        except _UNREADABLE as error:
+            cause = error if isinstance(error, InputError) else f"the run in {folder} is damaged"
+            warn(f"{cause}, so this run is not compared with the last")
+            return None
+    return earlier if earlier.results["data"]["target"] == data.schema.target.name else None
 
 
-def _rows_of_format_1(
-    out: Path, results: Mapping[str, Any], ours: Mapping[str, str]
-) -> NDArray[np.void]:
+def _open_run(folder: Path, intact: set[Path]) -> Earlier:
+    for file in (folder / "model.json", folder / "results.json", *run_files(folder)):
+        if file not in intact:
+            raise InputError(f"{file} is {'damaged or changed' if file.exists() else 'missing'}")
+    results = json.loads((folder / "results.json").read_bytes())
+    if "profile" in results and folder / ROWS not in intact:  # it did keep hashes
+        raise InputError(f"{folder / ROWS} is missing")
+    rows = np.load(folder / ROWS) if folder / ROWS in intact else _rows_of_format_1(folder, results)
+    by_price = bool(rows["keyed_by_price"].any())
+    pricer = load_pricer(folder / "model.json")
+    return Earlier(results, pricer, rows["key"], rows["price"], by_price)
+
+
+def _rows_of_format_1(folder: Path, results: Mapping[str, Any]) -> NDArray[np.void]:
     """It kept no hashes, but rows that its model prices alike are very likely the same."""
-    if "predictions.csv" not in ours:
+    if not (folder / "predictions.csv").is_file():
         return _rows([], [], keyed_by_price=True)
-    table = pyarrow.csv.read_csv(out / "predictions.csv")[: results["data"]["rows_used"]]
+    table = pyarrow.csv.read_csv(folder / "predictions.csv")[: results["data"]["rows_used"]]
     best, actual = (table[name].to_numpy().astype(float) for name in ("best", "actual"))
     return _rows(keys_of_numbers(best), actual, keyed_by_price=True)

@@ -10,19 +10,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import psutil
-from filelock import FileLock
 
+from analysis.files.archive import to_keep
 from analysis.files.ownership import (
+    CLAIM,
     DATA_FILES,
-    DOCUMENTS,
-    NOTEBOOK,
     PREVIOUS,
     RECORD,
     ROWS,
-    digest,
+    claimed,
     our_files,
     refuse_foreign,
 )
+from analysis.files.swap import digest, locked, swap
 from analysis.paper.stage import Stage, is_our_figure
 
 _OTHER_FORMATS = re.compile(rb'<div class="quarto-alternate-formats">.*?</div>', re.DOTALL)
@@ -42,33 +42,50 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
     made = sorted((file for file in files if file.name != ROWS), key=_rank)
     made += [figures] if drawn else []
-    files |= {out / PREVIOUS / file.name: file for file in finished.glob(f"{PREVIOUS}/*")}
     recorded = files if project else files | drawn
     record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
     files |= drawn
     out.mkdir(parents=True, exist_ok=True)
-    with FileLock(out / ".price-report.lock"):
+    with locked(out):
         earlier = our_files(out)
-        ours = {out / name for name in earlier}
-        if project:  # there, the documents are Quarto's to replace, and so are their figures
-            own = [*(out / name for name in DOCUMENTS), *drawn]
-            if _holds_other_work(out / NOTEBOOK, record):
-                own.remove(out / NOTEBOOK)
-            ours |= {*filter(Path.is_file, own), *filter(is_our_figure, figures.glob("*.svg"))}
+        ours = {out / name for name in earlier} | claimed(out)
+        if project:  # there, a figure is known by its signature
+            ours |= {*filter(Path.is_file, drawn), *filter(is_our_figure, figures.glob("*.svg"))}
         refuse_foreign(files, ours)
         same_study = earlier.get("results.json") == record["results.json"]
         lasting = {
             name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
         }
-        stale = [] if same_study else sorted(ours - files.keys() - {out / name for name in lasting})
-        (finished / RECORD).write_text(json.dumps(lasting | record))
-        _swap(files | {out / RECORD: finished / RECORD}, stale)
-    return Published(made, stale)
+        outdated = claimed(out) if same_study else ours
+        stale = sorted(outdated - files.keys() - {out / name for name in lasting})
+
+        kept, lasting = _keep_old_run(out, finished, lasting)
+        (finished / RECORD).write_text(json.dumps(lasting | record, sort_keys=True))
+        # Old models are safe before anything replaces them, and the new model comes last.
+        steps = kept | dict.fromkeys(stale) | {out / RECORD: finished / RECORD}
+        for file in sorted(files, key=lambda file: file.name == "model.json"):
+            steps[file] = files[file]
+        swap(out, steps)
+        (out / CLAIM).unlink(missing_ok=True)
+    return Published(made, [file for file in stale if file.name != ROWS])
 
 
-def _holds_other_work(notebook: Path, record: dict[str, str]) -> bool:
-    """A reader types answers into the notebook, so it is not Quarto's to replace."""
-    return notebook.is_file() and digest(notebook) != record.get(notebook.name)
+def _keep_old_run(
+    out: Path, finished: Path, record: dict[str, str]
+) -> tuple[dict[Path, Path | None], dict[str, str]]:
+    """The steps of a swap that keep the run in `out`, and the record once they are taken."""
+    kept, record = to_keep(out, finished), dict(record)
+    refuse_foreign(kept, set(kept.values()))
+    steps: dict[Path, Path | None] = {}
+    for number, (target, source) in enumerate(kept.items()):
+        steps[target] = Path(shutil.copy2(source, finished / f".kept-{number}"))
+        if target.parent == out / PREVIOUS:
+            record[f"{PREVIOUS}/{target.name}"] = digest(source)
+    for source in kept.values():
+        if source.parent == out / PREVIOUS and source not in kept:  # nothing takes its place
+            steps[source] = None
+            record.pop(f"{PREVIOUS}/{source.name}", None)
+    return steps, record
 
 
 def _drop_links_to_unmade_formats(finished: Path) -> None:
@@ -94,6 +111,8 @@ def after_render(project: Path, out: Path) -> Published:
         (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
     # `--to ipynb` makes a notebook of every document, but the brief has no code to run.
     (stage.outputs / "brief.ipynb").unlink(missing_ok=True)
+    if finished and out / "brief.ipynb" in claimed(out):
+        (out / "brief.ipynb").unlink()
     return publish(stage.outputs, out, project)
 
 
@@ -109,33 +128,3 @@ def _is_plain_render() -> bool:
 
 def _rank(file: Path) -> tuple[bool, str]:
     return file.name in DATA_FILES, file.name
-
-
-def _swap(files: dict[Path, Path], stale: list[Path]) -> None:
-    """Bring each file beside its target first, so that every step of the swap is a rename."""
-
-    def beside(target: Path, age: str) -> Path:
-        return target.with_name(f".price-report-{age}-{target.name}")
-
-    moves = [(file, beside(file, "old")) for file in (*files, *stale) if file.is_file()]
-    moves += [(beside(file, "new"), file) for file in files]
-    begun = []
-    try:
-        for target, source in files.items():
-            target.parent.mkdir(exist_ok=True)
-            shutil.move(source, beside(target, "new"))
-        for source, target in moves:
-            begun.append((source, target))
-            source.replace(target)
-    except BaseException:  # Ctrl-C too
-        for source, target in reversed(begun):
-            if not source.exists():
-                target.replace(source)
-        raise
-    else:
-        for file in (*files, *stale):
-            beside(file, "old").unlink(missing_ok=True)
-    finally:
-        for file in files:
-            with suppress(OSError):
-                beside(file, "new").unlink()

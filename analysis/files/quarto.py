@@ -54,6 +54,11 @@ def documents_to_render() -> list[str]:
     return [Path(file).stem for file in os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()]
 
 
+def writes_into(folder: Path) -> bool:
+    """Whether Quarto has this folder as its `output-dir`."""
+    return Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]).resolve() == folder.resolve()
+
+
 def write_metadata(stage: Stage, settings: Settings) -> None:
     """The file that each document names under `metadata-files`."""
     project, metadata = stage.project, dict[str, Any]()

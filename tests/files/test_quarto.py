@@ -139,6 +139,22 @@ def test_a_profile_renders_into_an_output_dir(project, folder):
     assert folder == "_output" or table_of(project / "_output") == "first.csv"
 
 
+def test_an_output_dir_spares_a_users_document_and_outlives_a_failed_render(project):
+    mine = project / "site/brief.html"
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    command = ("render", "brief.qmd", "--to", "html", "--output-dir", "site")
+    assert "was not written by" in quarto(project, *command, check=False).stderr
+    assert mine.read_text() == "mine"
+    mine.unlink()
+    edit(project / "_quarto.yml", "pipeline.py after", "missing.py")
+    assert quarto(project, *command, check=False).returncode and mine.exists()
+    edit(project / "_quarto.yml", "missing.py", "pipeline.py after")
+    quarto(project, *command)
+    mine.write_text("edited")
+    assert quarto(project, *command, check=False).returncode and mine.read_text() == "edited"
+
+
 FAULTS = {
     "a misspelt block": ("_quarto.yml", "\nstudy:", "\nstuddy:", "`study:` seems to be meant"),
     "a bad option": ("_quarto.yml", "target: price", "target: prize", "no column 'prize'"),

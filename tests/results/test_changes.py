@@ -10,7 +10,7 @@ from documents import prose
 from helpers import ROOT, homes, snapshot
 
 from analysis import Settings, predict
-from analysis.files.ownership import RECORD
+from analysis.files.ownership import RECORD, ROWS
 from analysis.files.pipeline import render
 
 FIRST = homes(600)
@@ -31,10 +31,36 @@ def saved(tmp_path, name="results.json"):
 
 def test_a_first_run_and_a_run_on_the_same_data_have_no_comparison(rerun, tmp_path):
     assert rerun(FIRST).changes is None
-    study = rerun(FIRST, seed=3)
+    first_model = saved(tmp_path, "model.json")
+    study = rerun(FIRST, seed=3, drop=["rooms"])
     assert saved(tmp_path)["changes"] is None
     assert "What changed" not in prose(study, "brief.qmd")
-    assert not (tmp_path / "out/previous").exists()
+    assert saved(tmp_path, "previous/model.json") == first_model
+
+
+def test_other_options_keep_the_comparison_with_the_last_run_on_other_data(rerun):
+    rerun(FIRST.head(100))
+    assert rerun(FIRST.head(150)).changes.rows_added == 50
+    for _ in range(2):
+        assert rerun(FIRST.head(150), drop=["rooms"]).changes.rows_added == 50
+
+
+def test_a_model_whose_results_were_moved_is_kept(rerun, tmp_path):
+    rerun(FIRST.head(100))
+    first_model = saved(tmp_path, "model.json")
+    (tmp_path / "out/results.json").unlink()
+    rerun(FIRST.head(150))
+    assert saved(tmp_path, "previous/model.json") == first_model
+
+
+@pytest.mark.parametrize("name", ["model.json", "results.json", ROWS])
+def test_a_damaged_earlier_run_gets_a_line_and_blocks_nothing(rerun, tmp_path, capsys, name):
+    rerun(FIRST.head(100))
+    rerun(FIRST.head(150))
+    (tmp_path / "out/previous" / name).write_bytes(b"")
+    assert rerun(FIRST.head(150)).changes is None
+    assert f"{name} is damaged" in capsys.readouterr().err
+    assert rerun(FIRST.head(170)).changes.rows_added == 20
 
 
 def test_rows_are_counted_and_the_old_model_is_scored_and_kept(rerun, tmp_path):

@@ -1,0 +1,51 @@
+"""Keep every model that a render replaces: in previous/, or in a dated folder inside it."""
+
+import json
+import os
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from analysis.files.ownership import PREVIOUS, ROWS
+from analysis.files.swap import digest
+
+
+def run_files(folder: Path) -> list[Path]:
+    """What a later run compares with. Version 0.1.0 has its rows only in predictions.csv."""
+    rows = ROWS if (folder / ROWS).is_file() else "predictions.csv"
+    files = (folder / name for name in ("model.json", "results.json", rows))
+    return [file for file in files if file.is_file()]
+
+
+def table_of(folder: Path) -> str | None:
+    """The checksum of the table that a folder's run studied, if its results still say."""
+    try:
+        return str(json.loads((folder / "results.json").read_bytes())["data"]["sha256"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def to_keep(out: Path, finished: Path) -> dict[Path, Path]:
+    """The copies to make before `finished` replaces the run in `out`: each target's source."""
+    model, previous = out / "model.json", out / PREVIOUS
+    if not model.is_file():
+        return {}
+    table = table_of(finished)
+    other_data = table_of(out) not in (None, table)
+    if not other_data and digest(model) == digest(finished / "model.json"):
+        return {}
+    # The last run on other data stays where it is, for the brief to go on comparing with.
+    if not other_data and table_of(previous) not in (None, table):
+        return _into_dated_folder(run_files(out), previous)
+    make_way = _into_dated_folder(run_files(previous), previous)
+    return make_way | {previous / file.name: file for file in run_files(out)}
+
+
+def _into_dated_folder(files: list[Path], previous: Path) -> dict[Path, Path]:
+    """The folder is named for the time at which the run was made."""
+    if not files:
+        return {}
+    made = f"{datetime.fromtimestamp(files[0].stat().st_mtime):%Y-%m-%d-%H%M%S}"
+    folders = (previous / (made if number == 1 else f"{made}-{number}") for number in count(1))
+    folder = next(one for one in folders if not os.path.lexists(one))
+    return {folder / file.name: file for file in files}
