@@ -15,8 +15,7 @@ from analysis.reading.table import read_table
 def catboost(settings: Settings) -> tuple[float, float]:
     """Its test RMSE, and the seconds that its one fit takes."""
     data, table = prepare(settings), read_table(settings)
-    leaks = {leak.drop for leak in data.schema.screening.leaks}
-    columns = {name: own for name, own in table.values.items() if name not in leaks}
+    columns = dict(table.values)
     levels = [name for name, own in columns.items() if isinstance(own, Levels)]
     columns |= {name: np.array(columns[name].labels)[columns[name].codes] for name in levels}
     frame = pd.DataFrame(columns, index=table.rows)

@@ -32,9 +32,13 @@ def test_ends_with_the_findings_and_the_paths(tmp_path):
     assert Path(done.stdout.splitlines()[-1]) == Path("report/results.json")
 
 
-def test_a_leak_is_named_on_stderr(save, tmp_path):
+def test_a_leak_is_a_question_and_then_a_warning(save, tmp_path):
     path = save(homes().assign(per_m2=lambda f: f.price / f.area))
-    assert "`--keep` per_m2" in run("render", path, "--to", "none", cwd=tmp_path).stderr
+    asked = run("render", path, "--to", "none", cwd=tmp_path)
+    assert asked.returncode == 2 and len(asked.stderr.splitlines()) == 1
+    assert "--drop per_m2" in asked.stderr and "--keep per_m2" in asked.stderr
+    kept = run("render", path, "--to", "none", "--keep", "per_m2", cwd=tmp_path)
+    assert kept.returncode == 0 and "too good to be true" in kept.stderr
 
 
 @pytest.mark.parametrize(

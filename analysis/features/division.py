@@ -9,7 +9,7 @@ from analysis.features import split
 from analysis.features.items import Items
 from analysis.features.leaks import Leak
 from analysis.features.placeholders import OddPrices
-from analysis.features.screening import without_leaks, without_odd_prices
+from analysis.features.screening import ask_about_ids, kept_leaks, without_group, without_odd_prices
 from analysis.reading.table import Table, read_table, read_test_table
 from analysis.settings import Settings
 
@@ -18,7 +18,7 @@ from analysis.settings import Settings
 class Screening:
     """What was taken out before the split, and what the split kept together."""
 
-    leaks: list[Leak]
+    leaks: list[Leak]  # that the user chose to keep
     odd_prices: OddPrices | None
     odd_test_prices: OddPrices | None  # of a separate test file
     shared_rows: int  # rows of a separate test file that the training file has too
@@ -42,12 +42,13 @@ class Division:
 
 def divide(settings: Settings) -> Division:
     table = read_table(settings)
+    group = settings.group and table.sheet.find(settings.group)
+    table, odd = without_odd_prices(without_group(table, group), settings)
+    ask_about_ids(table, settings)
     if all(column.role == "dropped" for column in table.columns):
         dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
         raise InputError(f"no column is left to predict from ({dropped})")
-    table, leaks = without_leaks(table, settings)
-    table, odd = without_odd_prices(table, settings)
-    group = settings.group and table.sheet.find(settings.group)
+    leaks = kept_leaks(table, settings)
     items = Items.of(table, group, ordered=settings.split == "ordered")
     if group and items.count < limits.FEWEST_GROUPS:
         raise InputError(

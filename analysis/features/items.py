@@ -1,7 +1,7 @@
 """Tell which rows are one item, by a key that follows from each row's own cells."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
@@ -11,15 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.arrays import Array, Indices
-from analysis.reading.cells import Cells
-from analysis.reading.levels import Levels, level_key
+from analysis.reading.cells import Cells, is_common
+from analysis.reading.identifiers import is_mostly_unique
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
 Keys: TypeAlias = NDArray[np.uint64]
 
-FEWEST_ITEMS = 20  # with fewer, rows that are alike are a price list's entries, and all must train
-MOST_LISTINGS = 25  # on average; likewise with more
-PRICE_RANGE = 1000  # rows on each side of the median price
+ENOUGH_ITEMS = 70  # which leaves 20 to test on, as a verdict needs
+FEWEST_ITEMS = 20  # in a table too short for that
+MOST_LISTINGS = 20  # more identical rows than this are seldom one thing listed again
+SPARSE = 50  # possible rows for each real one, at which two are seldom identical by chance
 
 
 def mix(keys: Keys) -> Keys:
@@ -88,41 +90,77 @@ class Items:
 
     @classmethod
     def of(cls, table: Table, group: str | None, ordered: bool) -> "Items":
-        """An ordered table may be a time series, so there only plain repeats are one item."""
+        """The group; else an id that sometimes repeats, and identical features."""
         features = row_keys(table, table.values)
         if group:
             return cls(_named_keys(table, group, features), group)
-        if ordered:
-            relisted = _distinct(features) < 0.9 * len(features) < _grid(table, table.values) / 50
-            if relisted and _are_items(table, features, table.values):
-                return cls(features)
-            return cls(np.arange(len(features), dtype=np.uint64))
-        ids = [one.name for one in table.columns if one.is_id]
-        named = {name: _named_keys(table, name, features) for name in ids if _repeats(table, name)}
-        finest_first = sorted(named, key=lambda name: -_distinct(named[name]))  # house, then agent
-        for name in finest_first:
-            if _often_repeat(named[name]) and _are_items(table, named[name], ()):
-                return cls(named[name], name)
-        keys = _feature_keys(table, features)
-        if keys is None:
-            return cls(_single_row_keys(table, ids, features))
-        for name in finest_first:
-            if not _often_repeat(named[name]):
-                return cls(_joined(keys, named[name]), name)
+        ids = _ids(table, features)
+        keys = _ordered_keys(table, features) if ordered else _shuffled_keys(table, features, ids)
+        for name, named in ids.items():
+            if _distinct(named) < len(named) and _repeats(table, name):
+                return cls(_joined(keys, _named_keys(table, name, keys)), name)
         return cls(keys)
 
 
-def _single_row_keys(table: Table, ids: list[str], features: Keys) -> Keys:
-    """For rows that are alike and yet not one item. An id is best: it outlasts a new price."""
-    for name in ids:
-        if not _often_repeat(keys := _named_keys(table, name, features)):
-            return keys
-    keys = priced_keys(table, features)
-    return keys + mix(occurrence(keys).astype(np.uint64))
+def _ids(table: Table, features: Keys) -> dict[str, Keys]:
+    """The keys of each id that is mostly unique, the one with most values first."""
+    names = [one.name for one in table.columns if one.is_id and one.role == "dropped"]
+    keys = {name: _named_keys(table, name, features) for name in names}
+    counts = {name: _distinct(own) for name, own in keys.items()}
+    names.sort(key=lambda name: (-counts[name], name))
+    return {name: keys[name] for name in names if is_mostly_unique(counts[name], len(features))}
 
 
-def _often_repeat(keys: Keys) -> bool:
-    return _distinct(keys) <= 0.9 * len(keys)
+def _shuffled_keys(table: Table, features: Keys, ids: dict[str, Keys]) -> Keys:
+    """Identical rows are one item, unless they are so many that few items would be left.
+
+    Each set of them is judged on its own, so a new row cannot redraw the whole split.
+    """
+    features = _told_apart_by_text(table, features)
+    listings = np.clip(len(features) / FEWEST_ITEMS, 2, MOST_LISTINGS)
+    crowded = _sharing(features) > max(listings, len(features) / ENOUGH_ITEMS)
+    crowded |= _is_price_list(table, _distinct(features))
+    if not crowded.any():
+        return features
+    if ids:  # best, since an id outlasts a new price
+        return np.where(crowded, next(iter(ids.values())), features)
+    priced = priced_keys(table, features)
+    return np.where(crowded, priced + mix(occurrence(priced).astype(np.uint64)), features)
+
+
+def _sharing(keys: Keys) -> Indices:
+    """For each row, how many rows have its key."""
+    _, item, rows = np.unique(keys, return_inverse=True, return_counts=True)
+    return rows[item]
+
+
+def _told_apart_by_text(table: Table, features: Keys) -> Keys:
+    """A few rows that differ only in free text are one item reworded. Many are different items."""
+    texts = [one.name for one in table.columns if one.role == "text"]
+    if not texts:
+        return features
+    many = np.flatnonzero(_sharing(features) >= FEWEST_IN_LEVEL)
+    keys, alike = features.copy(), table.take(many)
+    for name in texts:
+        keys[many] += _named_keys(alike, name, features[many])
+    return keys
+
+
+def _is_price_list(table: Table, items: int) -> bool:
+    """Whether the features say no more than one category does, whose levels must all be learnt."""
+    names = [one.name for one in table.columns if one.is_id or len(table.values) == 1]
+    columns = (table.values.get(name) for name in names)
+    return any(isinstance(x, Levels) and np.count_nonzero(x.counts) == items for x in columns)
+
+
+def _ordered_keys(table: Table, features: Keys) -> Keys:
+    """Identical rows break the file's order only if they are common, and cannot be chance."""
+    rows, items = len(features), _distinct(features)
+    if items >= FEWEST_ITEMS and is_common(rows - items, rows):
+        combinations = prod(float(_distinct(row_keys(table, [name]))) for name in table.values)
+        if combinations > SPARSE * rows:
+            return features
+    return np.arange(rows, dtype=np.uint64)
 
 
 def _joined(keys: Keys, ids: Keys) -> Keys:
@@ -136,39 +174,6 @@ def _joined(keys: Keys, ids: Keys) -> Keys:
             keys = lowest[group]
         if np.array_equal(keys, before):
             return keys
-
-
-def _feature_keys(table: Table, features: Keys) -> Keys | None:
-    """Keys from the columns that stay the same when an item is listed again, if they tell items."""
-    dates = [one.name for one in table.columns if one.role == "date" and one.name in table.values]
-    undated = [name for name in table.values if name not in dates]
-    undated_keys = features - row_keys(table, dates)
-    for changing in _changing_columns(table, undated):
-        keys = undated_keys - row_keys(table, [changing])
-        rest = [name for name in undated if name != changing]
-        relisted = _priced_alike(keys, table.y) and _is_sparse(table, keys, rest)
-        if relisted and _are_items(table, keys, rest):
-            return keys
-    if dates and _are_items(table, undated_keys, undated):
-        return undated_keys
-    return features if _are_items(table, features, table.values) else None
-
-
-def _changing_columns(table: Table, names: list[str]) -> list[str]:
-    """Columns, such as days listed, without which most rows of one price range would be repeats."""
-    middle = len(table.y) // 2
-    first, last = max(0, middle - PRICE_RANGE), min(middle + PRICE_RANGE, len(table.y) - 1)
-    band = table.take(np.argpartition(table.y, [first, last])[first : last + 1])
-    own = {name: row_keys(band, [name]) for name in names}
-    keys = row_keys(band, own)
-    return [name for name in own if _distinct(keys - own[name]) <= 0.6 * _distinct(keys)]
-
-
-def _priced_alike(keys: Keys, y: Array) -> bool:
-    """Whether rows with one key differ in price by under a tenth of what all rows do."""
-    _, item, rows = np.unique(keys, return_inverse=True, return_counts=True)
-    within = ((y - (np.bincount(item, y) / rows)[item]) ** 2).sum() / max(1, len(y) - len(rows))
-    return bool(within < 0.1**2 * y.var())
 
 
 def _cells(table: Table, name: str) -> Cells:
@@ -185,22 +190,3 @@ def _named_keys(table: Table, name: str, features: Keys) -> Keys:
     cells = _cells(table, name)
     named = _hash_texts(cells.texts.to_pylist())[cells.codes]
     return np.where(cells.missing[cells.codes], features, named)
-
-
-def _are_items(table: Table, keys: Keys, names: Collection[str]) -> bool:
-    """Whether equal keys mean one item listed again, and not that the columns say little."""
-    rows, items = len(keys), _distinct(keys)
-    if items > 0.9 * rows:
-        return True
-    if items < FEWEST_ITEMS or rows > MOST_LISTINGS * items:
-        return False
-    return rows <= 3 * items or not names or _is_sparse(table, keys, names)
-
-
-def _is_sparse(table: Table, keys: Keys, names: Collection[str]) -> bool:
-    """Rows that fill much of the grid of all combinations are alike by chance."""
-    return _distinct(keys) < 0.3 * _grid(table, names)
-
-
-def _grid(table: Table, names: Iterable[str]) -> float:
-    return prod(float(_distinct(_column_keys(name, table.values[name]))) for name in names)

@@ -33,7 +33,6 @@ def results(study: Study) -> dict[str, Any]:
     schema, shaped = study.schema, study.formula("shaped")
     columns = [{"name": one.name, "role": one.role, "note": one.note} for one in schema.columns]
     screening = asdict(schema.screening)
-    leaks = screening["leaks"]
     return {
         "format": FORMAT,
         "data": asdict(schema.source)
@@ -65,8 +64,7 @@ def results(study: Study) -> dict[str, Any]:
             "intercept": shaped.intercept,
             "weights": list(map(asdict, study.shaped_weights)),
         },
-        "leak": leaks[0] if leaks else None,
-        "leaks": leaks,
+        "leaks": screening["leaks"],
         "drivers": list(map(asdict, study.brief.drivers)),
         "segments": [_flat(segment) for segment in study.brief.segments],
         "changes": study.changes and asdict(study.changes),

@@ -35,6 +35,11 @@ def names_items(words: str, cells: Cells) -> bool:
     return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= 0.9
 
 
+def is_mostly_unique(values: int, rows: int) -> bool:
+    """Whether an id names items, such as houses. One that mostly repeats is a category."""
+    return 2 * values >= rows
+
+
 def numbering(words: str, unnamed: bool, has_header: bool, cells: Cells) -> str | None:
     """What these numbers count, "row" or "item"; None if they measure something."""
     rows = len(cells.codes)

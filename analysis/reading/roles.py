@@ -16,7 +16,7 @@ from analysis.reading.columns import (
 )
 from analysis.reading.conventions import Conventions
 from analysis.reading.dates import COMPACT, MOSTLY, holds_dates, is_date
-from analysis.reading.identifiers import is_code, names_items, numbering
+from analysis.reading.identifiers import is_code, is_mostly_unique, names_items, numbering
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
 from analysis.reading.scan import Scan
@@ -31,7 +31,7 @@ def interpret(
     sheet, words = conventions.sheet, words_in(name)
     unnamed = name in sheet.unnamed or words.startswith("unnamed ")
     numbers = numbering(words, unnamed, sheet.has_header, cells)
-    is_id = numbers == "item" or names_items(words, cells)
+    is_id = wanted != "numeric" and (numbers == "item" or names_items(words, cells))
     if wanted == "dropped":
         read = Reading(Column(name, "dropped", "as asked"))
     elif cells.missing.all() and len(cells.texts.unique()) == 1:
@@ -40,7 +40,7 @@ def interpret(
         read = _as_levels(Column(name, "categorical", "as asked"), cells, keep=True)
     elif wanted == "numeric":
         read = _as_numbers(name, Scan.of(cells), conventions)
-    elif numbers:
+    elif numbers or (is_id and is_mostly_unique(len(cells.texts), cells.rows(~cells.missing))):
         read = Reading(Column(name, "dropped", "an identifier" if is_id else "a row number"))
     else:
         read = _guess(name, cells, conventions, is_id)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from helpers import homes
 
 from analysis import InputError, Settings
 from analysis.features.dataset import prepare
+from analysis.features.division import divide
 from analysis.features.split import deal
 
 
@@ -24,7 +27,7 @@ NEXT_MONTH = {
 
 
 @pytest.mark.parametrize("change", NEXT_MONTH)
-def test_test_rows_stay_test_rows(change):
+def test_few_rows_change_sides(change):
     before = homes(2000)
     after = NEXT_MONTH[change](before)
     moved = sides(before, before.index)[1] & sides(after, after.index)[0]
@@ -52,12 +55,7 @@ def relisted():
     ("extra", "options"),
     [
         ({}, {}),
-        ({"listed": pd.date_range("2024-01-01", periods=640)}, {}),
-        ({"views": np.arange(640) ** 2 % 977}, {}),
-        ({"month": np.resize(["Jan", "Feb", "Mar", "Apr"], 640)}, {}),
-        ({"agent_id": 100 + np.arange(640) % 40, "house_id": lambda f: f.index * 13 + 500}, {}),
         ({"lot": lambda f: f.area * 7 % 31}, {"split": "ordered"}),
-        ({"views": np.arange(640) ** 2 % 977, "house_id": lambda f: f.index * 13 + 500}, {}),
         ({"views": np.arange(640) ** 2 % 977, "owner": lambda f: f.index**2}, {"group": "Owner"}),
     ],
 )
@@ -82,3 +80,44 @@ def test_a_table_with_few_distinct_rows_trains_on_them_all(plans, noise):
 def test_too_few_groups_are_refused():
     with pytest.raises(InputError, match="'town' makes 3 groups"):
         prepare(Settings(homes(), group="town"))
+
+
+def test_the_group_is_no_feature():
+    data = prepare(Settings(homes().assign(owner=lambda f: f.index % 30), group="owner"))
+    assert "owner" not in [feature.name for feature in data.schema.features]
+
+
+@pytest.mark.parametrize("split", ["shuffled", "ordered"])
+@pytest.mark.parametrize("again", [20, 100, 200])
+@pytest.mark.parametrize("name", [lambda n: 500 + 13 * n, lambda n: f"H-{1000 + n}"])
+def test_a_house_that_is_sold_twice_is_one_item_and_its_id_no_feature(split, again, name):
+    house = np.random.default_rng(0).permutation(np.arange(200 + again) % 200)
+    frame = homes(200 + again).assign(house_id=list(map(name, house)))
+    train, test = sides(frame, house, split=split)
+    assert test and not train & test
+    assert "house_id" not in [one.name for one in prepare(Settings(frame)).schema.features]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [{}, {"date": pd.date_range("2024-01-01", periods=600)}, {"brand": lambda f: f.sku % 7}],
+)
+def test_an_id_that_mostly_repeats_is_a_category_whose_levels_all_train(extra):
+    sku = 1000 + np.arange(600) // 12
+    frame = pd.DataFrame({"sku": sku, "price": sku % 17 + np.arange(600) / 600}).assign(**extra)
+    assert len(sides(frame, sku)[0]) == 50
+    assert prepare(Settings(frame)).schema.columns[0].role == "categorical"
+
+
+def test_many_rows_that_differ_only_in_free_text_are_different_items():
+    titles = [f"used phone, lot {n}" for n in range(400)]
+    frame = homes(400).assign(area=lambda f: f.index % 3, title=titles)
+    assert prepare(Settings(frame)).schema.screening.repeated_rows < 40
+
+
+def test_no_one_row_redraws_the_split():
+    random = np.random.default_rng(0)
+    levels = {name: random.choice(list("abcdefg"), 700, p=np.arange(1, 8) / 28) for name in "xyz"}
+    frame = pd.DataFrame(levels).assign(price=random.uniform(100, 200, 700))
+    tested = [set(divide(Settings(frame[:rows])).test.table.rows) for rows in range(100, 700, 6)]
+    assert all(len(before - after) < len(before) / 4 for before, after in pairwise(tested))

@@ -111,7 +111,7 @@ def test_results_keep_every_key_of_format_1(insurance):
 
     saved, current = json.loads((SAVED / "results-1.json").read_bytes()), results(insurance)
     assert saved["format"] == current["format"] == 1
-    assert keys(saved) <= keys(current)
+    assert keys(saved) - keys(current) == {"/leak"}  # which `leaks` replaces
 
 
 def test_new_rows_are_read_by_what_training_saw(train, save):

@@ -102,8 +102,8 @@ CASES = {
             per_m2=lambda f: f.price / f.area, price=lambda f: f.price.where(f.index != 6, 0)
         ),
         {"leak": True},
-        ["so per_m2 is left out", "Check data row 7 (0)", "`--all-rows`"],
-        ["too good to be true"],
+        ["too good to be true", "Check data row 7 (0)", "`--all-rows`"],
+        ["on its own, and is kept"],
     ),
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
@@ -123,7 +123,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
-    study = study_of(frame, split="ordered")
+    study = study_of(frame, split="ordered", keep=["per_m2"] * ("per_m2" in frame))
     assert {key: headlines(study)[key] for key in expected} == expected
     reader = Reader(study, with_plots=True)
     text = reader.read("report.qmd")
