@@ -17,8 +17,10 @@ from analysis.reading.table import Table
 GAP_ABOVE = 2  # times the nearest ordinary price, for a price to be far
 GAP_BELOW = 3  # more, since real sales tail off thinly into gifts and forced sales
 STEPS = 3  # and this many usual steps from it, since 0, 1 and 3 are neighbours among whole amounts
+CHEAP = 0.02  # the quantile that stands for the lowest price, which a stray one cannot move
 NEAR_ZERO = 0.1  # of the median. Where ordinary prices go lower, zero is a price like any other
 FEW = 5  # more different prices than this are a kind of price, such as claims or refunds
+FEW_IN_A_SHORT_TABLE, ROWS_FOR_A_SLIP = 3, 40  # five rows of sixty are a kind too
 SLIP = 3  # times what its row suggests. A slipped digit makes ten, and a bargain seldom three
 ACCOUNTED_FOR = 1 / 3  # a column that tells this share of which rows have a price is its reason
 MOST_ROWS, MOST_COLUMNS = 20_000, 30  # plenty for a rough model
@@ -43,8 +45,9 @@ def odd_prices(table: Table) -> Mask:
     ordinary = _ordinary(runs)[which]
     if ordinary.all() or ordinary.sum() < FEWEST_ROWS:
         return odd
-    cheap, median = np.quantile(y[ordinary], [0.02, 0.5])
-    clear_of_zero = cheap > max(NEAR_ZERO * median, STEPS * step)
+    cheap, median = np.quantile(y[ordinary], [CHEAP, 0.5])
+    # The more rows are free, the further from zero the others must be for that to be a mistake.
+    clear_of_zero = cheap > max(NEAR_ZERO * median, np.mean(y == 0) * median / 2, STEPS * step)
     far = ~ordinary & ((y != 0) | clear_of_zero)
 
     repeated = counts >= FEWEST_IN_LEVEL
@@ -52,15 +55,17 @@ def odd_prices(table: Table) -> Mask:
         marks = prices[(runs == run) & repeated]
         # Beside dear things, 0 and 1 are as good as one value. Several apart are a price list.
         if len(marks) and np.ptp(marks) < step:
-            has_it = far & np.isin(y, marks)
-            if has_it.any() and not _accounted_for(table, has_it, ordinary):
-                odd |= has_it
+            marked = far & np.isin(y, marks)
+            if marked.any() and not _accounted_for(table, marked, ordinary):
+                odd |= marked
 
-    few = np.clip(len(y) // 40, 3, FEW)  # in a short table, five rows are not few
+    # Where the lowest prices thin out towards zero, one more below them is no surprise.
+    tail = np.ptp(np.unique(y[ordinary])[:FEWEST_ROWS])
+    few = np.clip(len(y) // ROWS_FOR_A_SLIP, FEW_IN_A_SHORT_TABLE, FEW)
     for side in (y > median, (y < median) & clear_of_zero):
         lone = far & side & ~repeated[which]
         if 0 < len(np.unique(y[lone])) <= few:
-            odd[lone] = _are_slips(table, lone, ordinary)
+            odd[lone] = _are_slips(table, lone, ordinary) & (np.abs(y[lone] - cheap) > 2 * tail)
     return odd
 
 
@@ -105,7 +110,7 @@ def _are_slips(table: Table, lone: Mask, ordinary: Mask) -> Mask:
     X = np.column_stack([np.zeros(len(logs)), *columns[: min(MOST_COLUMNS, known // 5)]])
     misses = np.abs(logs - fit(X[:known], logs[:known]).predict(X))
     # Prices with a long tail stray far, so a slip must stray twice as far as any but the rarest.
-    usual = np.quantile(misses[:known], 0.999, method="lower")
+    usual = np.quantile(misses[:known], 0.999)
     slips: Mask = misses[known:] > max(np.log(SLIP), 2 * usual)
     for column in rows.values.values():
         slips &= ~_unlike_the_first(known, column)

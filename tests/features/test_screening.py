@@ -170,6 +170,9 @@ REAL = {
     "a dear kind": lambda f: pd.concat([f, homes(3).assign(town="Nice", price=[8e6, 9e6, 11e6])]),
     "both signs": lambda f: f.assign(price=f.price - 150_000),
     "a long tail": lambda f: long_tailed(f, 1),
+    "mostly no claim": lambda f: long_tailed(f, 1).assign(
+        price=lambda own: own.price.where(own.index % 3 == 0, 0)
+    ),
     "a longer tail": lambda f: long_tailed(f, 2),
 }
 
