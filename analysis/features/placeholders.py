@@ -60,7 +60,8 @@ def odd_prices(table: Table) -> Mask:
                 odd |= marked
 
     # Where the lowest prices thin out towards zero, one more below them is no surprise.
-    tail = np.ptp(np.unique(y[ordinary])[:FEWEST_ROWS])
+    lowest_tenth = np.clip(len(y) // 10, FEW, FEWEST_ROWS)  # but no more than shows the edge
+    tail = np.ptp(np.unique(y[ordinary])[:lowest_tenth])
     few = np.clip(len(y) // ROWS_FOR_A_SLIP, FEW_IN_A_SHORT_TABLE, FEW)
     for side in (y > median, (y < median) & clear_of_zero):
         lone = far & side & ~repeated[which]

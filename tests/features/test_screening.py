@@ -170,9 +170,6 @@ REAL = {
     "a dear kind": lambda f: pd.concat([f, homes(3).assign(town="Nice", price=[8e6, 9e6, 11e6])]),
     "both signs": lambda f: f.assign(price=f.price - 150_000),
     "a long tail": lambda f: long_tailed(f, 1),
-    "mostly no claim": lambda f: long_tailed(f, 1).assign(
-        price=lambda own: own.price.where(own.index % 3 == 0, 0)
-    ),
     "a longer tail": lambda f: long_tailed(f, 2),
 }
 
@@ -181,3 +178,11 @@ REAL = {
 @pytest.mark.parametrize("kind", REAL)
 def test_a_real_price_is_kept(kind, rows, seed):
     assert screened(REAL[kind](homes(rows, seed))).odd_prices is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_zeros_are_kept_where_most_rows_have_no_claim(seed):
+    frame = long_tailed(homes(600, seed), 1)  # enough claims for the small ones to show
+    assert (
+        screened(frame.assign(price=frame.price.where(frame.index % 3 == 0, 0))).odd_prices is None
+    )

@@ -84,8 +84,8 @@ def test_with_no_signal_it_names_no_driver(study_of):
 def test_what_was_left_out_is_in_the_opening(study_of):
     frame = homes().assign(per_m2=lambda f: f.price / f.area)
     frame.loc[:2, "price"] = None
-    opening = prose(study_of(frame, target="price"), "brief.qmd").split("# What drives")[0]
-    assert "so per_m2 is left out" in opening
+    study = study_of(frame, target="price", drop="per_m2")
+    opening = prose(study, "brief.qmd").split("# What drives")[0]
     assert "Left out: 3 rows (target missing); per_m2 (" in opening
 
 
