@@ -1,4 +1,4 @@
-"""The saved model against default CatBoost: test RMSE, time, and the intervals' coverage.
+"""The saved model against default CatBoost: test errors, time, and the intervals' coverage.
 
 python benchmarks/accuracy.py [TABLE:TARGET ...]
 """
@@ -7,19 +7,20 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
-from statistics import geometric_mean, mean, median
 
+import numpy as np
 import pandas as pd
 from peer import catboost
 from real_tables import held_out_tables, tuning_tables
 
 from analysis import Settings, run_study
+from analysis.core.arrays import Array
 from analysis.reading.levels import Levels
 from analysis.reading.table import read_table
 from analysis.results.study import Study
 
-SEEDS = range(5)  # the model's constants were chosen with seeds from 100
-FEWEST_IN_GROUP = 300
+SEEDS = range(20, 30)  # the model's constants were chosen with seeds under 10 and from 100
+FEWEST_IN_GROUP, LEAST_COVERAGE = 300, 83
 
 
 def coverage_by_group(study: Study) -> "pd.Series[float]":
@@ -36,38 +37,56 @@ def coverage_by_group(study: Study) -> "pd.Series[float]":
     return 100 * found.loc[found["size"] >= FEWEST_IN_GROUP, "mean"]
 
 
-def measure(name: str, settings: Settings) -> float:
-    errors, times, coverage, groups = [], [], [], []
+def errors(actual: Array, predicted: Array) -> Array:
+    """The RMSE, and the median relative miss."""
+    misses, priced = np.abs(predicted - actual), actual != 0
+    return np.array([np.sqrt(np.mean(misses**2)), np.median(misses[priced] / abs(actual[priced]))])
+
+
+def measure(name: str, settings: Settings) -> "pd.DataFrame":
+    """A row for each seed."""
+    rows = []
     for seed in SEEDS:
         seeded, start = replace(settings, seed=seed), time.perf_counter()
         study = run_study(seeded)
         seconds = time.perf_counter() - start
-        peer_rmse, peer_seconds = catboost(seeded)
-        errors.append((study.best_test.rmse or 0.0) / peer_rmse)
-        times.append(seconds / peer_seconds)
-        coverage.append(100 * (study.coverage or 0.0))
-        groups += list(coverage_by_group(study))
-    outside = sum(not 83 <= one <= 96 for one in groups)
-    span = ""
-    if groups:
-        span = f"{min(groups):.0f} to {max(groups):.0f}% ({outside} of {len(groups)})"
-    rows, ratio = study.train_rows + study.test_rows, geometric_mean(errors)
-    speed, covered = f"{median(times):.2f}", f"{mean(coverage):.1f}%"
-    print(f"| {name} | {rows:,} | {ratio:.3f} | {speed} | {covered} | {span} |", flush=True)
-    return ratio
+        peer_prices, peer_seconds = catboost(seeded)
+        test, groups = study.predictions.query("split == 'test'"), coverage_by_group(study)
+        actual = test.actual.to_numpy()
+        rmse, relative = errors(actual, test.best.to_numpy()) / errors(actual, peer_prices)
+        rows.append(
+            {"seed": seed, "rmse": rmse, "relative": relative, "time": seconds / peer_seconds}
+            | {"coverage": 100 * (study.coverage or 0.0), "groups": len(groups)}
+            | {"short": (groups < LEAST_COVERAGE).sum()}
+        )
+    found = pd.DataFrame(rows)
+    report(f"{name} ({study.train_rows + study.test_rows:,})", found)
+    return found
+
+
+def report(name: str, found: "pd.DataFrame") -> None:
+    """Geometric means, with their lowest and highest over the seeds."""
+    logs = np.log(found[["rmse", "relative", "time"]]).groupby(found.seed).mean()
+    cells = [
+        f"{np.exp(own.mean()):.3f} ({np.exp(own.min()):.2f} to {np.exp(own.max()):.2f})"
+        for own in (logs.rmse, logs.relative)
+    ]
+    cells += [f"{np.exp(logs.time.mean()):.2f}", f"{found.coverage.mean():.1f}%"]
+    cells += [f"{found.short.sum()} of {found.groups.sum()}"]
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main(arguments: list[str]) -> None:
     given = (argument.rsplit(":", 1) for argument in arguments)
     own = {Path(file).name: Settings(file, target) for file, target in given}
     sets = {"given": own} if own else {"tuning": tuning_tables(), "other": held_out_tables()}
-    print("| Table | Rows | RMSE | Time | Coverage | By group (outside) |\n" + "|---" * 6 + "|")
+    print("| Table (rows) | RMSE | Median relative miss | Time | Coverage | Groups under 83% |")
+    print("|---" * 6 + "|")
     every = []
     for kind, tables in sets.items():
-        ratios = [measure(name, settings) for name, settings in tables.items()]
-        print(f"| **The {kind} tables** | | **{geometric_mean(ratios):.3f}** | | | |")
-        every += ratios
-    print(f"| **All** | | **{geometric_mean(every):.3f}** | | | |")
+        every.append(pd.concat(measure(name, settings) for name, settings in tables.items()))
+        report(f"**The {kind} tables**", every[-1].reset_index())
+    report("**All**", pd.concat(every).reset_index())
 
 
 if __name__ == "__main__":

@@ -6,21 +6,22 @@ import numpy as np
 import pandas as pd
 from catboost import CatBoostRegressor
 
-from analysis import Settings, score
-from analysis.features.dataset import prepare
+from analysis import Settings
+from analysis.core.arrays import Array
+from analysis.features.division import divide
 from analysis.reading.levels import Levels
-from analysis.reading.table import read_table
 
 
-def catboost(settings: Settings) -> tuple[float, float]:
-    """Its test RMSE, and the seconds that its one fit takes."""
-    data, table = prepare(settings), read_table(settings)
+def catboost(settings: Settings) -> tuple[Array, float]:
+    """Its prices for the test rows, and the seconds that its one fit takes."""
+    division = divide(settings)
+    table, train = division.whole.table, division.train.table
     columns = dict(table.values)
     levels = [name for name, own in columns.items() if isinstance(own, Levels)]
     columns |= {name: np.array(columns[name].labels)[columns[name].codes] for name in levels}
     frame = pd.DataFrame(columns, index=table.rows)
     model = CatBoostRegressor(cat_features=levels, verbose=False, allow_writing_files=False)
     start = time.perf_counter()
-    model.fit(frame.loc[data.train.rows], data.train.y)
+    model.fit(frame.loc[train.rows], train.y)
     seconds = time.perf_counter() - start
-    return score(data.test.y, model.predict(frame.loc[data.test.rows])).rmse or 0.0, seconds
+    return model.predict(frame.loc[division.test.table.rows]), seconds

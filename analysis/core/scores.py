@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from analysis.core.arrays import Array, Indices, Mask, as_numbers, as_vector, require_finite
 
+LARGEST_ERROR = 1e140  # a cap that keeps the square of an error finite
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -67,6 +69,12 @@ def score(actual: ArrayLike, predicted: ArrayLike) -> Scores:
     rmse = errors["rmse"]
     r2 = finite(1 - (rmse / y.std()) ** 2) if rmse is not None and np.ptp(y) else None
     return Scores(**errors, r2=r2)
+
+
+def relative_misses(actual: Array, predicted: Array) -> Array:
+    """Each miss over the sum of both sizes: from 0 to 1, whatever the prices' signs."""
+    sizes = np.abs(predicted) + np.abs(actual)
+    return np.asarray(np.abs(predicted - actual) / np.where(sizes > 0, sizes, 1))
 
 
 def skewness(values: Array) -> float:

@@ -4,27 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.core.arrays import Mask
-from analysis.core.bowl import Bowl
-from analysis.core.scaling import Scaling
 from analysis.features.encoding import Category, Feature, positions
-from analysis.features.terms import Factor, Term
+from analysis.features.terms import Factor
 from analysis.reading.columns import Column
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table
-
-
-def explained_by(bowl: Bowl, terms: list[Term], kept: Mask) -> dict[Factor, list[str]]:
-    """For each redundant feature, the columns that explain it, chief first."""
-    if kept.all():
-        return {}
-    correlation = Scaling.of(bowl).reshape(bowl).covariance
-    shares = np.abs(np.linalg.lstsq(correlation[kept][:, kept], correlation[kept][:, ~kept])[0])
-    names = [terms[j][0].column for j in np.flatnonzero(kept)]
-    return {
-        terms[j][0]: list(dict.fromkeys(names[k] for k in np.argsort(-share) if share[k] > 0.01))
-        for j, share in zip(np.flatnonzero(~kept), shares.T, strict=True)
-    }
 
 
 def annotate_columns(

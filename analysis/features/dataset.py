@@ -1,6 +1,6 @@
 """From settings to training and test rows, ready for descent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from analysis import limits
 from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
-from analysis.features.column_notes import annotate_columns, explained_by
-from analysis.features.division import Screening, divide
-from analysis.features.encoding import Category, Feature, encode, independent, is_useful, learn
+from analysis.features.column_notes import annotate_columns
+from analysis.features.division import Screening, Side, divide
+from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
 from analysis.features.items import Keys, priced_keys, row_keys
 from analysis.features.profile import profile
+from analysis.features.redundancy import explained_by, independent
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
@@ -39,12 +40,26 @@ class Schema:
 
 
 @dataclass(frozen=True)
+class Encoded:
+    """Some rows, in the features that those same rows suggest."""
+
+    sample: Sample
+    features: list[Feature]
+    terms: list[Term]
+    bowl: Bowl
+    redundant: dict[Factor, list[str]]  # the terms left out, and the columns that explain each
+    underdetermined: bool
+
+
+@dataclass(frozen=True)
 class Dataset:
     settings: Settings
     schema: Schema
     train: Sample
     test: Sample
     bowl: Bowl  # of the training rows, unscaled
+    whole: Encoded  # every usable row of the main file, which the saved model learns from
+    table: Table  # the same rows, as they were read
     ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
     texts: tuple[dict[str, pa.Array], ...]  # for each side, its file's columns of text, as typed
     # For the next run to compare with: a key and the price of each row of the main file.
@@ -55,27 +70,20 @@ class Dataset:
 def prepare(settings: Settings) -> Dataset:
     division = divide(settings)
     train, test, screening = division.train.table, division.test.table, division.screening
-    places = division.train.places, division.test.places
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
-    features = _learn(train)
-    terms = [term for feature in features for term in feature.terms()] or _word_terms(features)
-    _check_size(features, len(terms), len(train.y) + len(test.y))
-    training, testing = (
-        Sample(encode(features, table), table.y, table.rows, own)
-        for table, own in zip((train, test), places, strict=True)
-    )
-
-    bowl = measure_rows(training.design(terms), training.y)
-    kept = independent(bowl)
-    # When the rows run out, later features only look redundant: any of them could be the real one.
-    underdetermined = bool(not kept.all() and kept.sum() >= _distinct_rows(train, len(terms)) - 1)
-    kept |= underdetermined
-    redundant = explained_by(bowl, terms, kept)
-    terms = [term for term, keep in zip(terms, kept, strict=True) if keep]
-    used = {term[0].column for term in terms} | {one.name for one in features if _says_more(one)}
-    columns = annotate_columns(train, test, features, redundant, used)
-    features = [feature for feature in features if feature.name in used]
+    learnt = _learn(train)
+    own = _encoded(division.train, learnt, len(train.y) + len(test.y))
+    used = {term[0].column for term in own.terms} | {one.name for one in learnt if _says_more(one)}
+    columns = annotate_columns(train, test, learnt, own.redundant, used)
+    features, terms = [feature for feature in learnt if feature.name in used], own.terms
+    training = own.sample
+    testing = Sample(encode(features, test), test.y, test.rows, division.test.places)
+    whole = replace(own, features=features)
+    if settings.test is None:
+        redundant = {feature.name for feature in learnt} - used
+        relearnt = [one for one in _learn(division.whole.table) if one.name not in redundant]
+        whole = _encoded(division.whole, relearnt, len(train.y) + len(test.y))
     test_source = None if settings.test is None else test.source
     schema = Schema(
         train.source,
@@ -86,16 +94,42 @@ def prepare(settings: Settings) -> Dataset:
         terms,
         screening,
         _first_rows(train, used),
-        underdetermined,
+        own.underdetermined,
     )
-    bowl = bowl.select(np.flatnonzero(kept))
     names = [name for name in train.values if name in used]
     main = [train] if test_source else [train, test]
     keys = np.concatenate([row_keys(side, names) for side in main])
     fingerprints = keys, np.concatenate([side.y for side in main])
     texts = tuple(_texts(side, features) for side in (train, test))
     ids, summary = _ids(train, test), profile(main, names)
-    return Dataset(settings, schema, training, testing, bowl, ids, texts, fingerprints, summary)
+    return Dataset(
+        settings,
+        schema,
+        training,
+        testing,
+        own.bowl,
+        whole,
+        division.whole.table,
+        ids,
+        texts,
+        fingerprints,
+        summary,
+    )
+
+
+def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
+    table = side.table
+    terms = [term for feature in features for term in feature.terms()] or _word_terms(features)
+    _check_size(features, len(terms), rows_in_all)
+    sample = Sample(encode(features, table), table.y, table.rows, side.places)
+    bowl = measure_rows(sample.design(terms), sample.y)
+    kept = independent(bowl, terms, features)
+    # When the rows run out, later features only look redundant: any of them could be the real one.
+    underdetermined = bool(not kept.all() and kept.sum() >= _distinct_rows(table, len(terms)) - 1)
+    kept |= underdetermined
+    redundant, at = explained_by(bowl, terms, kept), np.flatnonzero(kept)
+    terms = [terms[j] for j in at]
+    return Encoded(sample, features, terms, bowl.select(at), redundant, underdetermined)
 
 
 def _texts(table: Table, features: list[Feature]) -> dict[str, pa.Array]:
@@ -106,8 +140,9 @@ def _texts(table: Table, features: list[Feature]) -> dict[str, pa.Array]:
 def _learn(train: Table) -> list[Feature]:
     columns = [column for column in train.columns if column.role != "dropped"]
     long = sum(isinstance(own, Levels) and len(own.labels) > 1000 for own in train.values.values())
-    features = (learn(column, train, limits.LEVELS // max(long, 1)) for column in columns)
-    return list(filter(is_useful, features))
+    features = [learn(column, train, limits.LEVELS // max(long, 1)) for column in columns]
+    dates = [one for one in features if isinstance(one, Quantity) and one.is_date]
+    return list(filter(is_useful, [*features, *spans(dates, train)]))
 
 
 def _word_terms(features: list[Feature]) -> list[Term]:

@@ -4,13 +4,12 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from analysis.core.arrays import Indices, Mask
-from analysis.core.bowl import Bowl
-from analysis.core.scaling import Scaling
+from analysis.core.arrays import Array, Indices
 from analysis.features.terms import Factor, Inputs, Term, input_key
 from analysis.features.words import common_words, word_codes
 from analysis.reading.cells import Cells
@@ -20,8 +19,8 @@ from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
 OTHER = "(other)"
-REDUNDANT = 1e-6  # 1 - R² under which earlier features explain a later one
 MOST_ONE_HOT = 40  # levels of one column
+TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}  # a year
 DIGEST = "\n"  # starts a rare level's digest. No label holds a line break
 
 
@@ -35,10 +34,20 @@ class Quantity:
     high: float
     gaps: list[str] = field(default_factory=list)  # the kinds of gap that have their own effect
     is_date: bool = False
+    between: list[str] = field(default_factory=list)  # two dates, if it is the time between them
+    per_year: float = 1.0  # then, how many of its units make a year
+
+    @property
+    def columns(self) -> list[str]:
+        return self.between or [self.name]
+
+    def values(self, table: Table) -> Array:
+        own = [np.asarray(table.values[name]) for name in self.columns]
+        # Rounded, as a date in years is not exact to the second.
+        return np.round((own[1] - own[0]) * self.per_year, 4) if self.between else own[0]
 
     def encode(self, table: Table) -> Inputs:
-        values = table.values[self.name]
-        assert not isinstance(values, Levels)
+        values = self.values(table)
         missing = np.isnan(values)
         inputs: Inputs = {
             self.name: np.where(missing, self.fill, values) if missing.any() else values
@@ -80,6 +89,10 @@ class Category:
     ranked: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     commonest: int = 0  # a position in `levels`
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.name]
 
     def encode(self, table: Table) -> Inputs:
         inputs: Inputs = {self.name: np.zeros(len(table.y), dtype=np.int32)}
@@ -164,6 +177,24 @@ def learn(column: Column, table: Table, most_levels: int) -> Feature:
     )
 
 
+def spans(dates: list[Quantity], table: Table) -> list[Quantity]:
+    """The time from each date to the next one in the row, in a unit that suits its length."""
+    found = []
+    for start, end in pairwise(sorted(dates, key=lambda one: (one.fill, one.name))):
+        years = np.asarray(table.values[end.name]) - np.asarray(table.values[start.name])
+        if not len(years := years[~np.isnan(years)]):
+            continue
+        if np.median(years) < 0:
+            start, end = end, start
+        usual = np.abs(years).mean()
+        unit = next((unit for unit in TIME_UNITS if usual * TIME_UNITS[unit] >= 2), "minutes")
+        name, between = f"{unit} from {start.name} to {end.name}", [start.name, end.name]
+        span = Quantity(name, 0, 0, 0, between=between, per_year=TIME_UNITS[unit])
+        low, middle, high = map(float, np.nanquantile(span.values(table), [0, 0.5, 1]))
+        found.append(replace(span, fill=middle, low=low, high=high))
+    return [span for span in found if span.name not in table.sheet.names]
+
+
 def is_useful(feature: Feature) -> bool:
     return bool(
         feature.terms() or (isinstance(feature, Category) and (feature.words or feature.ranked[1:]))
@@ -197,14 +228,3 @@ def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:
         )
 
     return [narrowed(one) if isinstance(one, Quantity) else one for one in features]
-
-
-def independent(bowl: Bowl) -> Mask:
-    """Which features the earlier ones do not explain: a Cholesky factorisation that skips."""
-    correlation = Scaling.of(bowl).reshape(bowl).covariance
-    factor = np.zeros_like(correlation)
-    for j in range(len(factor)):
-        unexplained = correlation[j, j:] - factor[:j, j] @ factor[:j, j:]
-        if unexplained[0] >= REDUNDANT:
-            factor[j, j:] = unexplained / np.sqrt(unexplained[0])
-    return np.diag(factor) > 0

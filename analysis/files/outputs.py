@@ -86,7 +86,7 @@ def _experiment(study: Study, name: str) -> dict[str, Any]:
         "epochs": result.trained.epochs,
         "train": asdict(result.train),
         "test": asdict(result.test),
-        "cv_rmse": finite(study.validation.rmse.get(name, np.inf)),
+        "cv_rmse": finite(study.cv_rmse.get(name, np.inf)),
     }
 
 

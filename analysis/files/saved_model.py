@@ -20,6 +20,7 @@ from analysis.files.soundness import check, require
 from analysis.models.intervals import Interval
 from analysis.models.model import Formula, Guards
 from analysis.models.pricer import FORMAT, Pricer
+from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
 
 _FEW = pydantic.Field(max_length=2 * limits.ENCODED_COLUMNS, fail_fast=True)
@@ -60,7 +61,17 @@ class _Format2(_Format1):
     reach: Annotated[float, pydantic.Field(ge=0, le=1000)]
 
 
-def _migrate(old: _Format1) -> _Format2:
+class _Format3(_Format2):
+    falls_back: bool
+    stand_ins: Annotated[list[StandIn], _FEW]
+
+
+def _from_format_2(old: _Format2) -> _Format3:
+    """Past its reach it went back to the edge's price, and it gave an unseen level no stand-in."""
+    return _Format3.model_construct(**dict(old), falls_back=True, stand_ins=[])
+
+
+def _from_format_1(old: _Format1) -> _Format2:
     """Format 1 called the target's transform a link, had no tables, and followed no trend."""
     changes: dict[str, Any] = {"link": "identity", "transform": old.link, "parts": [], "reach": 0.0}
     dates = {column.name for column in old.columns if column.role == "date"}
@@ -109,15 +120,23 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
             "upgrade price-report"
         )
     require(version >= 1, f"there is no format {version}")
-    saved = (
-        _migrate(_Format1.model_validate_json(content))
-        if version == 1
-        else _Format2.model_validate_json(content)
-    )
+    if version == 1:
+        saved = _from_format_2(_from_format_1(_Format1.model_validate_json(content)))
+    elif version == 2:
+        saved = _from_format_2(_Format2.model_validate_json(content))
+    else:
+        saved = _Format3.model_validate_json(content)
     terms = [tuple(term.factors) for term in saved.terms]
     weights = np.array([term.weight for term in saved.terms])
     formula = Formula(terms, weights, saved.intercept, saved.transform, saved.link, saved.parts)
-    guards = Guards(list(saved.features), saved.floor, saved.ceiling, saved.reach)
+    guards = Guards(
+        list(saved.features),
+        saved.floor,
+        saved.ceiling,
+        saved.reach,
+        saved.falls_back,
+        saved.stand_ins,
+    )
     pricer = Pricer(saved.experiment, saved.target, saved.columns, formula, guards, saved.interval)
     check(pricer)
     return pricer

@@ -7,9 +7,11 @@ from analysis.features.parts import Axis, Part
 from analysis.features.terms import SHAPES, Factor
 from analysis.models.intervals import PREDICTION
 from analysis.models.pricer import Pricer
+from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
 
 LARGEST = 1e150  # a weight beyond this would overflow a price
+LARGEST_LOG = 50  # likewise for the log of a width
 
 
 def require(holds: object, fault: str) -> None:
@@ -20,9 +22,15 @@ def require(holds: object, fault: str) -> None:
 def check(pricer: Pricer) -> None:
     features, formula = {one.name: one for one in pricer.guards.features}, pricer.formula
     require(features, "it has no features")
-    require([one.name for one in pricer.columns] == list(features), "columns and features differ")
-    for column, feature in zip(pricer.columns, features.values(), strict=True):
-        require(_is_sound(column, feature), f"the feature {column.name!r} is unsound")
+    columns = {column.name: column for column in pricer.columns}
+    needed = {name for feature in features.values() for name in feature.columns}
+    require(needed == set(columns), "columns and features differ")
+    for feature in features.values():
+        sound = all(_is_sound(columns[name], feature) for name in feature.columns)
+        require(sound, f"the feature {feature.name!r} is unsound")
+    for stand_in in pricer.guards.stand_ins:
+        sound = _stands_in(stand_in, features.get(stand_in.column))
+        require(sound, f"the stand-in for {stand_in.column!r} is unsound")
     for factor in (factor for term in formula.terms for factor in term):
         fits = _suits(factor, features.get(factor.column))
         require(fits, f"a term takes {factor.shape!r} of {factor.column!r}")
@@ -33,15 +41,28 @@ def check(pricer: Pricer) -> None:
         sound = interval.below <= 0 <= interval.above and 0 <= interval.power <= 1
         require(sound, "its interval is unsound")
         features[PREDICTION] = Quantity(PREDICTION, 0, 0, 0)
-        _check_parts(interval.parts_below + interval.parts_above, features, 50)
+        _check_parts(
+            interval.parts + interval.parts_below + interval.parts_above, features, LARGEST_LOG
+        )
 
 
 def _is_sound(column: Column, feature: Feature) -> bool:
     if isinstance(feature, Category):
         return column.role in ("categorical", "text") and 0 <= feature.pool <= len(feature.levels)
-    earliest, latest = (0, 10_000) if column.role == "date" else (-LARGEST, LARGEST)
+    if feature.between and not (len(feature.between) == 2 and column.role == "date"):
+        return False
+    earliest, latest = (0, 10_000) if feature.is_date else (-LARGEST, LARGEST)
     in_order = earliest < feature.low <= feature.fill <= feature.high < latest
     return column.role in ("numeric", "date") and in_order and column.number.factor > 0
+
+
+def _stands_in(stand_in: StandIn, feature: Feature | None) -> bool:
+    return (
+        isinstance(feature, Category)
+        and 0 <= stand_in.rank < len(feature.ranked)
+        and 0 <= stand_in.code < len(feature.labels)
+        and min(stand_in.below, stand_in.above) >= 0
+    )
 
 
 def _kinds(feature: Feature | None) -> set[str]:

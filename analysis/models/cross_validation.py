@@ -1,4 +1,4 @@
-"""Predict training rows by models that never saw them."""
+"""Predict training rows by models that never saw them, and choose between the models."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -9,24 +9,25 @@ from math import ceil
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
-from analysis.core.scores import METRICS
+from analysis.core.scores import LARGEST_ERROR, METRICS, relative_misses
 from analysis.features.sample import Sample
 from analysis.features.split import deal
-from analysis.models.model import Model
 from analysis.models.trained import Trainer, TrainingRows
 
-PARTS = 5
-MOST_ROWS = 150_000
+FOLDS = 5
+MOST_ROWS = 150_000  # that a fold's model learns from; more would be slow, and change little
 ENOUGH_ROWS = 3500  # once so many have been held out, further folds would add little
+CLEARLY = 2.0  # standard errors; a smaller gap between two models could be luck
+ROUNDING = 1e-7  # of the error of always quoting the mean; a smaller gap is no gap
 
 
 @dataclass(frozen=True)
 class HeldOut:
     sample: Sample  # the rows that were held out, fold by fold
     folds: int
-    as_it_stands: dict[Trainer, Array]  # each model's predictions
+    as_it_stands: dict[Trainer, Array]  # the predictions of each way that worked in every fold
     as_saved: dict[Trainer, Array]  # the same with guards, which a saved model always has
-    models: dict[Trainer, list[Model]]  # as saved, one for each fold
+    aim_low: set[Trainer]  # log models with no smearing
 
     @cached_property
     def items(self) -> Indices:
@@ -35,42 +36,72 @@ class HeldOut:
 
     def error(self, way: Trainer, metric: str, saved: bool = True) -> float:
         predictions = self.as_saved if saved else self.as_it_stands
-        if len(self.models.get(way, [])) < self.folds:
+        if way not in predictions:
             return np.inf
         error = METRICS[metric](self.sample.y[self.items], predictions[way][self.items])
         return np.inf if error is None else error
 
-    def lowest(self, ways: Sequence[Trainer], metric: str, margin: float = 0.0) -> Trainer:
-        """The way with the least error; or an earlier one, within that share or rounding of it."""
-        errors, y = [self.error(way, metric) for way in ways], self.sample.y
-        rounding = 1e-7 * (METRICS[metric](y, np.full_like(y, y.mean())) or 0)
-        least = min(errors) * (1 + margin) + rounding
-        return next(way for way, error in zip(ways, errors, strict=True) if error <= least)
+    def finalists(
+        self, ways: Sequence[Trainer], metric: str, leeway: float = CLEARLY
+    ) -> list[Trainer]:
+        """Those that the metric cannot tell from the best. For RMSE, relative error judges next."""
+        y = self.sample.y[self.items]
+        prices = {way: self.as_saved[way][self.items] for way in ways if way in self.as_saved}
+        if not prices:
+            return list(ways)
+
+        def losses(own: Array) -> Array:
+            return METRICS[metric].per_row(np.minimum(np.abs(own - y), LARGEST_ERROR), y)
+
+        rounding = float(losses(y + ROUNDING * (y.mean() - y)).mean())
+        level = _level_with_the_best(
+            {way: losses(own) for way, own in prices.items()}, leeway, rounding
+        )
+        if metric != "rmse":
+            return level
+        # Aiming low flatters the relative error, so it must not break a tie.
+        level = [way for way in level if way not in self.aim_low] or level
+        misses = {way: relative_misses(y, prices[way]) for way in level}
+        return _level_with_the_best(misses, leeway, ROUNDING)
+
+
+def _level_with_the_best(
+    losses: dict[Trainer, Array], leeway: float, rounding: float
+) -> list[Trainer]:
+    """Those whose mean loss is within `leeway` standard errors of the lowest."""
+    best = min(losses.values(), key=np.mean)
+
+    def is_level(gaps: Array) -> bool:
+        size = np.abs(gaps).max() or 1.0  # keeps the squares finite
+        standard_error = size * (gaps / size).std() / np.sqrt(len(gaps))
+        return bool(gaps.mean() <= leeway * standard_error + rounding)
+
+    return [way for way, own in losses.items() if is_level(own - best)]
 
 
 def cross_validate(
     rows: TrainingRows, ways: Sequence[Trainer], progress: Callable[[str], None]
 ) -> HeldOut:
     sample = rows.sample.at_most(MOST_ROWS)
-    part_of = deal(sample.places, PARTS)
+    part_of = deal(sample.places, FOLDS)
     parts = int(part_of.max()) + 1
     # The last parts, as in an ordered table those are most like the rows to come.
-    folds = min(parts, ceil(parts * ENOUGH_ROWS / len(sample)))
-    folds = 1 if rows.is_wide else folds
-    held = [np.flatnonzero(part_of == part) for part in range(parts - folds, parts)]
+    folds = 1 if rows.is_wide else min(parts, ceil(parts * ENOUGH_ROWS / len(sample)))
+    held = [part_of == part for part in range(parts - folds, parts)]
     standing: dict[Trainer, list[Array]] = defaultdict(list)
     saved: dict[Trainer, list[Array]] = defaultdict(list)
-    models: dict[Trainer, list[Model]] = defaultdict(list)
+    aim_low = set()
     for fold, own in enumerate(held, 1):
         progress(f"Cross-validating, fold {fold} of {folds}")
-        inside, outside = (
-            rows.fold(sample[np.delete(np.arange(len(sample)), own)]),
-            sample[own].inputs,
-        )
+        inside, outside = rows.fold(sample[~own]), sample[own].inputs
         for way in ways:
             if model := inside.run(way).model:
-                models[way].append(Model(model.formula, model.guards or inside.guards))
-                saved[way].append(models[way][-1](outside))
+                saved[way].append(inside.guarded(model)(outside))
                 standing[way].append(saved[way][-1] if model.guards else model(outside))
-    joined = [{way: np.concatenate(own) for way, own in one.items()} for one in (standing, saved)]
-    return HeldOut(sample[np.concatenate(held)], folds, joined[0], joined[1], dict(models))
+                aim_low |= {way} if model.formula.aims_low else set()
+
+    def joined(predictions: dict[Trainer, list[Array]]) -> dict[Trainer, Array]:
+        return {way: np.concatenate(own) for way, own in predictions.items() if len(own) == folds}
+
+    held_out = sample[np.concatenate([np.flatnonzero(own) for own in held])]
+    return HeldOut(held_out, folds, joined(standing), joined(saved), aim_low)

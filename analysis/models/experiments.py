@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from analysis.features.sample import Sample
-from analysis.models.shaping.shaped import shaped_log, shaped_log_capped, shaped_plain
+from analysis.models.shaping.shaped import ADDING, IN_PERCENT, MULTIPLYING, capped
 from analysis.models.textbook import (
     Descent,
     log_of_the_mean,
@@ -53,9 +53,9 @@ EXPERIMENTS = [
     Experiment(
         "shaped",
         "Curves, steps and pairs",
-        shaped_plain,
+        ADDING,
         _MORE,
-        alternatives=(shaped_log, shaped_log_capped),
+        alternatives=(MULTIPLYING, IN_PERCENT, capped(MULTIPLYING), capped(IN_PERCENT)),
     ),
 ]
 

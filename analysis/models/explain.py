@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.features.encoding import Feature, hold
+from analysis.features.encoding import Feature
 from analysis.features.terms import Inputs, take
 from analysis.models.model import Formula, Guards
 
@@ -50,7 +50,7 @@ def interactions(
 def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dict[str, Array]]:
     """The usual item's price, and what each column adds to it to make the prediction."""
     prices, beyond = guards.assess(formula, inputs)
-    rows, held = len(prices), hold(guards.features, inputs)
+    rows, held = len(prices), guards.hold(inputs)
     usual = {feature.name: feature.usual() for feature in guards.features}
     reference = {key: value for own in usual.values() for key, value in own.items()}
     added = {name: np.zeros(rows) for name in usual}

@@ -1,69 +1,73 @@
-"""90% prediction intervals, from the errors of rows that a model never saw.
+"""90% prediction intervals, by the normalised conformal method (Lei and others, 2018).
 
-A second, small additive model says how large each row's errors run, on each side. The errors
-are divided by that, and the limits are their 5th and 95th percentiles.
+Take the errors on rows that a model never saw. Fit the log of their size with a small additive
+model, and divide each error by its fitted size. The limits are the 5th and 95th percentiles.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.features.encoding import Category, Feature
-from analysis.features.parts import Axis, Part, Touches, add_parts, curve
-from analysis.features.sample import Sample
+from analysis.features.parts import Axis, Part, add_parts, curve
+from analysis.features.sample import Sample, spread_over
 from analysis.features.terms import Inputs, input_key
+from analysis.models.model import Model
+from analysis.models.shaping.workbench import Workbench
 
 LEVEL = 0.9
 _TAIL = 20  # one row in 20 may fall on each side
 FEWEST_ROWS = _TAIL - 1
-PREDICTION = input_key("", "prediction")  # an input of the width's parts, beside the columns
-MOST_COLUMNS, HALF_TRUSTED_ROWS = 100, 500
+PREDICTION = input_key("", "prediction")  # an input of the size model, beside the columns
+MOST_ROWS, MOST_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
+KNOTS = 8  # the size of an error is too noisy to support a finer curve
+EVIDENCE = 2.0  # the log of how much likelier a column must make the sizes
+NEGLIGIBLE = 0.03  # of the mean error. Added to every size, since the log of zero is infinite
 
 
 @dataclass(frozen=True)
 class Interval:
-    """prediction + [below, above] * prediction**power * exp(that side's parts)."""
+    """prediction + [below, above] * prediction**power * exp(parts)."""
 
     below: float
     above: float
     power: float  # 0 gives a constant width, 1 a constant percentage
+    parts: list[Part] = field(default_factory=list)
+    # Format 2 has a size model for each side.
     parts_below: list[Part] = field(default_factory=list)
     parts_above: list[Part] = field(default_factory=list)
 
     def reach(self, predicted: Array, inputs: Inputs) -> tuple[Array, Array]:
         """How far the interval runs below each prediction, and how far above."""
-        scale, inputs = np.abs(predicted) ** self.power, inputs | {PREDICTION: predicted}
-        down, up = (np.exp(add_parts(own, inputs)) for own in (self.parts_below, self.parts_above))
-        return -self.below * scale * down, self.above * scale * up
+        inputs = inputs | {PREDICTION: predicted}
+
+        def factor(parts: list[Part]) -> Array | float:
+            return np.exp(add_parts(parts, inputs)) if parts else 1.0
+
+        size = np.abs(predicted) ** self.power * factor(self.parts)
+        down, up = size * factor(self.parts_below), size * factor(self.parts_above)
+        return -self.below * down, self.above * up
 
 
-def calibrate(held_out: Sample, predicted: Array, features: list[Feature]) -> Interval | None:
-    """None if the rows are too few."""
-    y = held_out.y
-    if len(y) < FEWEST_ROWS:
+def calibrate(held_out: Sample, predicted: Array, model: Model) -> Interval | None:
+    """From the held-out rows' prices and predictions. None if they are too few."""
+    if len(held_out) < FEWEST_ROWS:
         return None
+    assert model.guards is not None
+    some = spread_over(len(held_out), MOST_ROWS)
+    held_out, predicted = held_out[some], predicted[some]
+    held_out = replace(held_out, inputs=held_out.inputs | {PREDICTION: predicted})
 
-    def with_power(power: float) -> Interval:
-        errors = (y - predicted) / np.abs(predicted) ** power
-        return Interval(-_limit(-errors), _limit(errors), power)
-
-    def interval_score(interval: Interval) -> float:
-        """Width, plus a charge for each miss: lowest when the width follows the errors."""
-        down, up = interval.reach(predicted, {})
-        miss = np.abs(y - np.clip(y, predicted - down, predicted + up))
-        return float(np.mean(down + up + _TAIL * miss))
-
-    powers = (0.0, 0.5, 1.0) if predicted.min() > 0 else (0.0,)
-    interval = min(map(with_power, powers), key=interval_score)
-    errors = (y - predicted) / np.abs(predicted) ** interval.power
-    inputs = held_out.inputs | {PREDICTION: predicted}
-    axes = [(axis, axis.touches(inputs)) for axis in _axes(features, inputs)]
-    _, item, listings = np.unique(held_out.places, return_inverse=True, return_counts=True)
-    below, parts_below = _one_side(-errors, axes, 1 / listings[item])
-    above, parts_above = _one_side(errors, axes, 1 / listings[item])
-    return Interval(-below, above, interval.power, parts_below, parts_above)
+    power = float(model.formula.multiplies and predicted.min() > 0)
+    errors = held_out.y - predicted
+    parts = _size_model(held_out, np.abs(errors / predicted**power), model.guards.features)
+    errors = errors / Interval(-1, 1, power, parts).reach(predicted, held_out.inputs)[1]
+    # A heap of rows at the lowest price, such as free ones, must not narrow the others' limits.
+    kinds = [errors, errors[held_out.y > held_out.y.min()]]
+    kinds = [own for own in kinds if len(own) >= FEWEST_ROWS]
+    below, above = (max(_limit(side * own) for own in kinds) for side in (-1, 1))
+    return Interval(-below, above, power, parts)
 
 
 def _limit(errors: Array) -> float:
@@ -72,76 +76,23 @@ def _limit(errors: Array) -> float:
     return max(float(np.partition(errors, -outside)[-outside]), 0.0)
 
 
+def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list[Part]:
+    items = np.unique(held_out.places, return_index=True)[1]  # a repeat is no new evidence
+    logs = np.log(sizes[items] + (NEGLIGIBLE * sizes.mean() or 1.0))
+    bench = Workbench(held_out[items], logs, np.ones(len(items)))
+    bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]
+    bench.sweep(3)
+    bench.prune(EVIDENCE)
+    bench.sweep()
+    return bench.parts()
+
+
 def _axes(features: list[Feature], inputs: Inputs) -> list[Axis]:
-    axes = [curve(PREDICTION, np.sort(inputs[PREDICTION]), 8, even=0)]
-    for feature in features[:MOST_COLUMNS]:
+    axes = [curve(PREDICTION, np.sort(inputs[PREDICTION]), KNOTS, even=0)]
+    for feature in sorted(features, key=lambda one: one.name)[:MOST_COLUMNS]:
         if isinstance(feature, Category):
             axes.append(Axis(feature.name, "level", len(feature.labels)))
         else:
-            axes.append(curve(feature.name, np.sort(inputs[feature.name]), 6, even=0))
-            axes += [Axis(feature.name, "gap", len(feature.gaps) + 1)]
+            axes.append(curve(feature.name, np.sort(inputs[feature.name]), KNOTS, even=0))
+            axes.append(Axis(feature.name, "gap", len(feature.gaps) + 1))
     return [axis for axis in axes if axis.size > 1]
-
-
-def _one_side(
-    errors: Array, axes: list[tuple[Axis, Touches]], row_weights: Array
-) -> tuple[float, list[Part]]:
-    """The limit for positive errors, and the parts that fit it to each kind of row."""
-    logs, tables = np.zeros(len(errors)), [np.zeros(axis.size) for axis, _ in axes]
-
-    def adjust(find_change: Callable[[Array, Touches], Array], passes: int) -> None:
-        nonlocal logs
-        for _ in range(passes):
-            for (_, touches), table in zip(axes, tables, strict=True):
-                if (change := find_change(errors * np.exp(-logs), touches)).any():
-                    table += change
-                    logs += touches.times(change)
-
-    adjust(lambda scaled, touches: _by_size(scaled, touches, row_weights), passes=3)
-    limit = _limit(errors * np.exp(-logs)) or float((errors * np.exp(-logs)).max(initial=0)) / 1e3
-    if limit:
-
-        def by_misses(scaled: Array, touches: Touches) -> Array:
-            return _by_misses(scaled / limit, touches, row_weights)
-
-        adjust(by_misses, passes=1)
-        # One column's narrowing can undo another's widening, so the last pass only widens.
-        adjust(lambda scaled, touches: by_misses(scaled, touches).clip(0), passes=1)
-        # These rows now seem too well covered. The fewer they are, the more of that is luck.
-        trust = len(errors) / (len(errors) + HALF_TRUSTED_ROWS)
-        limit *= ((_limit(errors * np.exp(-logs)) or limit) / limit) ** trust
-    found = zip(axes, tables, strict=True)
-    return limit, [Part([axis], table.tolist()) for (axis, _), table in found if table.any()]
-
-
-def _by_size(errors: Array, touches: Touches, row_weights: Array) -> Array:
-    """The log of each kind of row's root mean square error, shrunk if the evidence is slight."""
-    sizes = np.maximum(errors, 0)
-    cap = np.partition(sizes, top := -1 - len(sizes) // 100)[top] or sizes.max() or 1.0
-    squares = np.minimum(sizes / cap, 1) ** 2
-    squares /= np.average(squares, weights=row_weights) or 1.0
-    totals, rows = touches.totals(squares * row_weights), touches.totals(row_weights)
-    # A row that is shared between two knots adds less noise to each.
-    noise, kinds = (
-        squares.var() * (1 if touches.shares is None else 0.7),
-        np.count_nonzero(rows) - 1,
-    )
-    spread = float(((totals - rows) ** 2 / np.maximum(rows, 1)).sum())
-    if not spread > noise * (kinds + 2.5 * np.sqrt(2 * kinds) + 1) > 0:
-        return np.zeros(touches.size)
-    prior = noise * rows.sum() / (spread - noise * kinds)  # worth so many rows
-    return np.asarray(np.log((totals + prior) / (rows + prior)) / 2)
-
-
-def _by_misses(errors: Array, touches: Touches, row_weights: Array) -> Array:
-    """Where a kind of row passes 1 far too often or too seldom, the log of its own limit."""
-    kind, change = touches.nearest, np.zeros(touches.size)
-    expected = np.bincount(kind, row_weights, touches.size) / _TAIL
-    misses = np.bincount(kind, row_weights * (errors > 1), touches.size)
-    surprise = (misses - expected) / np.sqrt(np.maximum(expected, 1))
-    # Too narrow is the worse fault, so it takes less evidence.
-    for at in np.flatnonzero(((surprise > 1.5) | (surprise < -3)) & (expected >= 1)):
-        own = _limit(errors[kind == at])
-        # A far narrower limit would come from rows that cannot miss, such as free ones.
-        change[at] = np.log(own) if own > 0.6 else 0
-    return change

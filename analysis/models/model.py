@@ -1,15 +1,16 @@
 """A trained model: a formula, and the guards that make it safe on new rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices, times
+from analysis.core.arrays import Array, Indices, Mask, times
 from analysis.core.link import LINKS, Link
 from analysis.core.transform import Transform
-from analysis.features.encoding import Feature, Quantity, hold
+from analysis.features.encoding import Category, Feature, Quantity, hold
 from analysis.features.parts import Part, add_parts
 from analysis.features.terms import Design, Inputs, Term, take
+from analysis.models.unseen import StandIn
 
 REACH = 2.0  # in widths of the training range. A value further out is more likely a slip
 
@@ -29,6 +30,24 @@ class Formula:
     def multiplies(self) -> bool:
         """Whether each term is a percentage of the price, and not an amount."""
         return self.transform.log or self.link == "log"
+
+    @property
+    def aims_low(self) -> bool:
+        """A model of the log, turned back with no smearing, falls short of the mean."""
+        return self.transform.log and self.transform.factor == 1
+
+    def about(self, *columns: str) -> "Formula":
+        """Just the terms and parts that depend on any of these columns."""
+        kept = [at for at, term in enumerate(self.terms) if any(f.column in columns for f in term)]
+        parts = [part for part in self.parts if set(columns) & set(part.columns)]
+        terms = [self.terms[at] for at in kept]
+        return replace(self, terms=terms, weights=self.weights[kept], intercept=0.0, parts=parts)
+
+    def times(self, factor: float, plus: float) -> "Formula":
+        """The formula whose weighted sum is this one's, times a factor, plus an amount."""
+        parts = [replace(one, weights=[factor * w for w in one.weights]) for one in self.parts]
+        intercept = factor * self.intercept + plus
+        return replace(self, weights=factor * self.weights, intercept=intercept, parts=parts)
 
     def weighted_sum(self, inputs: Inputs) -> Array:
         rows = len(next(iter(inputs.values())))
@@ -66,6 +85,8 @@ class Guards:
     floor: float | None  # the lowest training price, if none is negative
     ceiling: float  # the highest; it binds only a log model, whose errors grow exponentially
     reach: float = REACH  # 0 holds the price flat
+    falls_back: bool = False  # past its reach, a model of format 2 goes back to the edge's price
+    stand_ins: list[StandIn] = field(default_factory=list)
 
     @classmethod
     def of(cls, features: list[Feature], y: Array) -> "Guards":
@@ -74,11 +95,24 @@ class Guards:
     def bound(self, formula: Formula, prices: Array) -> Array:
         return np.clip(prices, self.floor, self.ceiling if formula.multiplies else np.inf)
 
+    def unseen(self, inputs: Inputs) -> list[tuple[StandIn, Mask]]:
+        """For each column that has a level that was never seen, the rows that have one."""
+        categories = {one.name: one for one in self.features if isinstance(one, Category)}
+        found = ((one, one.rows(categories[one.column], inputs)) for one in self.stand_ins)
+        return [(one, rows) for one, rows in found if rows.any()]
+
+    def hold(self, inputs: Inputs) -> Inputs:
+        """With every number in the training range, and every level one that was seen."""
+        held = hold(self.features, inputs)
+        for stand_in, rows in self.unseen(inputs):
+            held |= stand_in.put_in(rows, inputs)
+        return held
+
     def predict(self, formula: Formula, inputs: Inputs) -> Array:
         return self.assess(formula, inputs)[0]
 
     def assess(self, formula: Formula, inputs: Inputs) -> tuple[Array, Beyond]:
-        held = hold(self.features, inputs)
+        held = self.hold(inputs)
         prices = self.bound(formula, formula(held))
         beyond = self._beyond(formula, inputs, held, prices)
         if len(beyond.rows):
@@ -114,7 +148,9 @@ class Guards:
         near, whole = slope(1 / 3), slope(1.0)
         gentler = np.where(near * whole > 0, np.where(abs(near) < abs(whole), near, whole), 0)
         distance = np.minimum(np.abs(past), 1e6)
-        gain = np.where(distance <= self.reach, gentler * distance, 0)
+        gain = gentler * np.minimum(distance, self.reach)
+        if self.falls_back:
+            gain[distance > self.reach] = 0
         doubt = 1.25 * np.maximum(abs(near), abs(whole)) * distance - abs(gain)
         return Beyond(rows, [one.name for one in ranges], column_of, distance, gain, doubt)
 

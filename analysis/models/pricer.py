@@ -5,22 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
+from analysis.core.link import exponential
 from analysis.features.encoding import Category, Feature
+from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
-from analysis.features.terms import Inputs
+from analysis.features.terms import Inputs, input_key, take
 from analysis.models.intervals import Interval
-from analysis.models.model import Formula, Guards
+from analysis.models.model import Beyond, Formula, Guards, Model
+from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
+from analysis.reading.table import Table
 
-FORMAT = 2
+FORMAT = 3
+STAND_IN_ROWS = 50_000  # enough to meet all the levels that matter
+UNSEEN_RANGE = 0.05, 0.95  # of the known levels' effects, which an unseen level's range spans
 
 
 @dataclass(frozen=True, repr=False)
 class Pricer:
     experiment: str
     target: Column
-    columns: list[Column]  # how to read each of the guards' features
+    columns: list[Column]  # how to read those that the guards' features are made from
     formula: Formula
     guards: Guards
     interval: Interval | None
@@ -30,40 +36,53 @@ class Pricer:
             f"<Model {self.experiment!r} of {self.target.name!r}, from {len(self.columns)} columns>"
         )
 
+    @classmethod
+    def of(
+        cls, experiment: str, model: Model, interval: Interval | None, taught: Sample, table: Table
+    ) -> "Pricer":
+        formula, guards = model.formula, model.guards
+        assert guards is not None
+        features = [_trimmed(feature, formula) for feature in guards.features]
+        ranked = [one for one in features if isinstance(one, Category) and one.ranked]
+        stand_ins = [_stand_in(one, formula, guards, taught) for one in ranked]
+        needed = {name for feature in features for name in feature.columns}
+        columns = [column for column in table.columns if column.name in needed]
+        guards = replace(guards, features=features, stand_ins=stand_ins)
+        return cls(experiment, table.target, columns, formula, guards, interval)
+
     def price(self, inputs: Inputs) -> tuple[Array, Array, Array]:
         """Predictions, and their lower and upper limits: NaN if there is no interval."""
         predicted, beyond = self.guards.assess(self.formula, inputs)
+        return predicted, *self.limits(predicted, inputs, beyond)
+
+    def limits(
+        self, predicted: Array, inputs: Inputs, beyond: Beyond | None = None
+    ) -> tuple[Array, Array]:
         if self.interval is None:
-            return predicted, np.full_like(predicted, np.nan), np.full_like(predicted, np.nan)
+            return np.full_like(predicted, np.nan), np.full_like(predicted, np.nan)
         down, up = self.interval.reach(predicted, inputs)
-        rows, floor = len(predicted), self.guards.floor
-        # Past the training range, errors grow and the trend itself is in doubt.
-        distance = beyond.by_row(beyond.distance, rows)
-        stretch, doubt = (
-            1 + np.minimum(distance, self.guards.reach),
-            beyond.by_row(beyond.doubt, rows),
-        )
-        least = None if floor is None else np.where(distance > 0, floor / 10, floor)
-        lower = np.clip(predicted - down * stretch - doubt, least, np.inf)
-        return predicted, lower, predicted + up * stretch + doubt
+        if unseen := self.guards.unseen(inputs):
+            down, up = self._allowing_for(unseen, predicted, down, up)
+        least: Array | float | None = self.guards.floor
+        if beyond and len(beyond.rows):
+            # Past the training range, errors grow and the trend itself is in doubt.
+            distance = beyond.by_row(beyond.distance, len(predicted))
+            doubt = beyond.by_row(beyond.doubt, len(predicted))
+            stretch = 1 + np.minimum(distance, self.guards.reach)
+            down, up = down * stretch + doubt, up * stretch + doubt
+            least = None if least is None else np.where(distance > 0, least / 10, least)
+        lower = np.minimum(np.clip(predicted - down, least, np.inf), predicted)
+        return lower, predicted + up
 
-    def trimmed(self) -> "Pricer":
-        """Without the levels and words that its formula makes no use of."""
-        used: set[tuple[str, str]] = {
-            (axis.column, axis.kind) for part in self.formula.parts for axis in part.axes
-        }
-        used |= {(one.column, one.shape) for term in self.formula.terms for one in term}
-
-        def trim(feature: Feature) -> Feature:
-            if not isinstance(feature, Category):
-                return feature
-            ranked = feature.ranked if (feature.name, "rank") in used else []
-            words = feature.words if (feature.name, "words") in used else []
-            return replace(feature, ranked=ranked, words=words)
-
-        return replace(
-            self, guards=replace(self.guards, features=list(map(trim, self.guards.features)))
-        )
+    def _allowing_for(
+        self, unseen: list[tuple[StandIn, Mask]], predicted: Array, down: Array, up: Array
+    ) -> tuple[Array, Array]:
+        """A row's own noise and the luck of its level are independent, so their squares add."""
+        below = np.sum([one.below * rows for one, rows in unseen], axis=0)
+        above = np.sum([one.above * rows for one, rows in unseen], axis=0)
+        if self.formula.multiplies:
+            below, above = predicted * (1 - exponential(-below)), predicted * np.expm1(above)
+        return np.hypot(down, below), np.hypot(up, above)
 
     def to_json(self) -> dict[str, Any]:
         formula, features = self.formula, self.guards.features
@@ -92,8 +111,38 @@ class Pricer:
             "floor": self.guards.floor,
             "ceiling": self.guards.ceiling,
             "reach": self.guards.reach,
+            "falls_back": self.guards.falls_back,
+            "stand_ins": list(map(asdict, self.guards.stand_ins)),
             "interval": asdict(self.interval) if self.interval else None,
         }
+
+
+def _trimmed(feature: Feature, formula: Formula) -> Feature:
+    """Without the levels and words that the formula makes no use of."""
+    if not isinstance(feature, Category):
+        return feature
+    own = formula.about(feature.name)
+    kinds = {one.shape for term in own.terms for one in term if one.column == feature.name}
+    kinds |= {axis.kind for part in own.parts for axis in part.axes if axis.column == feature.name}
+    ranked = feature.ranked if kinds & {"level", "rank"} else []
+    return replace(feature, ranked=ranked, words=feature.words if "words" in kinds else [])
+
+
+def _stand_in(feature: Category, formula: Formula, guards: Guards, taught: Sample) -> StandIn:
+    """Each level is tried on a row that is usual in every other way."""
+    key, some = input_key(feature.name, "rank"), taught.at_most(STAND_IN_ROWS)
+    ranks, first = np.unique(some.inputs[key], return_index=True)
+    known = ranks < len(feature.ranked)
+    ranks, codes = ranks[known], some.inputs[feature.name][first[known]]
+    usual = {key: own for one in guards.features for key, own in one.usual().items()}
+    rows = take(usual, np.zeros(len(ranks), dtype=np.intp)) | {key: ranks, feature.name: codes}
+    effects = formula.about(feature.name).weighted_sum(rows)
+    # Of the two middle levels of an even number, the commoner.
+    middle = np.argsort(effects, kind="stable")[[(len(ranks) - 1) // 2, len(ranks) // 2]].min()
+    low = np.quantile(effects, UNSEEN_RANGE[0], method="lower")
+    high = np.quantile(effects, UNSEEN_RANGE[1], method="higher")
+    below, above = float(effects[middle] - low), float(high - effects[middle])
+    return StandIn(feature.name, int(ranks[middle]), int(codes[middle]), below, above)
 
 
 def _column_json(column: Column) -> dict[str, Any]:

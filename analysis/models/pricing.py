@@ -12,8 +12,8 @@ from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category, Quantity, encode, positions
 from analysis.features.terms import Inputs, input_key
 from analysis.models.explain import shares
+from analysis.models.model import Guards
 from analysis.models.pricer import Pricer
-from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table, read_new_rows
@@ -68,35 +68,38 @@ def _notes(
     pricer: Pricer, table: Table, inputs: Inputs, predicted: Array
 ) -> Iterator[tuple[Mask, str]]:
     guards = pricer.guards
-    for column, new, feature in zip(pricer.columns, table.columns, guards.features, strict=True):
+    for column, new in zip(pricer.columns, table.columns, strict=True):
         if new.number.unit != column.number.unit:
             unit = (
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
-        values = table.values.get(feature.name)
-        if isinstance(feature, Category) and isinstance(values, Levels):
-            yield _unknown_levels(feature, values, inputs)
-        elif isinstance(feature, Quantity) and isinstance(values, np.ndarray):
-            yield from _odd_numbers(column, feature, values, inputs, guards.reach)
+    for feature in guards.features:
+        if isinstance(feature, Quantity):
+            yield from _odd_numbers(feature, feature.values(table), inputs, guards)
+        elif isinstance(values := table.values.get(feature.name), Levels):
+            yield _unknown_levels(feature, values, inputs, guards)
     if guards.floor is not None:
         yield predicted == guards.floor, "prediction held to the lowest training price"
     if pricer.formula.multiplies:
         yield predicted == guards.ceiling, "prediction held to the model's highest price"
 
 
-def _unknown_levels(feature: Category, values: Levels, inputs: Inputs) -> tuple[Mask, str]:
+def _unknown_levels(
+    feature: Category, values: Levels, inputs: Inputs, guards: Guards
+) -> tuple[Mask, str]:
     if feature.ranked:
         unseen = inputs[input_key(feature.name, "rank")] == len(feature.ranked)
-        return unseen, f"{feature.name} is unseen in training: given no effect of its own"
+        done = "priced as a typical level" if guards.stand_ins else "given no effect of its own"
+        return unseen, f"{feature.name} is unseen in training: {done}"
     note = f"{feature.name} is unseen or rare in training: priced as {feature.labels[feature.pool]}"
     return positions(values, feature.levels) < 0, note
 
 
 def _odd_numbers(
-    column: Column, feature: Quantity, values: Array, inputs: Inputs, reach: float
+    feature: Quantity, values: Array, inputs: Inputs, guards: Guards
 ) -> Iterator[tuple[Mask, str]]:
-    name, show = feature.name, as_date if column.role == "date" else "{:.10g}".format
+    name, show = feature.name, as_date if feature.is_date else "{:.10g}".format
     kinds = inputs.get(input_key(name, "gap"), np.zeros(len(values)))
     for code, gap in enumerate(feature.gaps, 1):
         yield kinds == code, f"{name} is missing: priced like the training rows with {gap}"
@@ -104,11 +107,9 @@ def _odd_numbers(
         np.isnan(values) & (kinds == 0),
         f"{name} is missing or unreadable: taken as {show(feature.fill)}",
     )
-    furthest = reach * (feature.high - feature.low)
-    for side, edge, past in (
-        ("below", feature.low, feature.low - values),
-        ("above", feature.high, values - feature.high),
-    ):
-        outside = f"{name} is {side} the training range"
+    furthest = guards.reach * (feature.high - feature.low)
+    for side, edge, sign in (("below", feature.low, -1), ("above", feature.high, 1)):
+        outside, past = f"{name} is {side} the training range", sign * (values - edge)
         yield (past > 0) & (past <= furthest), f"{outside}: the trend is followed from {show(edge)}"
-        yield past > furthest, f"{outside}: held to {show(edge)}"
+        held_to = edge if guards.falls_back else edge + sign * furthest
+        yield past > furthest, f"{outside}: held to {show(held_to)}"

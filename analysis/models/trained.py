@@ -55,6 +55,13 @@ class TrainingRows:
         rows = cls(data.train, schema.features, schema.terms, data.settings, log_defined)
         return replace(rows, _bowls={Transform(): data.bowl})
 
+    @classmethod
+    def of_whole(cls, data: Dataset) -> "TrainingRows":
+        whole = data.whole
+        return replace(
+            cls.of(data), sample=whole.sample, features=whole.features, terms=whole.terms, _bowls={}
+        )
+
     def fold(self, sample: Sample) -> "TrainingRows":
         return replace(self, sample=sample, is_fold=True, _bowls={}, _runs={})
 
@@ -73,6 +80,9 @@ class TrainingRows:
     @cached_property
     def guards(self) -> Guards:
         return Guards.of(narrow(self.features, self.sample.inputs), self.sample.y)
+
+    def guarded(self, model: Model) -> Model:
+        return Model(model.formula, model.guards or self.guards)
 
     def bowl(self, transform: Transform) -> Bowl:
         if transform not in self._bowls:

@@ -19,7 +19,7 @@ def group(segment: Segment, study: Study) -> str:
     if segment.column is None:
         low, high = (amount(end, study.unit) for end in (segment.low, segment.high))
     else:
-        kind = next(one.role for one in study.schema.columns if one.name == segment.column)
+        kind = next((one.role for one in study.schema.columns if one.name == segment.column), "")
         low, high = (label(kind, end, digits=7) for end in (segment.low, segment.high))
     return f"{segment.column or 'predicted'}: {low if low == high else f'{low} to {high}'}"
 
@@ -72,7 +72,10 @@ def reading(study: Study) -> str:
         rows.append(["Left out", f"{listing(names, 6)} ({why})"])
     rank = {driver.column: at for at, driver in enumerate(study.brief.drivers)}
     noted = [one for one in columns if one.role != "dropped" and (one.missing or one.number.unit)]
-    noted = [study.schema.target, *sorted(noted, key=lambda one: rank[one.name])[:NOTED_COLUMNS]]
+    noted = [
+        study.schema.target,
+        *sorted(noted, key=lambda one: rank.get(one.name, 0))[:NOTED_COLUMNS],
+    ]
     rows += [[one.name, one.note] for one in noted if one.note]
     return pipe_table(
         {"Columns": 24, "How they were read": 76}, ([escape(c) for c in row] for row in rows)

@@ -91,7 +91,9 @@ def _filters(study: Study) -> dict[str, Callable[..., str]]:
             as_date(value) if column in dates else text.number(value, 4)
         ),
         "group": partial(brief_tables.group, study=study),
-        "unit_of": lambda name: next(c.number.unit for c in study.schema.columns if c.name == name),
+        "unit_of": lambda name: next(
+            (c.number.unit for c in study.schema.columns if c.name == name), ""
+        ),
         "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))

@@ -8,7 +8,7 @@ from analysis.core.arrays import Array, Indices
 from analysis.core.scores import finite
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Category, Feature
-from analysis.models.training import Training
+from analysis.models.final import Final
 from analysis.results.effects import Driver, Effect, find_drivers, find_effects
 from analysis.results.pair_map import PairMap, find_map, leading_pairs
 from analysis.results.segments import BIASED, Accuracy, Segment, find_segments
@@ -36,18 +36,18 @@ class Briefing:
 
     @classmethod
     def of(
-        cls, data: Dataset, training: Training, fitted: Array, test: dict[str, Array]
+        cls, data: Dataset, training: Final, fitted: Array, test: dict[str, Array]
     ) -> "Briefing":
         y, priced = data.test.y, (test["best"], test["lower"], test["upper"])
-        drivers = find_drivers(training, data.train)
+        drivers = find_drivers(training, data.whole.sample)
         least = NEGLIGIBLE * drivers[0].importance
         leading = [driver.column for driver in drivers if driver.importance > least]
         pricer, features = training.pricer, training.pricer.guards.features
-        pairs = leading_pairs(pricer.formula, features, data.train)
-        pair_map = find_map(pricer, data.train, pairs[0]) if pairs else None
+        pairs = leading_pairs(pricer.formula, features, data.whole.sample)
+        pair_map = find_map(pricer, data.whole.sample, pairs[0]) if pairs else None
         mapped = pair_map.columns if pair_map and pair_map.inseparable else []
         feature_of = {feature.name: feature for feature in data.schema.features}
-        ranked = [feature_of[driver.column] for driver in drivers]
+        ranked = [feature_of[driver.column] for driver in drivers if driver.column in feature_of]
         # Free text may hold names, so it is shown only where the price depends on it.
         shown = [one for one in ranked if one.name in leading or not _is_free_text(one)]
         units = independent_units(data.test, data.settings.split == "ordered")
@@ -61,11 +61,13 @@ class Briefing:
             bias_is=_clear_bias(test["best"] - y, accuracy, units),
             drivers=drivers,
             leading=leading,
-            effects=find_effects(training, data.train, [c for c in leading if c not in mapped]),
+            effects=find_effects(
+                training, data.whole.sample, [c for c in leading if c not in mapped]
+            ),
             pairs=pairs,
             pair_map=pair_map,
             segments=find_segments(data.test, priced, ranked, units),
-            surprises=find_surprises(data, training, fitted, test["best"], shown),
+            surprises=find_surprises(data, fitted, test["best"], shown),
         )
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Array, Mask
-from analysis.core.scores import Scores, score
+from analysis.core.scores import LARGEST_ERROR, Scores, score
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
-from analysis.results.uncertainty import FEWEST_UNITS, LARGEST_ERROR
+from analysis.results.uncertainty import FEWEST_UNITS
 
 MOST_ITEMS = 3  # more than this are a kind of row, and no accident
 FAR_OUTSIDE = 0.25  # in widths of the training range; a value so far out is worth checking

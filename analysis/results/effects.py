@@ -11,8 +11,8 @@ from analysis.features.encoding import Category, Feature, Quantity, hold
 from analysis.features.sample import Sample
 from analysis.features.terms import Inputs, input_key, take
 from analysis.models.explain import pieces
+from analysis.models.final import Final
 from analysis.models.model import Formula
-from analysis.models.training import Training
 from analysis.reading.dates import CALENDAR
 from analysis.reading.levels import FEWEST_IN_LEVEL
 
@@ -49,15 +49,7 @@ class Effect:
         return float(np.sqrt(np.average(self.added**2, weights=self.rows)))
 
 
-def _about(formula: Formula, column: str) -> Formula:
-    """Just the terms and parts that depend on this column."""
-    kept = [at for at, term in enumerate(formula.terms) if any(f.column == column for f in term)]
-    parts = [part for part in formula.parts if column in part.columns]
-    terms = [formula.terms[at] for at in kept]
-    return replace(formula, terms=terms, weights=formula.weights[kept], intercept=0.0, parts=parts)
-
-
-def find_drivers(training: Training, train: Sample) -> list[Driver]:
+def find_drivers(training: Final, train: Sample) -> list[Driver]:
     """Largest first. A column's terms may cancel, so only its whole effect on the price counts."""
     formula, guards = training.pricer.formula, training.pricer.guards
     sample = train.at_most(SHUFFLED_ROWS)
@@ -83,7 +75,7 @@ def find_drivers(training: Training, train: Sample) -> list[Driver]:
     return sorted(drivers, key=lambda driver: -driver.importance)
 
 
-def find_effects(training: Training, train: Sample, columns: list[str]) -> list[Effect]:
+def find_effects(training: Final, train: Sample, columns: list[str]) -> list[Effect]:
     """For each column, the view of it that moves the price most."""
     guards = training.pricer.guards
     sample = train.at_most(50_000)
@@ -157,9 +149,9 @@ def _of_levels(feature: Category, inputs: Inputs) -> Iterator[_View]:
         yield _View("levels", [labels[at] for at in codes[shown]], settings, 1.0 * counts[shown])
 
 
-def _effect(column: str, view: _View, training: Training, sample: Sample) -> Effect:
+def _effect(column: str, view: _View, training: Final, sample: Sample) -> Effect:
     def set_to_each_value(formula: Formula, rows: int) -> Array:
-        own = _about(formula, column)
+        own = formula.about(column)
         alone = all(len(columns) == 1 for columns in pieces(own))
         others, points = sample.at_most(1 if alone else rows), len(view.values)
         inputs = take(others.inputs, np.tile(np.arange(len(others)), points))

@@ -7,13 +7,12 @@ import numpy as np
 
 from analysis.core.arrays import Array, Mask
 from analysis.core.link import exponential
-from analysis.core.scores import score
+from analysis.core.scores import LARGEST_ERROR, score
 from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
 from analysis.features.terms import Term
 from analysis.models.model import Formula
-from analysis.results.uncertainty import LARGEST_ERROR
 
 COMPARED = ("scaled", "log", "grouped", "log_grouped")
 PLOTTED_ROWS = 1500  # more dots would only hide each other

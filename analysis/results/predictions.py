@@ -1,6 +1,6 @@
 """Every row's price under every experiment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from analysis.core.arrays import Array
 from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
+from analysis.models.final import Final
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
 from analysis.models.pricing import make_way
@@ -29,13 +30,19 @@ class Predictions:
     one_file: bool
 
     @classmethod
-    def of(cls, data: Dataset, models: Mapping[str, Model], pricer: Pricer) -> "Predictions":
-        def columns(part: Sample) -> dict[str, Any]:
-            saved = zip(("best", "lower", "upper"), pricer.price(part.inputs), strict=True)
-            own = {name: model(part.inputs) for name, model in models.items()}
-            return {"row": part.rows, "actual": part.y, **own, **dict(saved)}
+    def of(
+        cls, data: Dataset, models: Mapping[str, Model], winner: Pricer, final: Final
+    ) -> "Predictions":
+        """`best` and its limits come from a model that never saw the row."""
 
-        train, test = columns(data.train), columns(data.test)
+        def columns(part: Sample, honest: Iterable[Array]) -> dict[str, Any]:
+            own = {name: model(part.inputs) for name, model in models.items()}
+            best = dict(zip(("best", "lower", "upper"), honest, strict=True))
+            return {"row": part.rows, "actual": part.y, **own, **best}
+
+        at = np.searchsorted(data.whole.sample.rows, data.train.rows)
+        train = columns(data.train, (own[at] for own in (final.prices, final.lower, final.upper)))
+        test = columns(data.test, winner.price(data.test.inputs))
         if data.ids:
             name = make_way([data.ids[0]], [*train, "split"])[0]
             train[name], test[name] = data.ids[1:]

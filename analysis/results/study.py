@@ -16,11 +16,12 @@ from analysis.core.spectrum import Spectrum, spectrum
 from analysis.features.dataset import Dataset, Schema
 from analysis.features.term_names import term_names
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
+from analysis.models.final import Final, train_on_every_row
 from analysis.models.model import Formula
 from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.models.trained import Trained
-from analysis.models.training import Training, Validation, train_all
+from analysis.models.training import Contest, hold_contest
 from analysis.results.briefing import Briefing
 from analysis.results.changes import Changes
 from analysis.results.deciding import Deciding, find_deciding
@@ -75,9 +76,10 @@ class Study:
     bowl: Bowl  # of the training rows, unscaled
     spectra: dict[str, Spectrum]  # see _spectra
     experiments: dict[str, Result]
-    validation: Validation
-    pricer: Pricer
-    best_test: Scores  # of the chosen model, with the guards that it is saved with
+    cv_rmse: dict[str, float]
+    held_out_rows: int  # of the training rows, whose errors set the test rows' intervals
+    pricer: Pricer  # the saved model, which has learnt from the test rows too
+    best_test: Scores  # of the same recipe, before it saw them
     coverage: float | None  # of test rows by the prediction intervals
     comparisons: dict[tuple[str, str, str], Difference]
     scaled_weights: list[Weight]
@@ -130,17 +132,17 @@ def conduct(
 ) -> tuple[Study, Predictions]:
     # On a busy machine, threads that wait for each other are far slower than one.
     with threadpool_limits(1, "blas"):
-        return _examine(data, train_all(data, progress), progress)
+        contest = hold_contest(data, progress)
+        final = train_on_every_row(data, contest, progress)
+        progress("Scoring every row")
+        return _examine(data, contest, final)
 
 
-def _examine(
-    data: Dataset, training: Training, progress: Callable[[str], None]
-) -> tuple[Study, Predictions]:
-    trained, pricer, validation = training.trained, training.pricer, training.validation
-    progress("Scoring every row")
+def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
+    trained = contest.trained
     models = {one.id: model for one in on_the_table() if (model := trained[one.id].model)}
     formulas = {name: model.formula for name, model in models.items()}
-    predictions = Predictions.of(data, models, pricer)
+    predictions = Predictions.of(data, models, contest.winner, final)
     train, test = predictions.train, predictions.test
     schema, bowl, y = data.schema, data.bowl, data.test.y
 
@@ -160,20 +162,21 @@ def _examine(
         bowl=bowl,
         spectra=_spectra(bowl),
         experiments={one.id: _result(one, trained[one.id], predictions) for one in EXPERIMENTS},
-        validation=validation,
-        pricer=pricer,
+        cv_rmse=contest.cv_rmse,
+        held_out_rows=contest.held_out_rows,
+        pricer=final.pricer,
         best_test=score(y, test["best"]),
-        coverage=float(covered.mean()) if pricer.interval else None,
+        coverage=float(covered.mean()) if contest.winner.interval else None,
         comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
-        scaled_weights=by_need(ranked_weights(formulas["scaled"], data, errors), data),
-        shaped_weights=ranked_weights(formulas["shaped"], data),
+        scaled_weights=by_need(ranked_weights(models["scaled"], data, errors), data),
+        shaped_weights=ranked_weights(models["shaped"], data),
         descent_gap=float(np.abs(test["scaled"] - test["exact"]).max() / data.train.y.std()),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
         group=find_group(data, formulas, test),
         recipe=replay(data, trained),
         deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
-        brief=Briefing.of(data, training, train["best"], test),
+        brief=Briefing.of(data, final, train["best"], test),
         load_predictions=predictions.frame,
     )
     return study, predictions
@@ -197,7 +200,18 @@ def _sample(data: Dataset) -> Dataset:
         part.at_most(shown_rows(len(data.schema.terms))) for part in (data.train, data.test)
     )
     no_rows = np.zeros(0, np.uint64), np.zeros(0)
-    return replace(data, train=train, test=test, ids=None, texts=(), fingerprints=no_rows)
+    whole = replace(data.whole, sample=data.whole.sample[:0])
+    table = replace(data.table.take(np.arange(0)), sheet=None)  # type: ignore[arg-type]
+    return replace(
+        data,
+        train=train,
+        test=test,
+        whole=whole,
+        table=table,
+        ids=None,
+        texts=(),
+        fingerprints=no_rows,
+    )
 
 
 def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:

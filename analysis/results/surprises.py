@@ -11,11 +11,9 @@ from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.features.term_names import as_typed
 from analysis.features.terms import input_key
-from analysis.models.training import Training
 from analysis.reading.dates import as_date
 
 EACH_WAY, COLUMNS = 4, 6
-SUSPECTS, RETRAINED_ROWS = 40, 20_000
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,9 @@ class Surprises:
 
 
 def find_surprises(
-    data: Dataset, training: Training, fitted: Array, test_prices: Array, leading: list[Feature]
+    data: Dataset, honest: Array, test_prices: Array, leading: list[Feature]
 ) -> Surprises:
-    sides = [(training.held_out, training.held_out_prices), (data.test, test_prices)]
-    sides += _suspects(data.train, fitted, training)
+    sides = [(data.train, honest), (data.test, test_prices)]
     rounding = 1e-6 * data.train.y.std()
 
     def surprise(sample: Sample, prices: Array, at: int) -> Surprise:
@@ -59,18 +56,6 @@ def find_surprises(
         return sorted(found, key=lambda one: -abs(one.actual - one.predicted))[:EACH_WAY]
 
     return Surprises(furthest(1), furthest(-1))
-
-
-def _suspects(train: Sample, fitted: Array, training: Training) -> list[tuple[Sample, Array]]:
-    """A large table has rows that no fold held out. Price the oddest by a model without them."""
-    unjudged = np.flatnonzero(~np.isin(train.rows, training.held_out.rows))
-    if len(unjudged) > 2 * SUSPECTS:
-        order = np.argpartition((train.y - fitted)[unjudged], [SUSPECTS, -SUSPECTS])
-        unjudged = unjudged[np.r_[order[:SUSPECTS], order[-SUSPECTS:]]]
-    suspects, others = train[unjudged], train.at_most(RETRAINED_ROWS)
-    others = others[~np.isin(others.places, suspects.places)]
-    model = training.retrain(others) if len(suspects) and len(others) else None
-    return [(suspects, model(suspects.inputs))] if model else []
 
 
 def _shown(feature: Feature, row: Sample, texts: dict[str, pa.Array]) -> str:

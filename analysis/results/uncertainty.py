@@ -8,13 +8,12 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Rows, blocks
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
-from analysis.core.scores import METRICS, finite
+from analysis.core.scores import LARGEST_ERROR, METRICS, finite
 from analysis.features.sample import Sample
 from analysis.features.split import deal
 
 CONFIDENCE = 0.95
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
-LARGEST_ERROR = 1e140  # a cap that keeps the square of an error finite
 
 
 @dataclass(frozen=True)

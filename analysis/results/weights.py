@@ -9,10 +9,9 @@ import numpy as np
 from analysis.core.arrays import Array
 from analysis.core.spectrum import inverse_root
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import hold, narrow
 from analysis.features.term_names import part_name, term_names
 from analysis.features.terms import is_switch
-from analysis.models.model import Formula
+from analysis.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,10 @@ class Weight:
     table: bool = False  # a curve, a grid, or a set of levels or words
 
 
-def ranked_weights(formula: Formula, data: Dataset, errors: Array | None = None) -> list[Weight]:
+def ranked_weights(model: Model, data: Dataset, errors: Array | None = None) -> list[Weight]:
     """Those of the same columns stay together, since alone they can be large and yet cancel."""
-    schema, sample = data.schema, data.train.at_most(5000)
-    inputs = (
-        hold(narrow(schema.features, sample.inputs), sample.inputs)
-        if formula.parts
-        else sample.inputs
-    )
+    formula, schema, sample = model.formula, data.schema, data.train.at_most(5000)
+    inputs = model.guards.hold(sample.inputs) if model.guards else sample.inputs
     X, own = replace(sample, inputs=inputs).design(formula.terms)[:], set(schema.terms)
     added: dict[Weight, Array] = defaultdict(lambda: np.zeros(len(sample)))
     names = term_names(formula.terms, schema.features)

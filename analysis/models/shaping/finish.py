@@ -17,9 +17,9 @@ SETTLED = 1e-5  # the share of the loss that refitting each block alone could st
 Loss: TypeAlias = Callable[[Array], tuple[float, float, Array]]
 
 
-def squared_error(bench: Workbench) -> Loss:
+def squared_error(target: Array, bench: Workbench) -> Loss:
     def loss(sums: Array) -> tuple[float, float, Array]:
-        residual = bench.target - sums
+        residual = target - sums
         intercept = float(residual @ bench.row_weights) / bench.rows
         weighted = (residual - intercept) * bench.row_weights
         return intercept, float(weighted @ (residual - intercept)), weighted

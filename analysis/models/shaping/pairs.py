@@ -34,7 +34,7 @@ class Screen:
 
     def shortlist(self, bench: Workbench) -> list[list[Axis]]:
         """Pairs that the residual leans on beyond chance, the strongest first."""
-        residual = (bench.residual * bench.row_weights / np.sqrt(bench.noise)).astype(np.float32)
+        residual = (bench.tamed * bench.row_weights / np.sqrt(bench.noise)).astype(np.float32)
         lean = (self.shapes * residual) @ self.shapes.T
         chance = (self.squares * (residual * residual)) @ self.squares.T
         excess = np.maximum(lean * lean / (chance + 1e-9) - 1, 0)
@@ -47,7 +47,7 @@ class Screen:
 def rough_shortlist(axes: list[Axis], bench: Workbench) -> list[list[Axis]]:
     """Pairs in whose cells the residuals agree beyond chance, the strongest first."""
     nearest = [bench.touches(axis).nearest for axis in axes]
-    residual = bench.residual * bench.row_weights / np.sqrt(bench.noise)
+    residual = bench.tamed * bench.row_weights / np.sqrt(bench.noise)
     squares, scores = residual * residual, {}
     for first, second in combinations(range(len(axes)), 2):
         cell = nearest[first] * axes[second].size + nearest[second]

@@ -1,90 +1,111 @@
 """The ways to train `shaped`: its parts add up to the price, or to the log of the mean price."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from analysis.core.arrays import Array
+from analysis.core.link import exponential
 from analysis.core.scores import METRICS
 from analysis.features.encoding import Feature, hold
 from analysis.features.sample import Sample
-from analysis.models.model import Model
+from analysis.models.model import Formula, Model
 from analysis.models.shaping import candidates, search
 from analysis.models.shaping.finish import descend, poisson, squared_error
 from analysis.models.shaping.workbench import Workbench
-from analysis.models.trained import Trained, TrainingRows
+from analysis.models.trained import Trained, Trainer, TrainingRows
 
-SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled
-STEPS, STEPS_IN_A_FOLD = 200, 15
-LOW_CEILING = 0.997  # a quantile of the training prices
-
-
-def shaped_plain(rows: TrainingRows) -> Trained:
-    return _train(rows, on_log=False)
-
-
-def shaped_log(rows: TrainingRows) -> Trained:
-    possible = rows.log_defined and rows.sample.y.any()
-    return _train(rows, on_log=True) if possible else Trained("skipped")
+SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled, to bound the time
+# Run to the end, descent hands to single levels the credit that lines and words had earned,
+# and then prices unseen levels badly. The early steps bring nearly all of its gain.
+STEPS = 15
+LOW_CEILING = 0.997  # a quantile of the training prices, which only a few odd rows pass
+ROWS_FOR_EACH_WILD_ONE = 500  # so many rows may hold one price that is not to be believed
+MOST_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
+ZERO_AS_SHARE_OF_MEAN = 0.1  # added before taking logs, where some prices are zero
 
 
-def shaped_log_capped(rows: TrainingRows) -> Trained:
+@dataclass(frozen=True)
+class Shaped:
+    on_log: bool
+    in_percent: bool = False  # a miss counts by its share of the price, so cheap rows count too
+
+    def __call__(self, rows: TrainingRows) -> Trained:
+        if self.on_log and not (rows.log_defined and rows.sample.y.any()):
+            return Trained("skipped")
+        sample, guards = rows.sample.at_most(TRAINING_ROWS), rows.guards
+        sample = replace(sample, inputs=hold(guards.features, sample.inputs))
+        by_name = sorted(guards.features, key=lambda one: one.name)  # column order must not matter
+        features = candidates.leading(by_name, sample.at_most(SEARCH_ROWS))
+        bench = self._bench(sample.at_most(SEARCH_ROWS), features)
+        search.search(bench, features, self.on_log)
+        if len(sample) > SEARCH_ROWS:
+            searched, bench = bench, self._bench(sample, features)
+            search.carry_over(searched, bench, features)
+
+        losses, settled = self._finish(bench)
+        formula = _aimed(bench.formula("log" if self.on_log else "identity"), sample, rows)
+        outcome = "converged" if settled else "epoch_limit"
+        return Trained(outcome, Model(formula, guards), epochs=len(losses))
+
+    def _bench(self, sample: Sample, features: list[Feature]) -> Workbench:
+        """The search needs squared error. Near its bottom, the Poisson loss is the squared error
+        of the log, with each row weighted by its mean price, for which a quick fit stands in."""
+        y, even = sample.y, np.ones(len(sample))
+        if not self.on_log:
+            return Workbench(sample, y, even)
+        logs = np.log(y + (0 if y.min() > 0 else ZERO_AS_SHARE_OF_MEAN * (y.mean() or 1)))
+        bench = Workbench(sample, logs, even)
+        if self.in_percent:
+            return bench
+        search.start(bench, features, self.on_log)
+        means = np.exp(np.clip(logs - bench.residual, logs.min(), logs.max()))
+        return Workbench(sample, logs, means / means.mean())
+
+    def _finish(self, bench: Workbench) -> tuple[Array, bool]:
+        """Descend on the prices, with the wildest pulled in to where they are merely dear."""
+        bench.measure_cap()
+        excess = bench.residual - bench.tamed
+        if not self.on_log:
+            return descend(bench, squared_error(bench.target - excess, bench), STEPS)
+        prices = bench.sample.y * exponential(-excess)
+        fitted = np.clip(bench.target - bench.residual, bench.target.min(), bench.target.max())
+        weights = np.exp(-fitted) if self.in_percent else np.ones(len(prices))
+        return descend(bench, poisson(prices, weights, bench), STEPS)
+
+
+ADDING, MULTIPLYING = Shaped(on_log=False), Shaped(on_log=True)
+IN_PERCENT = Shaped(on_log=True, in_percent=True)
+
+
+def capped(on_log: Trainer) -> Trainer:
     """Where large effects multiply, a few odd rows can be priced far too high."""
-    log = rows.run(shaped_log)
-    if log.formula is None:
-        return log
-    ceiling = float(np.quantile(rows.sample.y, LOW_CEILING, method="higher"))
-    return replace(log, model=Model(log.formula, replace(rows.guards, ceiling=ceiling)))
+
+    def train(rows: TrainingRows) -> Trained:
+        log = rows.run(on_log)
+        if log.formula is None:
+            return log
+        ceiling = float(np.quantile(rows.sample.y, LOW_CEILING, method="higher"))
+        return replace(log, model=Model(log.formula, replace(rows.guards, ceiling=ceiling)))
+
+    return train
 
 
-def _train(rows: TrainingRows, on_log: bool) -> Trained:
-    sample, guards = rows.sample.at_most(TRAINING_ROWS), rows.guards
-    sample = replace(sample, inputs=hold(guards.features, sample.inputs))
-    features = candidates.leading(guards.features, sample.at_most(SEARCH_ROWS))
-    bench = _bench(sample.at_most(SEARCH_ROWS), features, on_log)
-    search.search(bench, features, on_log)
-    if len(sample) > SEARCH_ROWS:
-        searched, bench = bench, _bench(sample, features, on_log)
-        search.carry_over(searched, bench, features)
-
-    loss = poisson(sample.y, _evidence_of_rows(sample), bench) if on_log else squared_error(bench)
-    # Many rows leave little for the last steps to gain, and make each one slow.
-    steps = (
-        STEPS_IN_A_FOLD if rows.is_fold else max(STEPS_IN_A_FOLD, min(STEPS, 10**6 // len(sample)))
-    )
-    losses, settled = descend(bench, loss, steps)
-    if on_log:  # back to the units of the Poisson loss
-        losses *= np.average(sample.y, weights=_evidence_of_rows(sample))
-    formula = bench.formula("log" if on_log else "identity")
-    if on_log and rows.settings.metric != "rmse":
-        shift = _aim(sample.y, formula(sample.inputs), rows.settings.metric)
-        formula = replace(formula, intercept=formula.intercept + shift)
-    outcome, scale = "converged" if settled else "epoch_limit", "poisson" if on_log else "plain"
-    return Trained(outcome, Model(formula, guards), epochs=len(losses), losses=losses, scale=scale)
-
-
-def _evidence_of_rows(sample: Sample) -> Array:
-    """Nine listings of one house say more than one, but not nine times as much."""
-    _, item, listings = np.unique(sample.places, return_inverse=True, return_counts=True)
-    return np.asarray(1 / np.sqrt(listings[item]))
-
-
-def _bench(sample: Sample, features: list[Feature], on_log: bool) -> Workbench:
-    """The search needs squared error. Near its bottom, the Poisson loss is the squared error of
-    the log, with each row weighted by its mean price, for which a quick fit stands in."""
-    weights = _evidence_of_rows(sample)
-    if not on_log:
-        return Workbench(sample, sample.y, weights)
-    logs = np.log(sample.y + (0 if sample.y.min() > 0 else (sample.y.mean() or 1) / 10))
-    quick = Workbench(sample, logs, weights)
-    search.start(quick, features, on_log)
-    means = np.exp(np.clip(logs - quick.residual, logs.min(), logs.max()))
-    return Workbench(sample, logs, weights * means / means.mean())
-
-
-def _aim(actual: Array, fitted: Array, metric: str) -> float:
-    """MAE and MAPE want less than the mean. This is the log of the factor that suits them best."""
-    factors = np.linspace(0.5, 1.2, 71)
-    return float(
-        np.log(min(factors, key=lambda one: METRICS[metric](actual, one * fitted) or np.inf))
-    )
+def _aimed(formula: Formula, sample: Sample, rows: TrainingRows) -> Formula:
+    """Shift the intercept, so that the prices are right on average, or best for the metric."""
+    fitted, metric = formula(sample.inputs), rows.settings.metric
+    if formula.multiplies and metric != "rmse":  # MAE and MAPE want less than the mean
+        factors = np.linspace(0.5, 1.2, 71)
+        best = min(factors, key=lambda one: METRICS[metric](sample.y, one * fitted) or np.inf)
+        return formula.times(1.0, plus=float(np.log(best)))
+    # Taming the large misses lost some of the money. Put back all but that of the very wildest.
+    wild = min(1 + len(sample) // ROWS_FOR_EACH_WILD_ONE, len(sample) // 3)
+    misses = sample.y - fitted
+    prices = fitted + np.clip(misses, *np.sort(misses)[[wild, -1 - wild]])
+    if formula.multiplies:
+        factor = np.clip(prices.mean() / fitted.mean(), 1 / MOST_STRETCH, np.inf)
+        return formula.times(1.0, plus=float(np.log(factor)))
+    # The money belongs to every row alike, or to the dear ones: a line through them tells which.
+    spread = fitted - fitted.mean()
+    slope = float(np.clip(spread @ prices / (spread @ spread or np.inf), 1, MOST_STRETCH))
+    return formula.times(slope, plus=float(prices.mean() - slope * fitted.mean()))

@@ -13,6 +13,11 @@ from analysis.features.terms import Term
 from analysis.models.model import Formula
 from analysis.models.shaping.blocks import Block, dense_block, table_block
 
+# Huber's rule: a row pulls on the model no harder than one that is this many mean misses out.
+# For normal errors that is about three standard deviations.
+CAP = 4.0
+ANY_EVIDENCE = 0.1  # just enough to tell a column of levels from none
+
 
 @dataclass
 class Workbench:
@@ -20,18 +25,31 @@ class Workbench:
     target: Array
     row_weights: Array
     terms: list[Term] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)  # the first holds the terms
+    blocks: list[Block] = field(default_factory=list)  # if there are terms, the first holds them
     _touches: dict[object, Touches] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.rows = float(self.row_weights.sum())
         self.intercept = float(self.target @ self.row_weights) / self.rows
         self.residual: Array = self.target - self.intercept
+        self.cap = np.inf
         self.least_noise = 1e-14 * self.squares / self.rows + 1e-300
 
     @property
+    def tamed(self) -> Array:
+        """The residual, with its wildest values held to the cap."""
+        return self.residual.clip(-self.cap, self.cap)
+
+    def measure_cap(self) -> None:
+        self.cap = CAP * float(np.abs(self.residual).mean())
+        level = float(self.tamed @ self.row_weights) / self.rows
+        self.intercept += level
+        self.residual -= level
+
+    @property
     def squares(self) -> float:
-        return float(self.residual * self.row_weights @ self.residual)
+        tamed = self.tamed
+        return float(tamed * self.row_weights @ tamed)
 
     @property
     def noise(self) -> float:
@@ -70,34 +88,41 @@ class Workbench:
         block.amounts = amounts
 
     def refit(self, block: Block, noise: float) -> None:
-        self.move(block, block.best_amounts(self.residual * self.row_weights, noise))
+        self.move(block, block.best_amounts(self.tamed * self.row_weights, noise))
 
     def sweep(self, times: int = 1) -> None:
         """Tune and refit each block in turn, with the others held."""
         for _ in range(times):
+            self.measure_cap()
             noise = self.noise
             for block in self.blocks:
                 self.refit(block, noise)
 
     def offer(self, block: Block, least_evidence: float) -> bool:
         """Add a block, if the residual bears it out."""
-        amounts = block.best_amounts(self.residual * self.row_weights, self.noise)
+        amounts = block.best_amounts(self.tamed * self.row_weights, self.noise)
         if block.evidence > least_evidence:
             self.blocks.append(block)
             self.move(block, amounts)
         return block.evidence > least_evidence
 
+    @property
+    def tables(self) -> list[Block]:
+        return [block for block in self.blocks if block.axes]
+
     def prune(self, least_evidence: float) -> None:
         """A level keeps its shrunken effect on any evidence at all."""
-        for block in self.blocks[1:]:
+        for block in self.tables:
             is_levels = [axis.kind for axis in block.axes] == ["rank"]
-            if block.evidence < (0.1 if is_levels else least_evidence):
+            if block.evidence < (ANY_EVIDENCE if is_levels else least_evidence):
                 self.move(block, 0 * block.amounts)
-        self.blocks[1:] = [block for block in self.blocks[1:] if block.amounts.any()]
+        self.blocks = [block for block in self.blocks if not block.axes or block.amounts.any()]
+
+    def parts(self) -> list[Part]:
+        return [Part(one.axes, one.weights(one.amounts).tolist()) for one in self.tables]
 
     def formula(self, link: Link) -> Formula:
-        terms, *tables = self.blocks
+        terms = self.blocks[0]
         weights = terms.weights(terms.amounts) / self._spread
-        parts = [Part(one.axes, one.weights(one.amounts).tolist()) for one in tables]
         intercept = self.intercept - float(weights @ self._centre)
-        return Formula(self.terms, weights, intercept, Transform(), link, parts)
+        return Formula(self.terms, weights, intercept, Transform(), link, self.parts())

@@ -17,7 +17,7 @@ class Saved:
         best = study.pricer.experiment
         coverage = None
         if study.coverage is not None and study.pricer.interval:
-            coverage = coverage_verdict(study.coverage, study.test_rows, study.validation.rows)
+            coverage = coverage_verdict(study.coverage, study.test_rows, study.held_out_rows)
         beats_mean = best != "baseline" and study.verdict("best", "baseline", "rmse") == "better"
         return cls(beats_mean, coverage)
 

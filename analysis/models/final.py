@@ -1,0 +1,55 @@
+"""Train the winning recipe again on every row, and give every row an honest price."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices
+from analysis.features.dataset import Dataset
+from analysis.features.sample import spread_over
+from analysis.features.split import deal
+from analysis.models.cross_validation import FOLDS, MOST_ROWS
+from analysis.models.intervals import calibrate
+from analysis.models.model import Model
+from analysis.models.pricer import Pricer
+from analysis.models.shaping.shaped import ADDING
+from analysis.models.trained import TrainingRows
+from analysis.models.training import Contest
+
+
+@dataclass(frozen=True)
+class Final:
+    """The arrays follow the rows of the dataset's `whole`."""
+
+    pricer: Pricer  # the saved model
+    fold_models: list[Model]  # each has learnt from all the rows but those of its own fold
+    fold_of: Indices
+    prices: Array  # of each row, by its fold's model
+    lower: Array
+    upper: Array
+
+
+def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str], None]) -> Final:
+    rows, sample = TrainingRows.of_whole(data), data.whole.sample
+
+    def train(own: TrainingRows) -> Model:
+        # A fixed rate that was stable on the training rows can explode on others.
+        model = own.run(contest.winning_way).model or own.run(ADDING).model
+        assert model is not None
+        return own.guarded(model)
+
+    progress("Pricing each row by a model that never saw it")
+    fold_of, taught = deal(sample.places, FOLDS), spread_over(len(sample), MOST_ROWS)
+    models, prices = [], np.empty(len(sample))
+    for fold in range(fold_of.max() + 1):
+        models.append(train(rows.fold(sample[taught[fold_of[taught] != fold]])))
+        prices[fold_of == fold] = models[-1](sample[fold_of == fold].inputs)
+
+    progress("Training the saved model on every row")
+    model = train(rows)
+    interval = calibrate(sample, prices, model)
+    pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
+    # The saved model's widths, round the honest prices.
+    lower, upper = pricer.limits(prices, sample.inputs)
+    return Final(pricer, models, fold_of, prices, lower, upper)
