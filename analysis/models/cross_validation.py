@@ -17,7 +17,6 @@ from analysis.models.trained import Trainer, TrainingRows
 FOLDS = 5
 MOST_ROWS = 150_000  # that a fold's model learns from; more would be slow, and change little
 ENOUGH_ROWS = 3500  # once so many have been held out, further folds would add little
-CLEARLY = 2.0  # standard errors; a smaller gap between two models could be luck
 ROUNDING = 1e-7  # of the error of always quoting the mean; a smaller gap is no gap
 
 
@@ -42,7 +41,7 @@ class HeldOut:
         return np.inf if error is None else error
 
     def finalists(
-        self, ways: Sequence[Trainer], metric: str, leeway: float = CLEARLY
+        self, ways: Sequence[Trainer], metric: str, leeway: float
     ) -> list[Trainer]:
         """Those that the metric cannot tell from the best. For RMSE, relative error judges next."""
         y = self.sample.y[self.items]

@@ -13,7 +13,8 @@ from analysis.models.trained import Trained, Trainer, TrainingRows
 
 # The model that no single row can move far, and then a converged descent.
 _FIRST_AMONG_EQUALS = ("shaped", "scaled")
-OVER_THE_MEAN = 1.0  # standard errors; even a model that is not clearly better is worth having
+# In standard errors. It takes a clear gap to pass over the first among equals, and less for the rest.
+CLEARLY, PROBABLY = 2.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     progress("Training every experiment")
     way_of = {
         one.id: min(
-            held_out.finalists(one.ways, metric), key=lambda way: held_out.error(way, metric)
+            held_out.finalists(one.ways, metric, PROBABLY), key=lambda way: held_out.error(way, metric)
         )
         for one in EXPERIMENTS
     }
@@ -48,8 +49,8 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
         n for n in models if trained[n].outcome == "converged" or not trained[n].learning_rate
     ]
     name_of = {way_of[name]: name for name in (*_FIRST_AMONG_EQUALS, *finished)}
-    leader = held_out.finalists(list(name_of), metric)[0]
-    way = held_out.finalists([way_of["baseline"], leader], metric, OVER_THE_MEAN)[0]
+    leader = held_out.finalists(list(name_of), metric, CLEARLY)[0]
+    way = held_out.finalists([way_of["baseline"], leader], metric, PROBABLY)[0]
     model = rows.guarded(models[name_of[way]])
     interval = calibrate(held_out.sample, held_out.as_saved[way], model)
     return Contest(

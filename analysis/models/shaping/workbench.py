@@ -15,7 +15,7 @@ from analysis.models.shaping.blocks import Block, dense_block, table_block
 
 # Huber's rule: a row pulls on the model no harder than one that is this many mean misses out.
 # For normal errors that is about three standard deviations.
-CAP = 4.0
+CAP = 3.5
 ANY_EVIDENCE = 0.1  # just enough to tell a column of levels from none
 
 
