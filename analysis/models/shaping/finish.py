@@ -41,8 +41,8 @@ def poisson(y: Array, row_weights: Array, bench: Workbench) -> Loss:
     return loss
 
 
-def descend(bench: Workbench, loss: Loss, steps: int) -> tuple[Array, bool]:
-    """From where the search left off. Returns the loss before each step, and whether it settled."""
+def descend(bench: Workbench, loss: Loss, steps: int) -> tuple[int, bool]:
+    """From where the bench stands. Returns the steps that it took, and whether it settled."""
     blocks, ends = bench.blocks, np.cumsum([len(block.amounts) for block in bench.blocks])[:-1]
     penalty = np.concatenate([np.full(len(block.amounts), 1 / block.variance) for block in blocks])
     # In these units each block's own bowl is round, and only their overlap is left.
@@ -66,7 +66,8 @@ def descend(bench: Workbench, loss: Loss, steps: int) -> tuple[Array, bool]:
     start = np.concatenate([block.amounts for block in blocks]) / unit
     path = iterate(gradient, start, quasi_newton(rate=1 / np.sqrt(len(blocks))), steps, settled)
     lowest = int(np.nanargmin(totals))
-    bench.intercept = intercepts[lowest]
     for block, own in zip(blocks, np.split(path[lowest] * unit, ends), strict=True):
-        block.amounts = own
-    return np.maximum(totals, 0) / (2 * bench.rows), len(path) <= steps
+        bench.move(block, own)
+    bench.residual += bench.intercept - intercepts[lowest]
+    bench.intercept = intercepts[lowest]
+    return len(path) - 1, len(path) <= steps

@@ -18,7 +18,7 @@ from analysis.models.trained import Trained, Trainer, TrainingRows
 SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled, to bound the time
 # Run to the end, descent hands to single levels the credit that lines and words had earned,
 # and then prices unseen levels badly. The early steps bring nearly all of its gain.
-STEPS = 15
+ROUNDS, STEPS = 3, 6  # each round decides afresh which prices are wild
 LOW_CEILING = 0.997  # a quantile of the training prices, which only a few odd rows pass
 ROWS_FOR_EACH_WILD_ONE = 500  # so many rows may hold one price that is not to be believed
 MOST_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
@@ -43,10 +43,10 @@ class Shaped:
             searched, bench = bench, self._bench(sample, features)
             search.carry_over(searched, bench, features)
 
-        losses, settled = self._finish(bench)
+        steps, settled = zip(*(self._descend(bench) for _ in range(ROUNDS)), strict=True)
         formula = _aimed(bench.formula("log" if self.on_log else "identity"), sample, rows)
-        outcome = "converged" if settled else "epoch_limit"
-        return Trained(outcome, Model(formula, guards), epochs=len(losses))
+        outcome = "converged" if settled[-1] else "epoch_limit"
+        return Trained(outcome, Model(formula, guards), epochs=sum(steps))
 
     def _bench(self, sample: Sample, features: list[Feature]) -> Workbench:
         """The search needs squared error. Near its bottom, the Poisson loss is the squared error
@@ -62,7 +62,7 @@ class Shaped:
         means = np.exp(np.clip(logs - bench.residual, logs.min(), logs.max()))
         return Workbench(sample, logs, means / means.mean())
 
-    def _finish(self, bench: Workbench) -> tuple[Array, bool]:
+    def _descend(self, bench: Workbench) -> tuple[int, bool]:
         """Descend on the prices, with the wildest pulled in to where they are merely dear."""
         bench.measure_cap()
         excess = bench.residual - bench.tamed

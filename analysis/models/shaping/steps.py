@@ -57,7 +57,8 @@ def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[
         return 0.0, 0.0
     powers = np.vander((x - x[0]) / np.ptp(x) * 2 - 1, 4)
     weighted = powers * weights[:, None]
-    inverse = np.linalg.pinv(powers.T @ weighted, hermitian=True)
+    gram = powers.T @ weighted
+    inverse = np.linalg.inv(gram + 1e-12 * gram[-1, -1] * np.eye(4))  # even with a far outlier
     residual = residual - powers @ (inverse @ (residual @ weighted))
     overlap = np.cumsum(weighted, axis=0)[cuts - 1]
     novelty = enough[cuts - 1] - np.einsum("ij,ij->i", overlap @ inverse, overlap)
@@ -66,7 +67,9 @@ def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[
     # Where the rows are noisier than most, luck saves more.
     nearby = slice(max(0, at - len(x) // 8), at + len(x) // 8)
     local = (residual[nearby] ** 2 @ weights[nearby] - saving) / weights[nearby].sum()
-    return (saving if saving > EVIDENCE * max(noise, local) else 0.0), _roundest(x[at - 1], x[at])
+    if saving <= EVIDENCE * max(noise, local):
+        return 0.0, 0.0
+    return saving, _roundest(x[at - 1], x[at])
 
 
 def _roundest(below: float, above: float) -> float:
