@@ -40,9 +40,7 @@ class HeldOut:
         error = METRICS[metric](self.sample.y[self.items], predictions[way][self.items])
         return np.inf if error is None else error
 
-    def finalists(
-        self, ways: Sequence[Trainer], metric: str, leeway: float
-    ) -> list[Trainer]:
+    def finalists(self, ways: Sequence[Trainer], metric: str, leeway: float) -> list[Trainer]:
         """Those that the metric cannot tell from the best. For RMSE, relative error judges next."""
         y = self.sample.y[self.items]
         prices = {way: self.as_saved[way][self.items] for way in ways if way in self.as_saved}

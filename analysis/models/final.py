@@ -48,7 +48,7 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
 
     progress("Training the saved model on every row")
     model = train(rows)
-    interval = calibrate(sample, prices, model)
+    interval = calibrate(sample, prices, model, sample)
     pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
     # The saved model's widths, round the honest prices.
     lower, upper = pricer.limits(prices, sample.inputs)

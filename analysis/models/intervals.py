@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category, Feature
 from analysis.features.parts import Axis, Part, add_parts, curve
 from analysis.features.sample import Sample, spread_over
 from analysis.features.terms import Inputs, input_key
 from analysis.models.model import Model
+from analysis.models.shaping.finish import descend, poisson
 from analysis.models.shaping.workbench import Workbench
 
 LEVEL = 0.9
@@ -23,6 +24,7 @@ PREDICTION = input_key("", "prediction")  # an input of the size model, beside t
 MOST_ROWS, MOST_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
 KNOTS = 8  # the size of an error is too noisy to support a finer curve
 EVIDENCE = 2.0  # the log of how much likelier a column must make the sizes
+STEPS = 10  # of descent, which starts close to its end
 NEGLIGIBLE = 0.03  # of the mean error. Added to every size, since the log of zero is infinite
 
 
@@ -50,12 +52,13 @@ class Interval:
         return -self.below * down, self.above * up
 
 
-def calibrate(held_out: Sample, predicted: Array, model: Model) -> Interval | None:
+def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) -> Interval | None:
     """From the held-out rows' prices and predictions. None if they are too few."""
     if len(held_out) < FEWEST_ROWS:
         return None
     assert model.guards is not None
-    some = spread_over(len(held_out), MOST_ROWS)
+    some = np.flatnonzero(_of_seen_levels(held_out, model, taught))
+    some = some[spread_over(len(some), MOST_ROWS)]
     held_out, predicted = held_out[some], predicted[some]
     held_out = replace(held_out, inputs=held_out.inputs | {PREDICTION: predicted})
 
@@ -68,6 +71,16 @@ def calibrate(held_out: Sample, predicted: Array, model: Model) -> Interval | No
     kinds = [own for own in kinds if len(own) >= FEWEST_ROWS]
     below, above = (max(_limit(side * own) for own in kinds) for side in (-1, 1))
     return Interval(-below, above, power, parts)
+
+
+def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
+    """Rows whose levels some other item shares. An unseen level widens its own limits later."""
+    seen = np.ones(len(held_out), dtype=bool)
+    items = np.unique(taught.places, return_index=True)[1]
+    axes = (axis for part in model.formula.parts for axis in part.axes if axis.kind == "rank")
+    for key in {input_key(axis.column, "rank") for axis in axes}:
+        seen &= np.bincount(taught.inputs[key][items])[held_out.inputs[key]] > 1
+    return seen if seen.sum() >= max(FEWEST_ROWS, len(seen) / 2) else np.ones_like(seen)
 
 
 def _limit(errors: Array) -> float:
@@ -83,7 +96,12 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
     bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]
     bench.sweep(3)
     bench.prune(EVIDENCE)
-    bench.sweep()
+    # A mean of logs hardly notices a long tail, so finish on the sizes themselves.
+    if bench.blocks:
+        fitted = np.exp(logs - bench.residual)
+        descend(
+            bench, poisson(np.exp(logs + bench.tamed - bench.residual), 1 / fitted, bench), STEPS
+        )
     return bench.parts()
 
 

@@ -13,7 +13,7 @@ from analysis.models.trained import Trained, Trainer, TrainingRows
 
 # The model that no single row can move far, and then a converged descent.
 _FIRST_AMONG_EQUALS = ("shaped", "scaled")
-# In standard errors. It takes a clear gap to pass over the first among equals, and less for the rest.
+# In standard errors. Only a clear gap passes over the first among equals.
 CLEARLY, PROBABLY = 2.0, 1.0
 
 
@@ -38,7 +38,8 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     progress("Training every experiment")
     way_of = {
         one.id: min(
-            held_out.finalists(one.ways, metric, PROBABLY), key=lambda way: held_out.error(way, metric)
+            held_out.finalists(one.ways, metric, PROBABLY),
+            key=lambda way: held_out.error(way, metric),
         )
         for one in EXPERIMENTS
     }
@@ -52,7 +53,7 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     leader = held_out.finalists(list(name_of), metric, CLEARLY)[0]
     way = held_out.finalists([way_of["baseline"], leader], metric, PROBABLY)[0]
     model = rows.guarded(models[name_of[way]])
-    interval = calibrate(held_out.sample, held_out.as_saved[way], model)
+    interval = calibrate(held_out.sample, held_out.as_saved[way], model, data.train)
     return Contest(
         trained,
         {name: held_out.error(way_of[name], "rmse", saved=False) for name in models},

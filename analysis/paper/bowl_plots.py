@@ -29,7 +29,8 @@ def warmup(study: Study) -> list[Axes]:
     for path, planted, name, hue in zip(run.path.T, warm_up.PLANTED, names, hues(3), strict=True):
         weights.axhline(planted, color=hue, lw=0.7, ls=":")
         weights.plot(path, color=hue)
-        weights.annotate(name, (run.epochs, planted), (0, 3), "data", "offset points", ha="right")
+        above = run.epochs, max(planted, path[-1])
+        weights.annotate(name, above, (0, 4), "data", "offset points", ha="right", fontsize=7.5)
     weights.set_ylim(0, 6.6)
     return [loss, weights]
 

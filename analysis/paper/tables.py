@@ -124,7 +124,7 @@ def comparisons(study: Study) -> str:
             pair = f"`{model}` − `{against}`"
             rows.append([pair, metric.upper(), *figures, _VERDICTS[gap.verdict]])
     headings = {"Experiments": 30, "Score": 9, "Difference": -15, "95% interval": -26}
-    return pipe_table(headings | {"Verdict": 22}, rows)
+    return pipe_table(headings | {"Verdict": -22}, rows)
 
 
 def weights(study: Study) -> str | None:

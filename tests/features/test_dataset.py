@@ -38,7 +38,7 @@ def test_shuffled_split_is_seeded_and_keeps_identical_rows_together(save):
         ({}, "price"),
     ],
 )
-def test_changing_test_rows_changes_no_weight(options, changed):
+def test_changing_test_rows_changes_no_model_that_is_scored_on_them(options, changed):
     frame = homes().assign(id=range(5000, 6400, 7))
     frame.loc[::9, "area"] = np.nan
     data = prepare(Settings(frame, **options))
@@ -47,9 +47,10 @@ def test_changing_test_rows_changes_no_weight(options, changed):
         frame.loc[data.test.rows - 1, "town"] = "Aaa"
     before, old = conduct(data)
     after, new = conduct(prepare(Settings(frame, **options)))
-    assert before.pricer.to_json()["terms"] == after.pricer.to_json()["terms"]
-    assert list(old.train["best"]) == list(new.train["best"])
-    assert list(old.train["upper"]) == list(new.train["upper"])
+    assert list(old.train["shaped"]) == list(new.train["shaped"])
+    assert before.cv_rmse == after.cv_rmse
+    if not options:  # then the test rows' features are as they were
+        assert list(old.test["upper"]) == list(new.test["upper"])
     assert before.experiments["scaled"].test != after.experiments["scaled"].test
 
 
@@ -69,11 +70,11 @@ def test_rare_and_unseen_levels_are_pooled_and_counted(save):
 
 
 @pytest.mark.parametrize("noise", [0, 1e-3])
-def test_a_redundant_column_is_dropped_and_named(save, noise):
+def test_of_a_total_and_its_parts_the_least_telling_is_dropped_and_named(save, noise):
     frame = homes()
     frame["both"] = frame.area + frame.rooms + np.random.default_rng(0).normal(0, noise, 200)
     data = prepare(Settings(save(frame)))
-    assert notes(data)["both"] == ("dropped", "redundant: explained by area, rooms")
+    assert notes(data)["rooms"] == ("dropped", "redundant: explained by both, area")
     assert len(data.schema.terms) == 4
 
 

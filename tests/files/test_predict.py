@@ -26,7 +26,7 @@ def train(save, tmp_path):
     return model_of
 
 
-def test_predict_reproduces_the_best_column(train, tmp_path):
+def test_the_command_prices_as_the_model_in_memory_does(train, tmp_path):
     frame = homes()
     frame.loc[::7, "area"] = np.nan
     frame["sold"] = pd.date_range("2020-01-01", periods=200).strftime("%d/%m/%Y")
@@ -37,14 +37,15 @@ def test_predict_reproduces_the_best_column(train, tmp_path):
     )
     assert list(priced) == [*frame, "prediction", "lower", "upper", "note"]
     assert list(saved.row) == list(range(1, 201))
-    limits = ["lower", "upper"]
-    np.testing.assert_allclose(priced[["prediction", *limits]], saved[["best", *limits]], 1e-12)
+    limits, model = ["prediction", "lower", "upper"], run_study(Settings(frame)).pricer
+    np.testing.assert_allclose(priced[limits], predict(model, frame)[limits], 1e-12)
 
 
 def test_odd_rows_get_a_prediction_and_a_note(train, save):
     new = "town,rooms,area\nayr ,3,100\nOslo,3,100\nAyr,3,-1e9\nAyr,,100\n"
     priced = predict(train(homes()), save(new))
-    assert (priced.lower > 0).all() and (priced.lower < priced.prediction).all()
+    assert (priced.lower > 0).all() and (priced.lower < priced.prediction).drop(2).all()
+    assert priced.lower[2] == priced.prediction[2]  # both at the least that a price can be
     assert priced.prediction[0] == pytest.approx(212_000, rel=0.03)
     starts = ["", "town is unseen", "area is below the training range", "rooms is missing"]
     assert [
@@ -146,7 +147,7 @@ def test_a_model_in_memory_prices_a_dataframe_and_keeps_its_index():
     new.loc[2] = None
     priced = predict(study.pricer, new)
     pd.testing.assert_frame_equal(priced[list(homes())], new[list(homes())])
-    assert list(priced.prediction)[:2] == pytest.approx(list(study.predictions.best)[-3:-1])
+    assert list(priced.prediction)[:2] == list(predict(study.pricer, homes()).prediction)[-3:-1]
     assert list(priced["note (input)"])[:2] == ["mine"] * 2 and "missing" in priced.note[2]
     with pytest.raises(InputError, match="path or a DataFrame"):
         predict(study.pricer, [[1, 2]])

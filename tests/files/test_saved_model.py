@@ -24,7 +24,7 @@ def holds(whole, part):
 def test_format_1_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-1.json"
     old = json.loads(path.read_bytes())
-    old |= {"format": 2, "transform": old["link"], "link": "identity"}
+    old |= {"format": 3, "transform": old["link"], "link": "identity"}
     assert holds(load_pricer(path).to_json(), old)
     priced = predict(path, save(ROW + "\n64,male,53.13,5,no,northeast\n90,male,70,9,no,northeast"))
     assert list(priced.iloc[1, -4:-1]) == list(priced.iloc[2, -4:-1])  # it followed no trend
@@ -93,9 +93,13 @@ def test_a_monstrous_model_is_refused_under_a_memory_cap(save, kind):
 
 def test_format_2_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-2.json"
-    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()))
+    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()) | {"format": 3})
     priced = predict(path, save(ROW))
     assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(FORMAT_2_PRICES)
+    edge, far = (
+        predict(path, save(ROW.replace("19,", age))).prediction[0] for age in ("64,", "640,")
+    )
+    assert edge == far  # past its reach, it went back to the edge
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from analysis import Settings, run_study
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results
 from analysis.models.experiments import EXPERIMENTS, Experiment
-from analysis.models.shaping.shaped import shaped_log
+from analysis.models.shaping.shaped import MULTIPLYING
 from analysis.models.textbook import Descent
 from analysis.models.trained import TrainingRows
 from analysis.paper import descent_plots, tables
@@ -36,7 +36,7 @@ def noisy_powers():
 
 
 def test_the_log_models_predictions_total_the_prices(noisy_powers):
-    model, sample = shaped_log(noisy_powers).model, noisy_powers.sample
+    model, sample = MULTIPLYING(noisy_powers).model, noisy_powers.sample
     assert model(sample.inputs).sum() == pytest.approx(sample.y.sum(), rel=0.01)
 
 
@@ -47,11 +47,11 @@ def test_the_log_model_predicts_nothing_over_the_highest_price():
     frame["price"] = np.exp(frame.area + frame.rooms + random.normal(0, 0.05, 400))
     rows = TrainingRows.of(prepare(Settings(frame)))
     both_large = rows.sample[:1].inputs | {"area": np.array([4.9]), "rooms": np.array([4.9])}
-    assert shaped_log(rows).model(both_large) == rows.sample.y.max()
+    assert MULTIPLYING(rows).model(both_large) == rows.sample.y.max()
 
 
 def test_cross_validation_scores_each_model_with_the_guards_it_has():
     frame = homes()
     frame.loc[5, "area"] = 12_000
-    rmse = run_study(Settings(frame, split="ordered")).validation.rmse
+    rmse = run_study(Settings(frame, split="ordered")).cv_rmse
     assert rmse["scaled"] > 10 * rmse["baseline"] and rmse["shaped"] < rmse["baseline"]

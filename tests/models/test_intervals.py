@@ -4,8 +4,10 @@ import pytest
 from helpers import homes
 
 from analysis import Settings, predict, run_study
+from analysis.core.transform import Transform
 from analysis.features.sample import Sample
 from analysis.models.intervals import calibrate
+from analysis.models.model import Formula, Guards, Model
 
 
 def covered(frame):
@@ -17,13 +19,16 @@ def test_nine_in_ten_are_covered_and_the_width_follows_the_price():
     predicted = random.uniform(10, 1000, 40_000)
     actual = predicted * random.lognormal(0, 0.2, 40_000)
     held_out = Sample({}, actual[:5000], rows, rows)
-    interval = calibrate(held_out, predicted[:5000], [])
+    model = Model(Formula([], np.zeros(0), 0, Transform()), Guards([], 0, np.inf))
+    interval = calibrate(held_out, predicted[:5000], model, held_out)
     down, up = interval.reach(predicted, {})
     assert np.mean((-down <= actual - predicted) & (actual - predicted <= up)) == pytest.approx(
         0.9, 0.015
     )
-    assert interval.power == 1
-    assert calibrate(held_out[:18], predicted[:18], []) is None
+    cheap = predicted < 200
+    assert np.mean((actual - predicted <= up)[cheap]) == pytest.approx(0.95, abs=0.025)
+    assert np.median(up[cheap]) < np.median(up) / 3
+    assert calibrate(held_out[:18], predicted[:18], model, held_out) is None
 
 
 def test_a_noisy_level_and_each_fifth_are_covered_like_the_rest():
@@ -60,4 +65,4 @@ def test_past_the_range_the_trend_is_followed_and_the_interval_holds_the_truth(p
     assert list(priced.prediction[1:4]) == pytest.approx(truth[1:4], rel=0.12)
     assert ((priced.lower <= truth) & (truth <= priced.upper))[: 5 if power == 1 else 4].all()
     assert (np.diff((priced.upper - priced.lower)[1:]) > 0).all()
-    assert priced.prediction[4] < priced.prediction[2] and "held to 149" in priced.note[4]
+    assert (np.diff(priced.prediction) > 0).all() and "held to 347" in priced.note[4]

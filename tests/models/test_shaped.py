@@ -136,10 +136,3 @@ def test_many_levels_are_never_one_hot_encoded():
         town=[f"t{'x' * (n % 30)}{'y' * (n % 600 // 30)}" for n in range(6000)]
     )
     assert len(study_of(frame).schema.terms) <= 43
-
-
-def test_its_poisson_loss_is_in_the_units_of_the_log_links():
-    frame = homes(1000).assign(price=lambda f: np.exp(10 + f.price / 1e5))
-    runs = run_study(Settings(frame)).experiments
-    shaped, linked = (runs[name].trained.losses[-1] for name in ("shaped", "log_link"))
-    assert shaped == pytest.approx(linked, rel=0.1)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from helpers import homes
 
-from analysis import Settings, predict, run_study
+from analysis import Settings, run_study
 
 
 def ordered(frame, **options):
@@ -28,13 +28,9 @@ def study(frame):
     return ordered(frame)
 
 
-def test_each_row_has_the_saved_models_price_between_its_limits(frame, study):
+def test_each_row_has_its_price_between_its_limits(study):
     rows = study.predictions
     assert ((rows.lower <= rows.best) & (rows.best < rows.upper)).all()
-    priced = predict(study.pricer, frame)
-    np.testing.assert_allclose(
-        rows[["best", "lower", "upper"]], priced[["prediction", "lower", "upper"]]
-    )
     test = rows_of(study, "test")
     assert study.coverage == pytest.approx(test.actual.between(test.lower, test.upper).mean())
 

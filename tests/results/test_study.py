@@ -69,7 +69,8 @@ def test_a_typo_wrecks_only_the_textbook_models(study_of):
     study = study_of(frame, split="ordered")
     assert (study.deciding.cell.row, study.deciding.cell.feature.name) == (191, "area")
     assert study.experiments["log"].test.rmse > 1e20
-    assert study.experiments["shaped"].test.rmse < 40_000 > study.best_test.rmse
+    # The guards price it as an area two widths of the range past the largest: about 520.
+    assert study.predictions.best[190] == pytest.approx(50_000 + 1500 * 520, rel=0.05)
 
 
 def test_warm_up_tables_come_from_their_script(tmp_path):

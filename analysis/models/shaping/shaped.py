@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.core.arrays import Array
 from analysis.core.link import exponential
 from analysis.core.scores import METRICS
 from analysis.features.encoding import Feature, hold
