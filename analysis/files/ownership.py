@@ -13,7 +13,7 @@ from analysis.settings import Settings
 
 NOTEBOOK = "report.ipynb"
 DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
-DATA_FILES = ("results.json", "results.csv", "predictions.csv", "model.json")
+DATA_FILES = ("results.json", "results.csv", "predictions.csv", "brief.xlsx", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 RECORD = ".price-report.json"  # the checksum of each file that we wrote
 CLAIM = ".price-report-claim"  # the documents that Quarto itself is moving into the folder

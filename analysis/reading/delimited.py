@@ -62,7 +62,7 @@ def _read_grid(content: bytes, encoding: str, delimiter: str, asked: Asked) -> G
         unquoted = (pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in cells.columns)
         cells = pa.table(list(unquoted), cells.column_names)
     notes = (f"short rows, padded with blanks: {padded:,}",) if padded else ()
-    return Grid(layout.header, cells, delimiter, layout.notes + notes)
+    return Grid(layout.header, cells, delimiter, layout.notes + notes, rows_above=layout.first_row)
 
 
 def _first_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:

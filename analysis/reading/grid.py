@@ -39,3 +39,4 @@ class Grid:
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
     encoding: str | None = None
+    rows_above: int = 1  # how many rows a spreadsheet shows above the first of `cells`

@@ -11,15 +11,18 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from analysis import limits
+from analysis.core.arrays import Mask
 from analysis.errors import InputError
 from analysis.reading.delimited import read_delimited
 from analysis.reading.grid import Asked, Grid
 from analysis.reading.names import find_column, listed, unique_names
+from analysis.reading.numbering import Numbering
 from analysis.reading.typed import read_frame, read_parquet
 from analysis.reading.workbook import is_workbook, read_workbook
 from analysis.settings import TableSource
@@ -38,6 +41,7 @@ class Sheet:
     unnamed: frozenset[str]  # columns whose header cell is blank
     delimiter: str | None  # None if the file stores numbers as numbers
     notes: tuple[str, ...]
+    numbering: Numbering
     encoding: str | None = None  # None unless the file is text
 
     @property
@@ -71,7 +75,7 @@ def open_sheet(table: TableSource, asked: Asked) -> Sheet:
         ) from None
     if not isinstance(table, str | os.PathLike):
         grid = read_frame(table)
-        return _named(grid, "the DataFrame", _checksum(grid.cells))
+        return _named(grid, "the DataFrame", _checksum(grid.cells), Numbering())
     file = Path(table)
     try:
         limits.check_bytes(file.stat().st_size)
@@ -83,13 +87,15 @@ def open_sheet(table: TableSource, asked: Asked) -> Sheet:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
         raise InputError(f"cannot read {file}: {cause}") from None
 
-    cells = _without_blank_rows(grid.cells)
-    if blank := len(grid.cells) - len(cells):
-        grid = replace(grid, cells=cells, notes=(*grid.notes, f"blank rows skipped: {blank:,}"))
-    return _named(grid, file.name, hashlib.sha256(content).hexdigest())
+    blank = _blank_rows(grid.cells)
+    numbering = Numbering(grid.rows_above, tuple(np.cumsum(~blank)[blank].tolist()))
+    if blank.any():
+        notes = (*grid.notes, f"blank rows skipped: {blank.sum():,}")
+        grid = replace(grid, cells=grid.cells.filter(~blank), notes=notes)
+    return _named(grid, file.name, hashlib.sha256(content).hexdigest(), numbering)
 
 
-def _named(grid: Grid, file: str, sha256: str) -> Sheet:
+def _named(grid: Grid, file: str, sha256: str, numbering: Numbering) -> Sheet:
     if len(grid.cells) == 0:
         raise InputError(f"{file}: there is a header but no data rows")
     header = grid.header or [""] * grid.cells.num_columns
@@ -103,6 +109,7 @@ def _named(grid: Grid, file: str, sha256: str) -> Sheet:
         unnamed=frozenset(unnamed if grid.header else ()),
         delimiter=grid.delimiter,
         notes=grid.notes,
+        numbering=numbering,
         encoding=grid.encoding,
     )
 
@@ -152,10 +159,10 @@ def _gunzip(content: bytes) -> bytes:
     return gzip.decompress(content)
 
 
-def _without_blank_rows(cells: pa.Table) -> pa.Table:
+def _blank_rows(cells: pa.Table) -> Mask:
     def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.equal(pc.utf8_trim_whitespace(column), "")
 
     if not pc.any(blank(cells.column(0))).as_py():
-        return cells
-    return cells.filter(pc.invert(reduce(pc.and_, map(blank, cells.columns))))
+        return np.zeros(len(cells), dtype=bool)
+    return np.asarray(reduce(pc.and_, map(blank, cells.columns)))

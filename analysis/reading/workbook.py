@@ -65,8 +65,12 @@ def read_workbook(content: bytes, asked: Asked) -> Grid:
         _fill_merged_down(sheet, rows, layout.first_row)
     body = rows[layout.first_row :]
     columns = {str(j): pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))}
-    notes = (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
-    return Grid(layout.header, pa.table(columns), notes=notes + layout.notes + unseen)
+    notes: tuple[str, ...] = (
+        (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
+    )
+    notes += layout.notes + unseen
+    top, _ = sheet.start or (0, 0)
+    return Grid(layout.header, pa.table(columns), notes=notes, rows_above=top + layout.first_row)
 
 
 def _promise(sheet: CalamineSheet, expected: Sequence[str]) -> tuple[bool, int, bool]:

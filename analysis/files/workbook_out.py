@@ -1,0 +1,130 @@
+"""Write an Excel workbook in which numbers are numbers, and text is never a formula or a link."""
+
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
+
+from analysis.errors import InputError
+from analysis.reading.cells import matches
+
+# Excel's own limits. The header takes one of its rows.
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 2**20 - 1, 2**14, 2**15 - 1, 15
+NARROWEST, WIDEST = 9, 60  # in characters: Excel's usual width, and about half a screen
+FILTER_BUTTON = 4  # characters of a header that the button and the bold type take up
+LARGE = 1000  # from this size, decimals are clutter
+CREATED = datetime(2000, 1, 1)  # a fixed date, so that the same data gives the same bytes
+BATCH_ROWS = 10_000  # only this many rows are Python objects at once
+_PLAIN_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
+
+
+def save_workbook(sheets: dict[str, pa.Table], path: Path) -> None:
+    """Each table becomes a sheet, with a header that stays in view and filters the rows."""
+    for table in sheets.values():
+        _check_limits(table)
+    try:
+        with Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
+            book.set_properties({"created": CREATED})
+            for name, table in sheets.items():
+                _write_sheet(book, book.add_worksheet(name), table)
+    except FileCreateError as error:
+        raise OSError(f"cannot write {path}: {error}") from None
+
+
+def typed_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text as numbers, if every filled cell is a plain number that keeps its zeros and digits."""
+    if not _is_text(column):
+        return column
+    cells = pc.if_else(pc.equal(column, ""), None, column)
+    filled = cells.drop_null()
+    if len(filled) == 0 or not matches(filled, _PLAIN_NUMBER).all():
+        return column
+    is_whole = ~matches(filled, r"\.")
+    digits = pc.utf8_length(pc.replace_substring_regex(filled, r"^[-0.]+|\.", "")).to_numpy()
+    # A float that a program printed in full has up to 17 digits, and is the same number again.
+    printed = pc.equal(filled.cast(pa.float64()).cast(pa.string()), filled).to_numpy()
+    if not ((digits <= MOST_DIGITS) | (printed & ~is_whole)).all():
+        return column
+    return cells.cast(pa.int64() if is_whole.all() else pa.float64())
+
+
+def _is_text(column: pa.ChunkedArray) -> bool:
+    return column.type in (pa.string(), pa.large_string())
+
+
+def _longest(texts: pa.ChunkedArray) -> int:
+    return int(pc.max(pc.utf8_length(texts)).as_py() or 0)
+
+
+def _check_limits(table: pa.Table) -> None:
+    texts = [pa.array(table.column_names, pa.string()), *filter(_is_text, table.columns)]
+    sizes = {
+        "rows below its header": (table.num_rows, MOST_ROWS),
+        "columns": (table.num_columns, MOST_COLUMNS),
+        "characters in a cell": (max(map(_longest, texts)), MOST_CHARACTERS),
+    }
+    for what, (size, most) in sizes.items():
+        if size > most:
+            raise InputError(
+                f"an Excel sheet holds at most {most:,} {what}, and this table has {size:,}; "
+                "use CSV or Parquet"
+            )
+
+
+def _write_sheet(book: Workbook, sheet: Worksheet, table: pa.Table) -> None:
+    bold, columns = book.add_format({"bold": True}), []
+    for at, (name, given) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        column = _for_excel(given)
+        number_format, width = _appearance(given)
+        width = min(max(width, len(name) + FILTER_BUTTON, NARROWEST), WIDEST)
+        sheet.set_column(at, at, width, book.add_format({"num_format": number_format}))
+        _write_text(sheet, 0, at, name, bold)
+        columns.append(column)
+    sheet.freeze_panes(1, 0)
+    if columns:
+        sheet.autofilter(0, 0, table.num_rows, len(columns) - 1)
+
+    for start in range(0, table.num_rows, BATCH_ROWS):
+        batch = [column.slice(start, BATCH_ROWS).to_pylist() for column in columns]
+        for row, cells in enumerate(zip(*batch, strict=True), start + 1):
+            for at, cell in enumerate(cells):
+                if isinstance(cell, str):
+                    _write_text(sheet, row, at, cell)
+                elif cell is not None:
+                    sheet.write(row, at, cell)
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: object) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    elif text:
+        sheet.write_string(row, column, text, *style)
+
+
+def _for_excel(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Numbers, switches or text. Excel has no NaN or infinity, so those cells stay empty."""
+    if pa.types.is_floating(column.type):
+        return pc.if_else(pc.is_finite(column), column, None)
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column
+    return typed_numbers(column.cast(pa.string()))
+
+
+def _appearance(column: pa.ChunkedArray) -> tuple[str, int]:
+    """A number format and a width. Only computed numbers are rounded, and only on the screen."""
+    if not pa.types.is_floating(column.type):
+        # Excel's general format would show a long id as 1.2E+11.
+        is_whole = pa.types.is_integer(_for_excel(column).type)
+        return "0" if is_whole else "General", _longest(column.cast(pa.string())) + 2
+    sizes = np.abs(column.to_numpy())
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    usual = np.median(sizes) if len(sizes) else 0
+    if usual < 1:
+        return "General", MOST_DIGITS
+    width = len(f"-{sizes.max():,.2f}") + 1
+    return "#,##0" if usual >= LARGE else "#,##0.00", width
