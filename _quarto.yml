@@ -24,17 +24,20 @@ execute:
 
 lang: en-GB
 filters:
+  - assets/title.lua
   - assets/paper.lua
   - assets/exercises.lua
   - assets/appendices.lua
   - {path: assets/equations.lua, at: post-quarto}
   - {path: assets/notebook.lua, at: post-quarto}
+  - {path: assets/word.lua, at: post-quarto}
 syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
 margin: {x: 2.3cm, y: 2.1cm}
 fontsize: 10pt
 wrap: none
 callout-icon: false
+reference-doc: assets/word.docx # the styles for `--to docx`
 
 format:
   html:

@@ -74,9 +74,9 @@ def commands() -> None:
 @click.option("--out", type=_PATH, default="report", metavar="DIR", help="The output folder.")
 @click.option(
     "--to",
-    type=click.Choice(["all", "html", "pdf", "ipynb", "none"]),
+    type=click.Choice(["all", "html", "pdf", "ipynb", "docx", "none"]),
     default="all",
-    help="The formats to make; none writes only the data files.",
+    help="The format: all is html, pdf and ipynb; none writes only the data files.",
 )
 @click.option("--only", type=click.Choice(["report", "brief"]), help="Make just one document.")
 @_study_options
@@ -95,7 +95,7 @@ def render(table: Path, out: Path, to: str, only: str | None, **options: Any) ->
         progress("Reading the table")
     study, published = pipeline.render(settings, out, to, only, progress)
     warnings, findings = summary(study)
-    if to in ("all", "pdf") and lacks_font(study):
+    if to in ("all", "pdf", "docx") and lacks_font(study):
         warnings.append(" ".join(Wording(study, quote=printable).font_advice().text.split()))
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
@@ -123,19 +123,21 @@ def init(folder: Path, table: Path, **options: Any) -> None:
 @commands.command()
 @click.argument("model", type=_PATH)
 @click.argument("table", type=_PATH)
-@click.option("--out", type=_PATH, metavar="FILE", help="Write here, not to standard output.")
+@click.option("--out", type=_PATH, metavar="FILE", help="Write a .csv, .xlsx or .parquet file.")
 @click.option("--explain", is_flag=True, help="Add each column's share of each price.")
 @_reading_options
 def predict(model: Path, table: Path, out: Path | None, explain: bool, **options: Any) -> None:
-    """Price each row of TABLE with a saved MODEL (model.json), as CSV."""
+    """Price each row of TABLE with a saved MODEL (model.json); by default, print CSV."""
     _require_files(model, table)
-    from analysis.files.csv_out import save_csv, write_csv
+    from analysis.files.csv_out import write_csv
     from analysis.files.ownership import refuse_overwrite
     from analysis.files.predict import remarks
     from analysis.files.saved_model import load_pricer
+    from analysis.files.table_out import check_ending, save_table
     from analysis.models.pricing import price_rows
 
     if out:
+        check_ending(out)
         refuse_overwrite(out, model, table)
         if out.is_dir():
             raise InputError(f"{out} is a folder; --out needs the name of a file")
@@ -146,7 +148,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
             write_csv([priced.table], sys.stdout.buffer)
     else:
         with _writing(str(out)):
-            save_csv(priced.table, out)
+            save_table(priced.table, out)
     for line in remarks(priced, pricer):
         click.echo(line, err=True)
     if out and out.is_file() and not out.is_symlink():

@@ -1,9 +1,10 @@
 -- `::: question` and `::: exercise`, each of which ends with an `::: answer`.
--- HTML folds every answer, and the PDF moves it to the end. The notebook folds a question's
+-- HTML folds every answer, and the PDF and Word move it to the end. The notebook folds a question's
 -- answer, and moves an exercise's to the end, where its code can run.
 
 local pdf = quarto.doc.is_format("typst")
 local notebook = quarto.doc.is_format("ipynb")
+local word = quarto.doc.is_format("docx")
 local exercises, questions = 0, 0
 local solutions, answers = pandoc.Blocks({}), pandoc.Blocks({})
 
@@ -65,6 +66,9 @@ local function question(div)
   if answer and pdf then
     local label, name = "question-" .. questions, "Answer " .. questions
     answers:extend(link_both_ways(task, answer, label, name .. ", on page", name .. ", for page"))
+  elseif answer and word then
+    task = led_by("Question " .. questions .. ".", task)
+    answers:extend(led_by("Answer " .. questions .. ".", answer))
   elseif answer then
     task:extend(folded(answer, "Answer"))
   end
@@ -81,7 +85,7 @@ local function exercise(div)
   local name = "Exercise " .. exercises
   local task, answer = split(div)
   task = led_by(name .. ".", task)
-  if pdf then
+  if pdf or word then
     task = task:walk({
       CodeBlock = function(code)
         return code.classes:includes("check") and {} or nil
@@ -93,7 +97,7 @@ local function exercise(div)
     solutions:extend(link_both_ways(task, answer, label, "Solution on page", name .. ", from page"))
     task:insert(1, pandoc.RawBlock("typst", "#block(breakable: false)["))
     task:insert(pandoc.RawBlock("typst", "]"))
-  elseif answer and notebook then
+  elseif answer and (notebook or word) then
     solutions:extend(led_by(name .. ".", answer:walk({ CodeBlock = mark_solution })))
   elseif answer then
     task:extend(folded(answer, "Solution"))

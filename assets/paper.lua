@@ -29,17 +29,6 @@ local function keep_punctuation(inlines)
   return inlines
 end
 
--- The study's `title` option. Quarto would read it as Markdown if it came as metadata.
-local function study_title(meta)
-  local file = io.open(quarto.project.directory .. "/.quarto/price-report/title.txt")
-  if file then
-    local title = file:read("a")
-    file:close()
-    meta.title, meta.pagetitle = pandoc.Inlines(title), pandoc.Inlines(title)
-    return meta
-  end
-end
-
 -- The inner box scrolls when its table is too wide, and the outer one says so.
 local function table_box(tbl)
   return pandoc.Div(pandoc.Div(tbl, { class = "table-scroller" }), { class = "table-box" })
@@ -61,7 +50,6 @@ end
 
 return {
   {
-    Meta = study_title,
     Inlines = page and keep_punctuation or nil,
     Table = page and table_box or nil,
     -- A figure or table that this study does not have takes its caption with it.

@@ -13,6 +13,7 @@ from analysis.errors import InputError
 from analysis.features.column_notes import annotate_columns
 from analysis.features.division import Screening, Side, divide
 from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
+from analysis.features.first_rows import first_rows
 from analysis.features.items import Keys, priced_keys, row_keys
 from analysis.features.profile import profile
 from analysis.features.redundancy import explained_by, independent
@@ -93,7 +94,7 @@ def prepare(settings: Settings) -> Dataset:
         features,
         terms,
         screening,
-        _first_rows(train, used),
+        first_rows(division.whole.table, used),
         own.underdetermined,
     )
     names = [name for name in train.values if name in used]
@@ -162,12 +163,6 @@ def _distinct_rows(train: Table, terms: int) -> int:
     """Of features and price. Counted only if they could be as few as the terms."""
     head = train.take(np.arange(min(len(train.y), 100 * terms)))
     return len(np.unique(priced_keys(head, row_keys(head, head.values))))
-
-
-def _first_rows(table: Table, used: set[str]) -> dict[str, list[str]]:
-    head = table.sheet.cells.slice(0, 5)
-    names = [name for name in table.values if name in used]  # free text may hold names
-    return {name: head[name].to_pylist() for name in (*names, table.target.name)}
 
 
 def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:

@@ -2,11 +2,7 @@
 
 import csv
 import io
-import os
-import shutil
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
@@ -35,23 +31,6 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
         pyarrow.csv.write_csv(table, file, options)
-
-
-def save_csv(table: pa.Table, path: Path) -> None:
-    """A file is replaced only once the new one is whole. A link or a pipe is written through."""
-    if path.exists() and (not path.is_file() or os.path.samestat(path.stat(), os.fstat(1))):
-        with path.open("ab") as stream:
-            write_csv([table], stream)
-        return
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".price-report-", dir=target.parent) as spare:
-        draft = Path(spare, "draft.csv")
-        with draft.open("wb") as file:
-            write_csv([table], file)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 def _may_hold(column: pa.Array, signs: str) -> bool:

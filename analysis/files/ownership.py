@@ -13,6 +13,7 @@ from analysis.settings import Settings
 
 NOTEBOOK = "report.ipynb"
 DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
+WORD_FILES = ("report.docx", "brief.docx")  # made only when asked for by name
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "brief.xlsx", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 RECORD = ".price-report.json"  # the checksum of each file that we wrote

@@ -15,7 +15,7 @@ from analysis.features.arrays import Arrays
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.outputs import results, write_outputs
-from analysis.files.ownership import DATA_FILES, DOCUMENTS, check_destination, claim
+from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
 from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
@@ -78,7 +78,7 @@ def render(
 ) -> tuple[Study, Published]:
     wanted = [
         name
-        for name in DOCUMENTS
+        for name in (WORD_FILES if to == "docx" else DOCUMENTS)
         if name.startswith(only or "") and to in ("all", Path(name).suffix[1:])
     ]
     check_destination(out, settings, [*DATA_FILES, *wanted])

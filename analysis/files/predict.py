@@ -27,6 +27,8 @@ def predict(
     explain: bool = False,
 ) -> "pd.DataFrame":
     """The table's own columns, then `prediction`, `lower`, `upper`, `note`, and any explanation."""
+    import pandas as pd
+
     if not isinstance(model, Pricer | str | os.PathLike):
         raise InputError("the model must be the path of a model.json, or a study's `pricer`")
     pricer = model if isinstance(model, Pricer) else load_pricer(model)
@@ -36,7 +38,8 @@ def predict(
         as_typed: pd.DataFrame = priced.table.to_pandas()
         return as_typed
     own = table.set_axis(make_way(list(table.columns), list(priced.added)), axis="columns")
-    return own.assign(**{name: cells.to_pandas().array for name, cells in priced.added.items()})
+    added = {name: cells.to_pandas().array for name, cells in priced.added.items()}
+    return pd.concat([own, pd.DataFrame(added, index=own.index)], axis="columns")
 
 
 def remarks(priced: Priced, pricer: Pricer) -> list[str]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,7 @@ BATCH_ROWS = 10_000  # only this many rows are Python objects at once
 _PLAIN_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 
 
-def save_workbook(sheets: dict[str, pa.Table], path: Path) -> None:
+def save_workbook(sheets: dict[str, pa.Table], path: Path | IO[bytes]) -> None:
     """Each table becomes a sheet, with a header that stays in view and filters the rows."""
     for table in sheets.values():
         _check_limits(table)
@@ -33,7 +34,7 @@ def save_workbook(sheets: dict[str, pa.Table], path: Path) -> None:
             for name, table in sheets.items():
                 _write_sheet(book, book.add_worksheet(name), table)
     except FileCreateError as error:
-        raise OSError(f"cannot write {path}: {error}") from None
+        raise error.args[0] from None  # the OSError that it wraps
 
 
 def typed_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:

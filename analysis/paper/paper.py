@@ -67,8 +67,8 @@ class Paper:
         if document not in self._documents:
             return Markdown("")
         spans = (
-            f'[[{words}]({document}.{ending})]{{.content-{shown} when-format="typst"}}'
-            for ending, shown in (("pdf", "visible"), ("html", "hidden"))
+            f'[[{words}]({document}.{ending})]{{.content-visible when-format="{made}"}}'
+            for made, ending in (("typst", "pdf"), ("html", "html"), ("docx", "docx"))
         )
         return Markdown("".join(spans))
 

@@ -1,5 +1,6 @@
 """The hidden folder through which a study reaches the chunks, and their figures come back."""
 
+import json
 import pickle
 import shutil
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.errors import RenderError
+from analysis.paper.text import printable
 
 if TYPE_CHECKING:  # publishing needs only the paths, and should not wait for numpy
     import pandas as pd
@@ -42,10 +44,13 @@ class Stage:
     def hand_over(self, study: "Study", documents: list[str]) -> None:
         """Without its predictions, which can be large and are read only if a chunk asks."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
-        if study.settings.title:  # for assets/paper.lua, which needs it as plain text
-            (self.project / _FOLDER / "title.txt").write_text(
-                study.settings.title, encoding="utf-8"
-            )
+        names = {  # for assets/title.lua
+            "title": study.settings.title or "",
+            "target": study.schema.target.name,
+            "table": study.schema.source.file,
+        }
+        plain = {key: printable(name) for key, name in names.items()}
+        (self.project / _FOLDER / "names.json").write_text(json.dumps(plain), encoding="utf-8")
         self._study.write_bytes(pickle.dumps((replace(study, load_predictions=lazily), documents)))
 
     def open(self) -> tuple["Study", list[str]]:

@@ -69,7 +69,7 @@ def columns(study: Study) -> str:
 def _span(study: Study, column: Column) -> str:
     for feature in (one for one in study.schema.features if one.name == column.name):
         if isinstance(feature, Category):
-            return listing([shorten(label, 30) for label in feature.levels or feature.words], 3)
+            return listing([shorten(label, 30) for label in feature.levels], 3)
         show = as_date if column.role == "date" else as_typed
         return f"{show(feature.low)} to {show(feature.high)}"
     return ""

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.reading.levels import FEWEST_IN_LEVEL
 
 MISSING = frozenset(
     {"", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", "n/a", "n.a.", "na", "nan"}
@@ -71,8 +72,18 @@ class Cells:
         """The commonest of the chosen values, quoted for a message."""
         return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:40])
 
+    def discreet_example(self, chosen: Mask) -> str:
+        """For a note, which documents print. Text that few rows share could be somebody's name."""
+        if np.max(self.counts * chosen) >= FEWEST_IN_LEVEL:
+            return self.example(chosen)
+        return f"the cell in data row {self._first(chosen)[1]}"
+
     def locate(self, chosen: Mask) -> str:
         """The first of the chosen values and its row, for a message."""
+        text, row = self._first(chosen)
+        return f"{text[:40]!r} in row {row}"
+
+    def _first(self, chosen: Mask) -> tuple[str, int]:
         at = int(np.argmax(chosen[self.codes]))
         row = at if self.used is None else np.flatnonzero(self.used)[at]
-        return f"{self.texts[self.codes[at]].as_py()[:40]!r} in row {row + 1}"
+        return self.texts[self.codes[at]].as_py(), int(row) + 1

@@ -145,7 +145,7 @@ def _counting_gaps(column: Column, cells: Cells, absent: Mask) -> Column:
     stray = absent & ~cells.missing
     notes = [counted(cells.rows(cells.missing), "missing")]
     if stray.any():
-        notes.append(f"{cells.rows(stray):,} like {cells.example(stray)} taken as missing")
+        notes.append(f"{cells.rows(stray):,} like {cells.discreet_example(stray)} taken as missing")
     return replace(column, missing=cells.rows(absent)).noting(*notes)
 
 

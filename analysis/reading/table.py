@@ -163,7 +163,7 @@ def _read_target(
     stray, totals = np.isnan(distinct) & ~cells.missing, total_rows(sheet.cells, y)
     left_out = {
         "target missing": cells.rows(cells.missing),
-        f"target unreadable, like {cells.example(stray)}": cells.rows(stray),
+        f"target unreadable, like {cells.discreet_example(stray)}": cells.rows(stray),
         "a total, not an item": int(totals.sum()),
     }
     usable = ~np.isnan(y) & ~totals

@@ -96,7 +96,7 @@ def test_other_columns_settle_the_decimal_mark(save):
 def test_a_second_unit_is_never_read_as_the_first(read):
     kilos = [f"{n} kg" for n in range(2, 42)]
     column, values = read(["500 g", *kilos])
-    assert np.isnan(values[0]) and "2 like '500 g' taken as missing" in column.note
+    assert np.isnan(values[0]) and "2 like the cell in data row 1 taken as missing" in column.note
     with pytest.raises(InputError, match="mixes the units"):
         read([f"{n} g" for n in range(500, 520)] + kilos)
     with pytest.raises(InputError, match="size is unclear"):
@@ -175,7 +175,10 @@ def test_rows_with_no_price_are_left_out_and_counted(save):
     frame.loc[[0, 5, 6], "price"] = ["on request", "", "?"]
     table = read_table(Settings(save(frame)))
     assert (table.source.rows_read, table.source.rows_used, table.rows[0]) == (30, 27, 2)
-    assert table.source.left_out == {"target missing": 2, "target unreadable, like 'on request'": 1}
+    assert table.source.left_out == {
+        "target missing": 2,
+        "target unreadable, like the cell in data row 3": 1,
+    }
 
 
 def test_bare_numbers_do_not_take_on_a_unit_of_another_size(read):

@@ -1,0 +1,53 @@
+"""Save a table in the format that its file's name asks for."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from analysis.errors import InputError
+from analysis.files.csv_out import write_csv
+from analysis.files.workbook_out import save_workbook, typed_numbers
+
+# Under these names, CSV text would open as a damaged workbook.
+_OTHER_SPREADSHEETS = {".xls", ".xlsb", ".xlsm", ".xlt", ".xltm", ".xltx"}
+_OTHER_SPREADSHEETS |= {".ods", ".ots", ".fods", ".numbers"}
+
+
+def check_ending(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_SPREADSHEETS:
+        raise InputError(
+            f"cannot write {path.suffix} files; end the name with .xlsx, .csv or .parquet"
+        )
+
+
+def save_table(table: pa.Table, path: Path) -> None:
+    """A file is replaced only once the new one is whole. A link or a pipe is written through."""
+    if path.exists() and (not path.is_file() or os.path.samestat(path.stat(), os.fstat(1))):
+        with path.open("ab") as stream:
+            _write(table, path.suffix, stream)
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".price-report-", dir=target.parent) as spare:
+        draft = Path(spare, "draft")
+        with draft.open("wb") as file:
+            _write(table, path.suffix, file)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _write(table: pa.Table, ending: str, file: IO[bytes]) -> None:
+    match ending.lower():
+        case ".xlsx":
+            save_workbook({"Prices": table}, file)
+        case ".parquet":
+            columns = list(map(typed_numbers, table.columns))
+            pyarrow.parquet.write_table(pa.table(columns, table.column_names), file)
+        case _:
+            write_csv([table], file)

@@ -1,0 +1,28 @@
+-- The study's `title` option, or else the document's own with {target} and {table} filled in.
+-- Quarto would read these names as Markdown if they came as metadata.
+
+local function filled(title, names)
+  return title:walk({
+    Str = function(word)
+      return pandoc.Inlines((word.text:gsub("{(%a+)}", names)))
+    end,
+  })
+end
+
+local function titled(meta)
+  local file = io.open((quarto.project.directory or ".") .. "/.quarto/price-report/names.json")
+  if not file then
+    return nil
+  end
+  local names = quarto.json.decode(file:read("a"))
+  file:close()
+  if names.title ~= "" then
+    meta.title = pandoc.Inlines(names.title)
+  elseif meta.title then
+    meta.title = filled(pandoc.Inlines(meta.title), names)
+  end
+  meta.pagetitle = meta.title and pandoc.Inlines(pandoc.utils.stringify(meta.title))
+  return meta
+end
+
+return { Meta = titled }

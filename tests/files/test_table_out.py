@@ -1,0 +1,49 @@
+"""`predict --out`, in each format."""
+
+import json
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from helpers import homes, run, snapshot
+
+import analysis
+from analysis.errors import InputError
+from analysis.files.table_out import save_table
+
+
+@pytest.mark.parametrize("name", ["priced.XLSX", "priced.parquet"])
+def test_the_name_chooses_the_format(study_of, save, tmp_path, name):
+    pricer, rows = study_of(homes()).pricer, homes(20, 1).assign(code="007")
+    model, out = save(json.dumps(pricer.to_json()), "model.json"), tmp_path / name
+    run("predict", model, save(rows, "new.csv"), "--out", out, check=True)
+    is_parquet = name.endswith("parquet")
+    priced = pd.read_parquet(out) if is_parquet else pd.read_excel(out, dtype={"code": object})
+    pd.testing.assert_frame_equal(priced[rows.columns], rows, check_dtype=False)
+    np.testing.assert_allclose(priced.prediction, analysis.predict(pricer, rows).prediction)
+
+
+@pytest.mark.parametrize("name", ["priced.xls", "priced.ods"])
+def test_other_spreadsheets_are_refused(save, tmp_path, name):
+    done = run("predict", save("{}", "model.json"), save(homes()), "--out", tmp_path / name)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert ".xlsx" in done.stderr and not (tmp_path / name).exists()
+
+
+def test_a_workbook_that_cannot_be_written_leaves_the_old_one(tmp_path):
+    save_table(pa.table({"note": ["short"]}), tmp_path / "priced.xlsx")
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match="characters in a cell"):
+        save_table(pa.table({"note": ["long" * 10_000]}), tmp_path / "priced.xlsx")
+    assert snapshot(tmp_path) == before
+
+
+def test_explaining_a_wide_frame_raises_no_warning_and_keeps_its_index(study_of):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 110))).add_prefix("x")
+    frame["price"] = 100 + frame.sum(axis="columns") + np.random.default_rng(1).normal(size=400)
+    pricer, rows = study_of(frame, epochs=20).pricer, frame[:3].set_axis([7, 7, 2])
+    with warnings.catch_warnings(action="error"):
+        priced = analysis.predict(pricer, rows, explain=True)
+    assert priced.shape[1] > 2 * 100 and list(priced.index) == [7, 7, 2]
