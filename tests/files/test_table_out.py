@@ -19,8 +19,10 @@ def test_the_name_chooses_the_format(study_of, save, tmp_path, name):
     pricer, rows = study_of(homes()).pricer, homes(20, 1).assign(code="007")
     model, out = save(json.dumps(pricer.to_json()), "model.json"), tmp_path / name
     run("predict", model, save(rows, "new.csv"), "--out", out, check=True)
-    is_parquet = name.endswith("parquet")
-    priced = pd.read_parquet(out) if is_parquet else pd.read_excel(out, dtype={"code": object})
+    if name.endswith("parquet"):
+        priced = pd.read_parquet(out)
+    else:
+        priced = pd.read_excel(out, engine="openpyxl", dtype={"code": object})
     pd.testing.assert_frame_equal(priced[rows.columns], rows, check_dtype=False)
     np.testing.assert_allclose(priced.prediction, analysis.predict(pricer, rows).prediction)
 

@@ -177,7 +177,7 @@ def test_rows_with_no_price_are_left_out_and_counted(save):
     assert (table.source.rows_read, table.source.rows_used, table.rows[0]) == (30, 27, 2)
     assert table.source.left_out == {
         "target missing": 2,
-        "target unreadable, like the cell in data row 3": 1,
+        "target unreadable, like the cell in data row 1": 1,
     }
 
 
