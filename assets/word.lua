@@ -46,4 +46,13 @@ local function captioned(float)
   return { styled(content, "Figure"), styled(caption, "Image Caption") }
 end
 
-return { { Image = picture }, { FloatRefTarget = captioned } }
+-- LibreOffice cannot draw a power that sits on a bracket alone, or a star as a power.
+local function whole_powers(maths)
+  if not maths.text:match("\\right") and not maths.text:match("\\[Bb]ig") then
+    maths.text = maths.text:gsub("(%b())%^", "{%1}^")
+  end
+  maths.text = maths.text:gsub("%^%*", "^{\\text{∗}}")
+  return maths
+end
+
+return { { Image = picture, Math = whole_powers }, { FloatRefTarget = captioned } }
