@@ -19,7 +19,7 @@ from analysis.reading.levels import Levels
 from analysis.reading.table import read_table
 from analysis.results.study import Study
 
-SEEDS = range(20, 30)  # the model's constants were chosen with seeds under 10 and from 100
+SEEDS = range(30, 40)  # the model was developed on seeds under 30 and from 100
 FEWEST_IN_GROUP, LEAST_COVERAGE = 300, 83
 
 

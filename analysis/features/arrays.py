@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.errors import InputError
-from analysis.features.dataset import Dataset, prepare
+from analysis.features.dataset import Split, prepare
 from analysis.features.term_names import term_names
 from analysis.settings import Settings
 
@@ -22,7 +22,7 @@ class Arrays:
     names: list[str]  # of the columns of X
 
     @classmethod
-    def of(cls, data: Dataset, rows: int | None = None) -> "Arrays":
+    def of(cls, data: Split, rows: int | None = None) -> "Arrays":
         schema = data.schema
         train, test = (part.at_most(rows or len(part)) for part in (data.train, data.test))
         X, X_test = (part.design(schema.terms)[:] for part in (train, test))

@@ -15,7 +15,7 @@ from analysis.features.division import Screening, Side, divide
 from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
 from analysis.features.first_rows import first_rows
 from analysis.features.items import Keys, priced_keys, row_keys
-from analysis.features.profile import profile
+from analysis.features.carrying import Carried, find_carried
 from analysis.features.redundancy import explained_by, independent
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
@@ -38,6 +38,8 @@ class Schema:
     screening: Screening
     first_rows: dict[str, list[str]]  # as typed, of the target and the columns in use
     underdetermined: bool  # more weights than distinct training rows
+    numbering: Numbering  # of the main file's rows, as a spreadsheet shows them
+    test_numbering: Numbering
 
 
 @dataclass(frozen=True)
@@ -53,19 +55,20 @@ class Encoded:
 
 
 @dataclass(frozen=True)
-class Dataset:
-    settings: Settings
+class Split:
     schema: Schema
     train: Sample
     test: Sample
+
+
+@dataclass(frozen=True)
+class Dataset(Split):
+    settings: Settings
     bowl: Bowl  # of the training rows, unscaled
     whole: Encoded  # every usable row of the main file, which the saved model learns from
     table: Table  # the same rows, as they were read
+    carried: Carried
     ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
-    texts: tuple[dict[str, pa.Array], ...]  # for each side, its file's columns of text, as typed
-    # For the next run to compare with: a key and the price of each row of the main file.
-    fingerprints: tuple[Keys, Array]
-    profile: list[dict[str, Any]]
 
 
 def prepare(settings: Settings) -> Dataset:
@@ -96,26 +99,12 @@ def prepare(settings: Settings) -> Dataset:
         screening,
         first_rows(division.whole.table, used),
         own.underdetermined,
+        train.sheet.numbering,
+        test.sheet.numbering,
     )
-    names = [name for name in train.values if name in used]
-    main = [train] if test_source else [train, test]
-    keys = np.concatenate([row_keys(side, names) for side in main])
-    fingerprints = keys, np.concatenate([side.y for side in main])
-    texts = tuple(_texts(side, features) for side in (train, test))
-    ids, summary = _ids(train, test), profile(main, names)
-    return Dataset(
-        settings,
-        schema,
-        training,
-        testing,
-        own.bowl,
-        whole,
-        division.whole.table,
-        ids,
-        texts,
-        fingerprints,
-        summary,
-    )
+    table, ids = division.whole.table, _ids(train, test)
+    carried = find_carried(whole.features, whole.sample, table, own.redundant)
+    return Dataset(schema, training, testing, settings, own.bowl, whole, table, carried, ids)
 
 
 def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
@@ -131,11 +120,6 @@ def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
     redundant, at = explained_by(bowl, terms, kept), np.flatnonzero(kept)
     terms = [terms[j] for j in at]
     return Encoded(sample, features, terms, bowl.select(at), redundant, underdetermined)
-
-
-def _texts(table: Table, features: list[Feature]) -> dict[str, pa.Array]:
-    names = (one.name for one in features if isinstance(one, Category))
-    return {name: table.sheet.cells[table.sheet.find(name)] for name in names}
 
 
 def _learn(train: Table) -> list[Feature]:

@@ -28,6 +28,12 @@ class Sample:
     def at_most(self, rows: int) -> "Sample":
         return self if len(self) <= rows else self[spread_over(len(self), rows)]
 
+    def items(self, most: int) -> Indices:
+        """The positions of one row of each item, for up to so many items. A repeat is no evidence."""
+        some = spread_over(len(self), 10 * most)
+        first = np.sort(some[np.unique(self.places[some], return_index=True)[1]])
+        return first[spread_over(len(first), most)]
+
 
 def spread_over(rows: int, most: int) -> Indices:
     """Up to `most` of so many rows, in order. Random, as every k-th row can fall on a cycle."""

@@ -1,6 +1,6 @@
 """The terms of a linear model, and the matrix that holds their values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -52,6 +52,10 @@ Term: TypeAlias = tuple[Factor, ...]  # a product of one or two factors
 def is_switch(term: Term) -> bool:
     """Whether the term is either 0 or 1."""
     return all(factor.is_switch for factor in term)
+
+
+def of_columns(inputs: Inputs, columns: Collection[str]) -> Inputs:
+    return {key: own for key, own in inputs.items() if key.partition("\n")[0] in columns}
 
 
 def take(inputs: Inputs, rows: slice | Indices | Mask) -> Inputs:

@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
-from analysis.results.findings import headlines
+from analysis.results.tutorial.findings import headlines
 from analysis.results.predictions import Predictions
-from analysis.results.segments import Segment
+from analysis.results.brief.segments import Segment
+from analysis.results.brief.worth import Worth
 from analysis.results.study import Study
 
 FORMAT = 1
@@ -65,11 +66,20 @@ def results(study: Study) -> dict[str, Any]:
             "weights": list(map(asdict, study.shaped_weights)),
         },
         "leaks": screening["leaks"],
-        "drivers": list(map(asdict, study.brief.drivers)),
+        "drivers": [
+            {"column": one.column, "importance": one.importance, "with": one.carries, "clear": one.clear}
+            for one in study.brief.drivers
+        ],
+        "worth": list(map(_worth, study.brief.worth)),
+        "index": list(map(asdict, study.brief.index.periods)) if study.brief.index else [],
         "segments": [_flat(segment) for segment in study.brief.segments],
         "changes": study.changes and asdict(study.changes),
-        "profile": study.sample.profile,
     }
+
+
+def _worth(one: Worth) -> dict[str, Any]:
+    names = {"start": "from", "end": "to"}  # `from` is no name for a field in Python
+    return {names.get(name, name): value for name, value in vars(one).items()}
 
 
 def _flat(segment: Segment) -> dict[str, Any]:

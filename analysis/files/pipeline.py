@@ -14,15 +14,17 @@ from analysis.errors import InputError
 from analysis.features.arrays import Arrays
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
-from analysis.files.outputs import results, write_outputs
+from analysis.files.brief_sheets import brief_sheets
+from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
+from analysis.files.workbook_out import save_workbook
 from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
 from analysis.paper.listing import FEATURES, is_bundled
 from analysis.paper.notebook import readable
 from analysis.paper.stage import Stage
-from analysis.results.changes import compare_runs
+from analysis.results.brief.changes import compare_runs
 from analysis.results.study import Study, conduct
 from analysis.settings import Settings
 
@@ -49,9 +51,10 @@ def stage_study(
     progress("Writing the data files")
     stage.clear()
     if earlier := earlier_run(out, data, _warn):
-        study = replace(study, changes=compare_runs(earlier, data, results(study)))
+        study = replace(study, changes=compare_runs(earlier, data, predictions.honest))
     write_outputs(study, predictions, stage.outputs)
-    save_rows(data, stage.outputs)
+    save_workbook(brief_sheets(study, data, predictions.honest), stage.outputs / "brief.xlsx")
+    save_rows(data.table, study.pricer, stage.outputs)
     stage.hand_over(study, documents)
     quarto.write_metadata(stage, study.settings)
     if documents and not is_bundled(study):

@@ -10,7 +10,8 @@ from analysis.files.saved_model import load_pricer
 from analysis.models.pricer import Pricer
 from analysis.models.pricing import Priced, make_way, price_rows
 from analysis.paper.text import number, percent, plural, share
-from analysis.results.segments import Accuracy
+from analysis.results.brief.segments import Accuracy
+from analysis.results.predictions import Honest
 from analysis.settings import Settings, TableSource
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def remarks(priced: Priced, pricer: Pricer) -> list[str]:
             priced.added[name].to_numpy(zero_copy_only=False)[known]
             for name in ("prediction", "lower", "upper")
         )
-        own = Accuracy.of(priced.actual[known], *limits)
+        own = Accuracy.of(priced.actual[known], Honest(*limits))
         errors = f"RMSE {number(own.rmse)}, MAE {number(own.mae)}, bias {percent(own.bias, 1)}"
         lines.append(
             f"Against {pricer.target.name!r} in {plural(own.rows, 'row')}: {errors} "

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset
-from analysis.features.items import keys_of_numbers
+from analysis.features.items import keys_of_numbers, row_keys
+from analysis.models.pricer import Pricer
+from analysis.reading.table import Table
 from analysis.files.archive import run_files, table_of
 from analysis.files.ownership import PREVIOUS, ROWS, at_rest, our_files
 from analysis.files.saved_model import load_pricer
-from analysis.results.changes import Earlier
+from analysis.results.brief.changes import Earlier
 
 _ROW = np.dtype([("key", "<u8"), ("price", "<f8"), ("keyed_by_price", "?")])
 _UNREADABLE = (InputError, OSError, EOFError, ValueError, LookupError, TypeError, pa.ArrowException)
@@ -28,9 +30,10 @@ def _rows(keys: Any, prices: Any, keyed_by_price: bool) -> NDArray[np.void]:
     return rows
 
 
-def save_rows(data: Dataset, folder: Path) -> None:
+def save_rows(table: Table, pricer: Pricer, folder: Path) -> None:
     """A hash of each row's features, with its price, for the next run to compare with."""
-    np.save(folder / ROWS, _rows(*data.fingerprints, keyed_by_price=False))
+    names = [column.name for column in pricer.columns if column.name in table.values]
+    np.save(folder / ROWS, _rows(row_keys(table, names), table.y, keyed_by_price=False))
 
 
 def earlier_run(out: Path, data: Dataset, warn: Callable[[str], None]) -> Earlier | None:
@@ -55,7 +58,7 @@ def _open_run(folder: Path, intact: set[Path]) -> Earlier:
         if file not in intact:
             raise InputError(f"{file} is {'damaged or changed' if file.exists() else 'missing'}")
     results = json.loads((folder / "results.json").read_bytes())
-    if "profile" in results and folder / ROWS not in intact:  # it did keep hashes
+    if "drivers" in results and folder / ROWS not in intact:  # it did keep hashes
         raise InputError(f"{folder / ROWS} is missing")
     rows = np.load(folder / ROWS) if folder / ROWS in intact else _rows_of_format_1(folder, results)
     by_price = bool(rows["keyed_by_price"].any())

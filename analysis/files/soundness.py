@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from analysis import limits
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.parts import Axis, Part
 from analysis.features.terms import SHAPES, Factor
@@ -31,6 +32,10 @@ def check(pricer: Pricer) -> None:
     for stand_in in pricer.guards.stand_ins:
         sound = _stands_in(stand_in, features.get(stand_in.column))
         require(sound, f"the stand-in for {stand_in.column!r} is unsound")
+    grouped = [name for leader, others in pricer.carried.items() for name in (leader, *others)]
+    require(not grouped or sorted(grouped) == sorted(features), "its drivers are unsound")
+    for name, values in pricer.usual.items():
+        require(_is_usual(values, features.get(name)), f"the usual {name!r} is unsound")
     for factor in (factor for term in formula.terms for factor in term):
         fits = _suits(factor, features.get(factor.column))
         require(fits, f"a term takes {factor.shape!r} of {factor.column!r}")
@@ -63,6 +68,12 @@ def _stands_in(stand_in: StandIn, feature: Feature | None) -> bool:
         and 0 <= stand_in.code < len(feature.labels)
         and min(stand_in.below, stand_in.above) >= 0
     )
+
+
+def _is_usual(values: list[float], feature: Feature | None) -> bool:
+    if isinstance(feature, Quantity):
+        return len(values) == 1 and feature.low <= values[0] <= feature.high
+    return feature is not None and all(0 <= code <= limits.LEVELS for code in values)
 
 
 def _kinds(feature: Feature | None) -> set[str]:

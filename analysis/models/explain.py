@@ -7,8 +7,10 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.features.encoding import Feature
-from analysis.features.terms import Inputs, take
-from analysis.models.model import Formula, Guards
+from analysis.features.terms import Inputs, of_columns
+from analysis.models.model import Formula
+from analysis.models.pricer import Pricer
+from analysis.models.usual import usual_inputs
 
 
 def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
@@ -30,29 +32,13 @@ def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
     }
 
 
-def interactions(
-    formula: Formula, features: list[Feature], inputs: Inputs
-) -> dict[tuple[str, ...], float]:
-    """For each pair, largest first, how far one column's effect typically depends on the other."""
-    found, feature_of = {}, {feature.name: feature for feature in features}
-    shuffled = take(inputs, np.random.default_rng(0).permutation(len(inputs[features[0].name])))
-    for columns, piece in pieces(formula).items():
-        if len(columns) == 2:
-            first = {key: shuffled[key] for key in feature_of[columns[0]].usual()}
-            before = piece.weighted_sum(inputs | first) - piece.weighted_sum(inputs)
-            # The same change of the first column, where the second has other values.
-            back = {key: inputs[key] for key in first}
-            after = piece.weighted_sum(shuffled) - piece.weighted_sum(shuffled | back)
-            found[columns] = float(np.abs(after - before).mean())
-    return dict(sorted(found.items(), key=lambda pair: -pair[1]))
-
-
-def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dict[str, Array]]:
-    """The usual item's price, and what each column adds to it to make the prediction."""
+def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
+    """The usual item's price, and what each driver adds to it to make the prediction."""
+    formula, guards = pricer.formula, pricer.guards
     prices, beyond = guards.assess(formula, inputs)
     rows, held = len(prices), guards.hold(inputs)
-    usual = {feature.name: feature.usual() for feature in guards.features}
-    reference = {key: value for own in usual.values() for key, value in own.items()}
+    reference = usual_inputs(guards.features, pricer.usual)
+    usual = {one.name: of_columns(reference, [one.name]) for one in guards.features}
     added = {name: np.zeros(rows) for name in usual}
 
     def as_usual(piece: Formula, name: str) -> Array:
@@ -83,4 +69,7 @@ def shares(formula: Formula, guards: Guards, inputs: Inputs) -> tuple[float, dic
         own *= stretch
     for at, name in enumerate(beyond.columns):
         added[name] += allowed * beyond.by_row(beyond.gain * (beyond.column_of == at), rows)
+    for leader, others in pricer.carried.items():
+        for name in others:
+            added[leader] += added.pop(name)
     return base, added

@@ -1,7 +1,7 @@
 """Train the winning recipe again on every row, and give every row an honest price."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from analysis.models.pricer import Pricer
 from analysis.models.shaping.shaped import ADDING
 from analysis.models.trained import TrainingRows
 from analysis.models.training import Contest
+from analysis.models.usual import find_usual
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Final:
     """The arrays follow the rows of the dataset's `whole`."""
 
     pricer: Pricer  # the saved model
+    scored: Model  # the same recipe, before it saw the test rows
     fold_models: list[Model]  # each has learnt from all the rows but those of its own fold
     fold_of: Indices
     prices: Array  # of each row, by its fold's model
@@ -50,6 +52,9 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
     model = train(rows)
     interval = calibrate(sample, prices, model, sample)
     pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
+    usual = find_usual(pricer.formula, pricer.guards, data.carried, sample)
+    pricer = replace(pricer, carried=data.carried, usual=usual)
     # The saved model's widths, round the honest prices.
     lower, upper = pricer.limits(prices, sample.inputs)
-    return Final(pricer, models, fold_of, prices, lower, upper)
+    scored = Model(contest.winner.formula, contest.winner.guards)
+    return Final(pricer, scored, models, fold_of, prices, lower, upper)

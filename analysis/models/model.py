@@ -36,6 +36,11 @@ class Formula:
         """A model of the log, turned back with no smearing, falls short of the mean."""
         return self.transform.log and self.transform.factor == 1
 
+    @property
+    def columns(self) -> set[str]:
+        named = {factor.column for term in self.terms for factor in term}
+        return named | {name for part in self.parts for name in part.columns}
+
     def about(self, *columns: str) -> "Formula":
         """Just the terms and parts that depend on any of these columns."""
         kept = [at for at, term in enumerate(self.terms) if any(f.column in columns for f in term)]

@@ -1,6 +1,6 @@
 """The best model with its preprocessing: what `model.json` holds."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from analysis.features.terms import Inputs, input_key, take
 from analysis.models.intervals import Interval
 from analysis.models.model import Beyond, Formula, Guards, Model
 from analysis.models.unseen import StandIn
+from analysis.features.carrying import Carried
+from analysis.models.usual import Usual
 from analysis.reading.columns import Column
 from analysis.reading.table import Table
 
@@ -30,6 +32,9 @@ class Pricer:
     formula: Formula
     guards: Guards
     interval: Interval | None
+    # How a price is explained: which columns go together, and the item that it starts from.
+    carried: Carried = field(default_factory=dict)
+    usual: Usual = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return (
@@ -113,6 +118,8 @@ class Pricer:
             "reach": self.guards.reach,
             "falls_back": self.guards.falls_back,
             "stand_ins": list(map(asdict, self.guards.stand_ins)),
+            "carried": self.carried,
+            "usual": self.usual,
             "interval": asdict(self.interval) if self.interval else None,
         }
 

@@ -48,7 +48,7 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
     added["note"] = pc.utf8_slice_codeunits(note, 2)
     if explain:
-        base, effects = shares(pricer.formula, pricer.guards, inputs)
+        base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
         added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
     return Priced(table.sheet.cells, added, table.sheet.notes, table.y)

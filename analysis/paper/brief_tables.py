@@ -2,81 +2,114 @@
 
 from collections import defaultdict
 
+from analysis.features.carrying import coordinates
+from analysis.features.term_names import as_typed
 from analysis.paper.tables import pipe_table
-from analysis.paper.text import NO_VALUE, amount, escape, fixed, listing, number, share, shorten
-from analysis.results.findings.drivers import label
-from analysis.results.segments import Segment
+from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough, share, signed
+from analysis.reading.dates import as_date
+from analysis.results.brief.oddities import Reason
+from analysis.results.brief.segments import Segment
+from analysis.results.brief.worth import Worth
 from analysis.results.study import Study
 
-NOTED_COLUMNS = 10
+MOST_NAMES, MOST_CAUSES = 12, 6  # in the table of how the columns were read
 _ROLES = {"numeric": "Numbers", "date": "Dates", "categorical": "Categories", "text": "Words"}
+
+
+def driver_name(column: str, study: Study) -> str:
+    """Coordinates with no place names go by the name of location."""
+    return "location" if column in (coordinates(study.pricer.guards.features) or ()) else column
+
+
+def _money(value: float, study: Study) -> str:
+    return signed(amount(rough(value), study.unit), value)
+
+
+def _percent(value: float | None) -> str:
+    return NO_VALUE if value is None else signed(f"{number(value, 2)}%", value)
+
+
+def _change(one: Worth, study: Study) -> str:
+    if one.kind == "word":
+        return f"with the word “{one.end}”"
+    if isinstance(one.start, str) or isinstance(one.end, str):
+        return f"{one.end}, against {'a known value' if one.kind == 'gap' else one.start}"
+    unit = next((own.number.unit for own in study.schema.columns if own.name == one.column), "")
+    return f"from {as_typed(one.start)} to {as_typed(one.end)} {unit}".strip()
+
+
+def worth(study: Study) -> str | None:
+    rows = []
+    for column, lines in study.brief.listed.items():
+        for position, one in enumerate(lines):
+            mark = "†" * bool(one.depends_on)
+            margin = "± " + amount(float(f"{one.margin:.2g}") * (not study.brief.is_exact), study.unit)
+            cells = _change(one, study) + mark, _money(one.amount, study), margin, _percent(one.percent)
+            rows.append(["" if position else f"**{escape(column)}**", *map(escape, cells)])
+    headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}
+    return pipe_table(headings, rows) if rows else None
 
 
 def group(segment: Segment, study: Study) -> str:
     """A group of rows, in words."""
     if segment.low is None or segment.high is None:
         return f"{segment.column}: {'any other' if segment.level is None else segment.level}"
+    ends = segment.low, segment.high
     if segment.column is None:
-        low, high = (amount(end, study.unit) for end in (segment.low, segment.high))
+        low, high = (amount(rough(end), study.unit) for end in ends)
+    elif any(one.name == segment.column and one.role == "date" for one in study.schema.columns):
+        low, high = map(as_date, ends)
     else:
-        kind = next((one.role for one in study.schema.columns if one.name == segment.column), "")
-        low, high = (label(kind, end, digits=7) for end in (segment.low, segment.high))
-    return f"{segment.column or 'predicted'}: {low if low == high else f'{low} to {high}'}"
+        low, high = (as_typed(float(f"{end:.5g}")) for end in ends)
+    return f"{segment.column or 'priced at'}{':' * bool(segment.column)} {low if low == high else f'{low} to {high}'}"
 
 
 def segments(study: Study) -> str | None:
+    """The bands of price, and any other group that has a fault."""
     rows = []
-    for one in study.brief.segments:
+    for one in (one for one in study.brief.segments if one.column is None or one.faults):
         own, name = one.accuracy, escape(group(one, study))
-        bias = NO_VALUE if own.bias is None else f"{'+' * (own.bias >= 0.05)}{fixed(own.bias, 1)}%"
-        cells = [number(own.rows), escape(amount(own.mae, study.unit)), share(own.share), bias]
-        rows.append([f"**{name}**" if one.faults else name, *cells, share(own.coverage)])
-    headings = {
-        "Test rows with": 46,
-        "Rows": -8,
-        "Average miss": -15,
-        "As a share": -11,
-        "Bias": -9,
-    }
+        cells = number(own.rows), amount(own.mae, study.unit), share(own.share), _percent(own.bias)
+        rows.append([f"**{name}**" if one.faults else name, *map(escape, cells), share(own.coverage)])
+    headings = {"Test rows": 42, "Rows": -8, "Average miss": -15, "As a share": -12, "Bias": -10}
     return pipe_table(headings | {"In range": -10}, rows) if rows else None
 
 
-def surprises(study: Study) -> str | None:
-    found = [*study.brief.surprises.dear, *study.brief.surprises.cheap]
-    if not found:
-        return None
-    # Long names leave room for fewer.
-    names = list(found[0].inputs)
-    names = names if len("".join(names)) < 120 else names[:3]
+def reason(one: Reason, study: Study) -> str:
+    name = f"{driver_name(one.column, study)} {one.value}".strip()
+    return f"{name} ({_money(one.amount, study)})"
+
+
+def oddities(study: Study) -> str | None:
+    found = [*study.brief.bargains, *study.brief.dear_rows]
+    has_ids = any(one.id for one in found)
     rows = [
         [
-            f"{one.row}{' (test file)' * one.in_test_file}",
-            *(escape(amount(price, study.unit)) for price in (one.actual, one.predicted)),
-            escape("; ".join(f"{name}: {shorten(one.inputs[name], 60)}" for name in names)),
+            str(one.row),
+            *([one.id or ""] if has_ids else []),
+            amount(one.actual, study.unit),
+            amount(rough(one.expected), study.unit),
+            _percent(one.percent),
+            "; ".join(reason(own, study) for own in one.reasons),
         ]
         for one in found
     ]
-    return pipe_table({"Row": 8, "Actual": 12, "Expected": 12, "Leading inputs": 68}, rows)
+    headings = {"Row": 7} | ({"Id": 13} if has_ids else {})
+    headings |= {"Price": -11, "Expected": -11, "Gap": -9, "Why that was expected": 55}
+    return pipe_table(headings, ([escape(cell) for cell in row] for row in rows)) if rows else None
 
 
 def reading(study: Study) -> str:
-    """The columns by how they were read, then those in which something was filled in or changed."""
+    """The columns by how they were read, and those that were left out by their cause."""
     columns, rows = study.schema.columns, []
     for role, name in _ROLES.items():
         if names := [one.name for one in columns if one.role == role]:
-            rows.append([name, listing(names, 12)])
+            rows.append([name, listing(names, MOST_NAMES)])
+    if names := [one.name for one in columns if one.role != "dropped" and one.missing]:
+        rows.append(["With gaps, filled in", listing(names, MOST_NAMES)])
     left_out = defaultdict(list)
     for one in (one for one in columns if one.role == "dropped"):
         left_out[one.note].append(one.name)
-    for why, names in list(left_out.items())[:8]:
-        rows.append(["Left out", f"{listing(names, 6)} ({why})"])
-    rank = {driver.column: at for at, driver in enumerate(study.brief.drivers)}
-    noted = [one for one in columns if one.role != "dropped" and (one.missing or one.number.unit)]
-    noted = [
-        study.schema.target,
-        *sorted(noted, key=lambda one: rank.get(one.name, 0))[:NOTED_COLUMNS],
-    ]
-    rows += [[one.name, one.note] for one in noted if one.note]
-    return pipe_table(
-        {"Columns": 24, "How they were read": 76}, ([escape(c) for c in row] for row in rows)
-    )
+    for why, names in list(left_out.items())[:MOST_CAUSES]:
+        rows.append(["Left out", f"{listing(names, MOST_CAUSES)} ({why})"])
+    return pipe_table({"Read as": 20, "Columns": 80}, ([escape(c) for c in row] for row in rows))

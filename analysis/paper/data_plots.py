@@ -9,8 +9,8 @@ from analysis.core.arrays import Array
 from analysis.features.encoding import Category
 from analysis.paper.canvas import INK, colour, hues, legend_below, panel, rows_panel, target_label
 from analysis.paper.text import number
-from analysis.results.findings.table import TableFindings
-from analysis.results.group import PLOTTED_ROWS
+from analysis.results.tutorial.table import TableFindings
+from analysis.results.tutorial.group import PLOTTED_ROWS
 from analysis.results.study import Study
 
 LEVEL_ROWS = 10  # the most levels that get a row of a panel each

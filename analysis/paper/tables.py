@@ -13,9 +13,9 @@ from analysis.models.experiments import EXPERIMENTS
 from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
-from analysis.results.findings.descent import Explosion
+from analysis.results.tutorial.descent import Explosion
 from analysis.results.study import Study
-from analysis.results.weights import Weight
+from analysis.results.tutorial.weights import Weight
 
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10

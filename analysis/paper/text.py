@@ -118,6 +118,15 @@ def amount(value: float | None, unit: str) -> str:
     return f"−{written}" if value < 0 else written
 
 
+def rough(value: float) -> float:
+    """To three digits, for a figure that is only an estimate."""
+    return float(f"{value:.3g}")
+
+
+def signed(text: str, value: float) -> str:
+    return "+" * (value > 0) + text
+
+
 def listing(names: Sequence[str], most: int = 8) -> str:
     shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else names
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 from markupsafe import Markup
 
 from analysis.models import intervals
 from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
-from analysis.reading.dates import as_date
-from analysis.results.findings import Findings
+from analysis.results.tutorial.findings import Findings
 from analysis.results.study import Study
 from analysis.settings import BUNDLED_TABLE, PROJECT
 
@@ -74,7 +74,6 @@ class Wording:
 def _filters(study: Study) -> dict[str, Callable[..., str]]:
     """The ways in which a passage can write a value."""
     amount = partial(text.amount, unit=study.unit)
-    dates = {column.name for column in study.schema.columns if column.role == "date"}
     plain: tuple[Callable[..., str], ...] = (
         text.number,
         text.fixed,
@@ -86,14 +85,12 @@ def _filters(study: Study) -> dict[str, Callable[..., str]]:
     )
     return {function.__name__: function for function in plain} | {
         "amount": amount,
-        "rough_amount": lambda value: amount(float(f"{value:.3g}")),
-        "value_of": lambda value, column: (
-            as_date(value) if column in dates else text.number(value, 4)
-        ),
+        "rough_amount": lambda value: amount(text.rough(value)),
         "group": partial(brief_tables.group, study=study),
-        "unit_of": lambda name: next(
-            (c.number.unit for c in study.schema.columns if c.name == name), ""
-        ),
+        "names": lambda drivers: [brief_tables.driver_name(one.column, study) for one in drivers],
+        "sheet_rows": lambda rows, of_test=False: (
+            study.schema.test_numbering if of_test else study.schema.numbering
+        )(np.array(rows)).tolist(),
         "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))

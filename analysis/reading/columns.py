@@ -34,6 +34,15 @@ class Column:
     local_time: bool = False  # a date keeps its own day and hour. Models before 0.3.0 learnt UTC
     encoding: str | None = None  # of the training file, which a short file to price is read in
 
+    def reads_like(self, other: "Column") -> bool:
+        """Whether both give the same values for the same cells."""
+
+        def form(column: Column) -> tuple[object, ...]:
+            number = replace(column.number, median=0.0, low=None, high=None)
+            return column.role, number, column.date_order, column.local_time
+
+        return form(self) == form(other)
+
     def noting(self, *notes: str) -> "Column":
         return replace(self, note="; ".join(filter(None, (self.note, *notes))))
 

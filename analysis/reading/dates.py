@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
@@ -111,6 +112,10 @@ def calendar(years: Array) -> dict[str, Indices]:
     months = whole.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
     codes = {"month": months % 12, "weekday": (whole // 86400 + 3) % 7, "hour": whole // 3600 % 24}
     return {kind: np.where(np.isnan(years), 99, own).astype(np.int8) for kind, own in codes.items()}
+
+
+def as_moments(years: Array) -> NDArray[np.datetime64]:
+    return np.round((years - _EPOCH_YEAR) * _SECONDS_A_YEAR).astype(np.int64).astype("datetime64[s]")
 
 
 def as_date(years: float) -> str:

@@ -115,6 +115,21 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
     return _table(source, target or Column("", "dropped"), read, y, every_row, sheet)
 
 
+def read_again(table: Table, known: list[Column], settings: Settings) -> Table:
+    """The same rows as an earlier model reads them. A column that it reads alike is reused."""
+    now, sheet = {column.name: column for column in table.columns}, table.sheet
+    conventions = Conventions(sheet, settings.decimal, settings.dates)
+    usable = np.zeros(len(sheet.cells), dtype=bool)
+    usable[table.rows - 1] = True
+    read = [
+        Reading(column, table.values.get(column.name), table.gaps.get(column.name))
+        if column.name in now and now[column.name].reads_like(column)
+        else _read_known([column], conventions, usable)[0]
+        for column in known
+    ]
+    return _table(table.source, table.target, read, table.y, usable, sheet)
+
+
 def _open(
     table: TableSource, expected: list[str], settings: Settings, trained_on: str | None = None
 ) -> Conventions:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.models.final import Final
@@ -21,6 +21,17 @@ if TYPE_CHECKING:
 _ROWS_AT_ONCE = 200_000
 
 
+class Honest(NamedTuple):
+    """Rows' prices by a model that never saw them, with their limits."""
+
+    prices: Array
+    lower: Array
+    upper: Array
+
+    def take(self, rows: Indices | Mask) -> "Honest":
+        return Honest(*(own[rows] for own in self))
+
+
 @dataclass(frozen=True)
 class Predictions:
     """The columns of predictions.csv, for the training rows and for the test rows."""
@@ -28,6 +39,7 @@ class Predictions:
     train: dict[str, Array]
     test: dict[str, Array]
     one_file: bool
+    honest: Honest  # `best` and its limits, for the rows of the main file in their order
 
     @classmethod
     def of(
@@ -40,13 +52,17 @@ class Predictions:
             best = dict(zip(("best", "lower", "upper"), honest, strict=True))
             return {"row": part.rows, "actual": part.y, **own, **best}
 
-        at = np.searchsorted(data.whole.sample.rows, data.train.rows)
-        train = columns(data.train, (own[at] for own in (final.prices, final.lower, final.upper)))
-        test = columns(data.test, winner.price(data.test.inputs))
+        rows, one_file = data.whole.sample.rows, data.schema.test_source is None
+        honest = Honest(final.prices.copy(), final.lower.copy(), final.upper.copy())
+        tested = winner.price(data.test.inputs)
+        for own, values in zip(honest, tested, strict=True) if one_file else ():
+            own[np.searchsorted(rows, data.test.rows)] = values
+        train = columns(data.train, honest.take(np.searchsorted(rows, data.train.rows)))
+        test = columns(data.test, tested)
         if data.ids:
             name = make_way([data.ids[0]], [*train, "split"])[0]
             train[name], test[name] = data.ids[1:]
-        return cls(train, test, data.schema.test_source is None)
+        return cls(train, test, one_file, honest)
 
     def stretches(self) -> Iterator[pa.Table]:
         """In the file's order, a stretch at a time, so that no second copy of them is held."""

@@ -13,7 +13,7 @@ from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
 from analysis.core.scores import Scores, score
 from analysis.core.spectrum import Spectrum, spectrum
-from analysis.features.dataset import Dataset, Schema
+from analysis.features.dataset import Dataset, Schema, Split
 from analysis.features.term_names import term_names
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
 from analysis.models.final import Final, train_on_every_row
@@ -22,15 +22,15 @@ from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.models.trained import Trained
 from analysis.models.training import Contest, hold_contest
-from analysis.results.briefing import Briefing
-from analysis.results.changes import Changes
-from analysis.results.deciding import Deciding, find_deciding
-from analysis.results.group import Group, find_group
+from analysis.results.brief.briefing import Briefing
+from analysis.results.brief.changes import Changes
+from analysis.results.tutorial.deciding import Deciding, find_deciding
+from analysis.results.tutorial.group import Group, find_group
 from analysis.results.predictions import Predictions
-from analysis.results.recipe import Recipe, replay
-from analysis.results.target import Target
+from analysis.results.tutorial.recipe import Recipe, replay
+from analysis.results.tutorial.target import Target
 from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
-from analysis.results.weights import Weight, by_need, ranked_weights
+from analysis.results.tutorial.weights import Weight, by_need, ranked_weights
 from analysis.settings import Settings
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Study:
     group: Group | None
     recipe: Recipe | None
     deciding: Deciding | None
-    sample: Dataset  # of a large table's rows, to plot and for the paper's shown code
+    sample: Split  # of a large table's rows, to plot and for the paper's shown code
     brief: Briefing
     load_predictions: Callable[[], "pd.DataFrame"]
     changes: Changes | None = None  # since the run that an output folder held
@@ -176,7 +176,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         recipe=replay(data, trained),
         deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
-        brief=Briefing.of(data, final, train["best"], test),
+        brief=Briefing.of(data, final, predictions.honest, test),
         load_predictions=predictions.frame,
     )
     return study, predictions
@@ -195,23 +195,9 @@ def shown_rows(terms: int) -> int:
     return 10_000 if terms <= 200 else 3000
 
 
-def _sample(data: Dataset) -> Dataset:
-    train, test = (
-        part.at_most(shown_rows(len(data.schema.terms))) for part in (data.train, data.test)
-    )
-    no_rows = np.zeros(0, np.uint64), np.zeros(0)
-    whole = replace(data.whole, sample=data.whole.sample[:0])
-    table = replace(data.table.take(np.arange(0)), sheet=None)  # type: ignore[arg-type]
-    return replace(
-        data,
-        train=train,
-        test=test,
-        whole=whole,
-        table=table,
-        ids=None,
-        texts=(),
-        fingerprints=no_rows,
-    )
+def _sample(data: Dataset) -> Split:
+    rows = shown_rows(len(data.schema.terms))
+    return Split(data.schema, data.train.at_most(rows), data.test.at_most(rows))
 
 
 def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:

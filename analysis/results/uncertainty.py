@@ -5,14 +5,17 @@ from statistics import NormalDist
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices, Rows, blocks
+from analysis.core.arrays import Array, Indices, Mask, Rows, blocks
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
 from analysis.core.scores import LARGEST_ERROR, METRICS, finite
+from analysis.features.bins import ranks
 from analysis.features.sample import Sample
 from analysis.features.split import deal
+from analysis.models.intervals import LEVEL
 
 CONFIDENCE = 0.95
+NEAR_ENOUGH = 0.03  # a gap in coverage that no reader would mind
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
 
 
@@ -96,3 +99,20 @@ def robust_errors(X: Rows, residual: Array, bowl: Bowl) -> Array | None:
 def clearly_positive(values: Array, units: Indices, confidence: float = CONFIDENCE) -> bool:
     """Whether the mean is above zero by more than chance would explain."""
     return bool(values.mean() > margin_of_mean(values, units, confidence))
+
+
+def normal_scores(values: Array, among: Mask) -> Array:
+    """The chosen values, made normal by their ranks, so that a test of them can ignore skew."""
+    scores, normal = np.zeros(len(values)), NormalDist()
+    if among.any():
+        grid = np.linspace(-4.5, 4.5, 181)
+        scores[among] = np.interp(ranks(values[among]), [normal.cdf(z) for z in grid], grid)
+    return scores
+
+
+def coverage_verdict(covered: float, test_rows: int, calibration_rows: int) -> str:
+    """ "short" or "ample" if the intervals' coverage is clearly off its promise; or else "near"."""
+    variance = LEVEL * (1 - LEVEL) * (1 / test_rows + 1 / calibration_rows)
+    if abs(covered - LEVEL) <= max(NEAR_ENOUGH, 2 * variance**0.5):
+        return "near"
+    return "short" if covered < LEVEL else "ample"

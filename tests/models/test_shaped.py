@@ -6,7 +6,9 @@ import pytest
 from helpers import homes
 
 from analysis import InputError, Settings, predict, run_study
-from analysis.features.parts import Axis, Part
+from analysis.features.parts import Axis, Part, curve
+from analysis.features.dataset import prepare
+from analysis.models.shaping.workbench import Workbench
 from analysis.files.saved_model import load_pricer
 
 RANDOM = np.random.default_rng
@@ -136,3 +138,19 @@ def test_many_levels_are_never_one_hot_encoded():
         town=[f"t{'x' * (n % 30)}{'y' * (n % 600 // 30)}" for n in range(6000)]
     )
     assert len(study_of(frame).schema.terms) <= 43
+
+
+def test_twin_columns_and_wild_rows_do_not_send_a_grid_flying():
+    random = RANDOM(0)
+    x = random.uniform(3, 9, 4000)
+    noise = random.normal(0, 0.05, 4000) + random.exponential(1, 4000) * (random.random(4000) < 0.05)
+    frame = pd.DataFrame({"x": x, "y": x + random.normal(0, 0.02, 4000), "price": np.sin(x) + noise})
+    sample = prepare(Settings(frame)).train
+    bench = Workbench(sample, sample.y, np.ones(len(sample)))
+    bench.blocks.append(bench.block([curve(n, np.sort(sample.inputs[n]), 7) for n in "xy"]))
+    bench.sweep(3)
+    bench.cap = 0.01  # the tamed residuals no longer add up to zero
+    before = np.abs(bench.residual).mean()
+    for _ in range(10):
+        bench.refit(bench.blocks[0], bench.noise)
+    assert np.abs(bench.residual).mean() < 1.05 * before

@@ -13,7 +13,7 @@ from analysis.models.experiments import EXPERIMENTS
 from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
 from analysis.paper.text import number
 from analysis.paper.wording import Wording
-from analysis.results.findings import headlines
+from analysis.results.tutorial.findings import headlines
 
 
 def table(price, rows=600, columns=3):

@@ -6,7 +6,7 @@ import pytest
 from helpers import homes
 
 from analysis import Settings, predict, run_study
-from analysis.results.findings.drivers import contrasts, weakest
+from analysis.results.tutorial.drivers import contrasts, weakest
 
 
 def shuffled_moves(study, frame):

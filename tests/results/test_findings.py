@@ -1,7 +1,7 @@
 import pytest
 
-from analysis.results.findings.logarithm import overall_verdict
-from analysis.results.findings.saved import coverage_verdict
+from analysis.results.tutorial.logarithm import overall_verdict
+from analysis.results.uncertainty import coverage_verdict
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from helpers import ROOT, homes
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
-from analysis.results.recipe import broadcast_accuracy
+from analysis.results.tutorial.recipe import broadcast_accuracy
 
 
 @pytest.fixture(scope="module")

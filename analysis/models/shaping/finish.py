@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.descent import iterate
-from analysis.core.link import exponential
+from analysis.core.link import LARGEST_POWER
 from analysis.core.rules import quasi_newton
 from analysis.models.shaping.workbench import Workbench
 
@@ -33,7 +33,8 @@ def poisson(y: Array, row_weights: Array, bench: Workbench) -> Loss:
     logs = np.log(np.where(y > 0, y, 1))
 
     def loss(sums: Array) -> tuple[float, float, Array]:
-        means = exponential(sums)
+        sums = np.minimum(sums, LARGEST_POWER)
+        means = np.exp(sums)
         factor = float(y @ weights / (means @ weights))  # the predictions total the prices
         deviance = 2 * float(weights * y @ (logs - sums - np.log(factor)))
         return float(np.log(factor)), deviance, weights * (y - factor * means)

@@ -67,7 +67,7 @@ class Shaped:
         excess = bench.residual - bench.tamed
         if not self.on_log:
             return descend(bench, squared_error(bench.target - excess, bench), STEPS)
-        prices = bench.sample.y * exponential(-excess)
+        prices = np.minimum(bench.sample.y * exponential(-excess), bench.sample.y.max())
         fitted = np.clip(bench.target - bench.residual, bench.target.min(), bench.target.max())
         weights = np.exp(-fitted) if self.in_percent else np.ones(len(prices))
         return descend(bench, poisson(prices, weights, bench), STEPS)

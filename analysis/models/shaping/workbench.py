@@ -40,6 +40,13 @@ class Workbench:
         """The residual, with its wildest values held to the cap."""
         return self.residual.clip(-self.cap, self.cap)
 
+    @property
+    def pull(self) -> Array:
+        """Each row's pull on a block. The pulls add up to zero, as a block's curvature leaves out
+        the intercept's part: any other sum would send a nearly flat direction flying."""
+        tamed = self.tamed
+        return np.asarray((tamed - tamed @ self.row_weights / self.rows) * self.row_weights)
+
     def measure_cap(self) -> None:
         self.cap = CAP * float(np.abs(self.residual).mean())
         level = float(self.tamed @ self.row_weights) / self.rows
@@ -88,7 +95,7 @@ class Workbench:
         block.amounts = amounts
 
     def refit(self, block: Block, noise: float) -> None:
-        self.move(block, block.best_amounts(self.tamed * self.row_weights, noise))
+        self.move(block, block.best_amounts(self.pull, noise))
 
     def sweep(self, times: int = 1) -> None:
         """Tune and refit each block in turn, with the others held."""
@@ -100,7 +107,7 @@ class Workbench:
 
     def offer(self, block: Block, least_evidence: float) -> bool:
         """Add a block, if the residual bears it out."""
-        amounts = block.best_amounts(self.tamed * self.row_weights, self.noise)
+        amounts = block.best_amounts(self.pull, self.noise)
         if block.evidence > least_evidence:
             self.blocks.append(block)
             self.move(block, amounts)

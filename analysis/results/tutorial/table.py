@@ -8,7 +8,6 @@ from analysis.core.arrays import Array
 from analysis.core.scores import explained_by_bins
 from analysis.features.encoding import Category
 from analysis.reading.columns import Column
-from analysis.results.effects import CURVES
 from analysis.results.study import Study
 
 HUES = 6  # the most levels that colours can tell apart
@@ -19,14 +18,10 @@ SHARED = 0.1  # of a test file's rows; a few may be in the training file by chan
 class TableFindings:
     rows: int
     has_dates: bool
-    has_levels: bool
     test_rows_were_trained_on: bool
     judged: bool  # there are test rows enough for verdicts
     rows_left_out: bool
     columns_left_out: list[Column]
-    capped_share: float | None  # of the prices, if so many are the highest that it looks like a cap
-    draws_curves: bool  # in the brief
-    draws_levels: bool
     sampled: bool  # the paper's own code works on some of the rows
     numbers: list[str]  # the one or two that go most closely with the target
     category: str | None  # likewise
@@ -36,28 +31,17 @@ class TableFindings:
         roles = {column.role for column in study.schema.columns}
         sample, (numbers, categories) = study.sample, _leading(study)
         few_levels = [name for name in categories if study.sample.train.inputs[name].max() < HUES]
-        kinds = {effect.kind for effect in study.brief.effects}
         return cls(
             rows=study.train_rows + study.test_rows,
             has_dates="date" in roles,
-            has_levels="categorical" in roles,
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
             rows_left_out=bool(study.schema.source.left_out),
             columns_left_out=[one for one in study.schema.columns if one.role == "dropped"],
-            capped_share=_capped_share(study.target.sample),
-            draws_curves=bool(kinds & set(CURVES)),
-            draws_levels=bool(kinds - set(CURVES)),
             sampled=len(sample.train) + len(sample.test) < study.train_rows + study.test_rows,
             numbers=numbers[:2],
             category=next(iter(few_levels if numbers else categories), None),
         )
-
-
-def _capped_share(prices: Array) -> float | None:
-    *others, highest = np.unique(prices, return_counts=True)[1].tolist()
-    capped = len(others) > 50 and highest > max(3 * max(others), len(prices) / 100, 10)
-    return float(highest / len(prices)) if capped else None
 
 
 def _leading(study: Study) -> tuple[list[str], list[str]]:

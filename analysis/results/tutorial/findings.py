@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from analysis.results.findings.descent import Explosion, Race, WarmUp, cure
-from analysis.results.findings.drivers import Contrast, contrasts, weakest
-from analysis.results.findings.logarithm import Logarithm
-from analysis.results.findings.saved import Saved
-from analysis.results.findings.table import TableFindings
-from analysis.results.segments import Segment
+from analysis.results.tutorial.descent import Explosion, Race, WarmUp, cure
+from analysis.results.tutorial.logarithm import Logarithm
+from analysis.results.tutorial.table import TableFindings
+from analysis.results.uncertainty import coverage_verdict
 from analysis.results.study import Study
 
 
@@ -21,9 +19,7 @@ class Findings:
     cure: str
     rescaling_harms: bool
     log: Logarithm
-    saved: Saved
-    contrasts: list[Contrast]
-    weakest: list[Segment]
+    coverage: str | None
 
     @cached_property
     def race(self) -> Race:
@@ -39,9 +35,7 @@ class Findings:
             cure(study, explosion.rate),
             study.spectra["rescaled"].limit < study.spectra["none"].limit,
             Logarithm.of(study),
-            Saved.of(study),
-            contrasts(study),
-            weakest(study),
+            None if study.coverage is None else coverage_verdict(study.coverage, study.test_rows, study.held_out_rows),
         )
 
 
@@ -66,8 +60,8 @@ def headlines(study: Study) -> dict[str, Any]:
         "log_link_rmse": study.verdict("log_link", "log", "rmse"),
         "log_grouped_rmse": study.verdict("log_grouped", "log", "rmse"),
         "shaped_rmse": study.verdict("shaped", "scaled", "rmse"),
-        "beats_mean": found.saved.beats_mean,
-        "coverage": found.saved.coverage,
+        "beats_mean": study.brief.beats_mean,
+        "coverage": found.coverage,
         "weights_determined": not study.schema.underdetermined,
         "leak": bool(study.schema.screening.leaks),
     }

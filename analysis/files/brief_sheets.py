@@ -1,0 +1,69 @@
+"""The sheets of brief.xlsx. The workbook is the user's own, so it holds every level and cell."""
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.features.dataset import Dataset
+from analysis.models.pricing import make_way
+from analysis.paper.brief_tables import reason
+from analysis.results.brief.oddities import percent_gaps, reasons
+from analysis.results.predictions import Honest
+from analysis.results.study import Study
+
+EACH_WAY = 10_000  # rows of a long table; more would make the workbook slow to write and to open
+
+
+def brief_sheets(study: Study, data: Dataset, honest: Honest) -> dict[str, pa.Table]:
+    return {"Worth": _worth(study), "Index": _index(study), "Rows": _rows(study, data, honest)}
+
+
+def _worth(study: Study) -> pa.Table:
+    lines, driver = study.brief.worth, {one.column: one for one in study.brief.drivers}
+    return pa.table(
+        {
+            "column": [one.column for one in lines],
+            "from": [f"{one.start:.12g}" if one.kind == "number" else one.start for one in lines],
+            "to": [f"{one.end:.12g}" if one.kind == "number" else one.end for one in lines],
+            "amount": [one.amount for one in lines],
+            "percent": [one.percent for one in lines],
+            "margin (95%)": [one.margin for one in lines],
+            "rows": [one.rows for one in lines],
+            "clear effect": ["yes" if driver[one.column].clear else "no" for one in lines],
+            "goes with": [", ".join(driver[one.column].carries) for one in lines],
+        }
+    )
+
+
+def _index(study: Study) -> pa.Table:
+    periods = study.brief.index.periods if study.brief.index else []
+    return pa.table(
+        {
+            "period": [one.period for one in periods],
+            "like-for-like index": [one.level for one in periods],
+            "margin (95%)": [one.margin for one in periods],
+            "median price": [one.median for one in periods],
+            "rows": [one.rows for one in periods],
+        }
+    )
+
+
+def _rows(study: Study, data: Dataset, honest: Honest) -> pa.Table:
+    sample, sheet = data.whole.sample, data.table.sheet
+    gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
+    if len(at) > 2 * EACH_WAY:
+        order = np.argpartition(np.nan_to_num(gaps), [EACH_WAY, -EACH_WAY])
+        at = np.sort(np.append(order[:EACH_WAY], order[-EACH_WAY:]))
+    why = reasons(data, study.pricer, study.brief.drivers, at)
+    added = {
+        "spreadsheet row": sheet.numbering(sample.rows[at]),
+        "honest price": honest.prices[at],
+        "lower": honest.lower[at],
+        "upper": honest.upper[at],
+        "gap (%)": gaps[at],
+        "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
+    }
+    cells = sheet.cells.take(sample.rows[at] - 1)
+    number, *others = (pa.array(own, from_pandas=True) for own in added.values())
+    names = list(added)
+    own_names = make_way(cells.column_names, names)
+    return pa.table([number, *cells.columns, *others], [names[0], *own_names, *names[1:]])

@@ -1,0 +1,1 @@
+"""What the brief says about the saved model. Start with briefing.py."""

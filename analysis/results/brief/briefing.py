@@ -1,0 +1,170 @@
+"""All that the brief says about the saved model."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices
+from analysis.core.scores import finite, relative_misses
+from analysis.features.carrying import coordinates
+from analysis.features.dataset import Dataset
+from analysis.models.final import Final
+from analysis.reading.levels import FEWEST_IN_LEVEL
+from analysis.results.brief.drivers import ROWS, Driver, added_by, find_drivers
+from analysis.results.brief.index import PriceIndex, find_index
+from analysis.results.brief.oddities import Oddity, find_oddities
+from analysis.results.brief.segments import BIASED, Accuracy, Segment, find_segments
+from analysis.results.brief.worth import Valuer, Worth
+from analysis.results.predictions import Honest
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, independent_units
+
+EXACT = 1e-6  # of the error of quoting the mean; a smaller error is only rounding
+LEADING, RARE_AND_LARGE = 8, 4  # drivers in the table of worth: as many as fit on a page
+MOST_LINES, EACH_END = 30, 3  # of that table; and the dearest and cheapest levels of a driver
+# A highest price looks like a cap if this many rows have it, this share of them, and this many
+# times as many as have any other price.
+CAPPED_ROWS, CAPPED_SHARE, CAPPED_TIMES = 10, 0.01, 3
+MANY_PRICES = 50  # with fewer different prices, a common one is just a line of a price list
+
+
+@dataclass(frozen=True)
+class PlaceMap:
+    driver: str
+    north: Array
+    east: Array
+    added: Array  # against the average row: in percent if the model multiplies, or an amount
+
+
+@dataclass(frozen=True)
+class Briefing:
+    accuracy: Accuracy  # on the test rows, as are the next six
+    of_the_mean: Accuracy
+    median_error: float
+    median_share: float | None  # of each row's own price
+    median_width: float | None  # of the intervals
+    bias_is: str | None  # "high" or "low", by more than chance and by enough to matter
+    beats_mean: bool
+    cap: tuple[float, float] | None  # a highest price that many rows have, and their share
+    drivers: list[Driver]
+    worth: list[Worth]
+    place_map: PlaceMap | None
+    index: PriceIndex | None
+    segments: list[Segment]
+    bargains: list[Oddity]
+    dear_rows: list[Oddity]
+
+    @classmethod
+    def of(
+        cls, data: Dataset, final: Final, honest: Honest, test: dict[str, Array]
+    ) -> "Briefing":
+        y, priced = data.test.y, Honest(test["best"], test["lower"], test["upper"])
+        drivers, cap = find_drivers(final, data.whole.sample), _cap(data.table.y)
+        valuer = Valuer.of(data, final, drivers)
+        feature_of = {feature.name: feature for feature in data.schema.features}
+        ranked = [feature_of[one.column] for one in drivers if one.column in feature_of]
+        place = coordinates(data.whole.features) or ()
+        units = independent_units(data.test, data.settings.split == "ordered")
+        errors, accuracy = np.abs(priced.prices - y), Accuracy.of(y, priced)
+        bargains, dear_rows = find_oddities(data, final, honest, drivers, cap and cap[0])
+        return cls(
+            accuracy=accuracy,
+            of_the_mean=Accuracy.of(y, priced._replace(prices=test["baseline"])),
+            median_error=float(np.median(errors)),
+            median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
+            median_width=finite(np.median(priced.upper - priced.lower)),
+            bias_is=_clear_bias(priced.prices - y, accuracy, units),
+            beats_mean=final.pricer.experiment != "baseline" and _beats_mean(y, priced.prices, test["baseline"], units),
+            cap=cap,
+            drivers=drivers,
+            worth=valuer.everything(drivers),
+            place_map=_place_map(valuer, drivers),
+            index=find_index(valuer, drivers),
+            segments=find_segments(
+                data.test, priced, [one for one in ranked if one.name not in place], units
+            ),
+            bargains=bargains,
+            dear_rows=dear_rows,
+        )
+
+    @property
+    def is_exact(self) -> bool:
+        return (self.accuracy.mae or 0) < EXACT * (self.of_the_mean.mae or 0)
+
+    @property
+    def clear(self) -> list[Driver]:
+        return [driver for driver in self.drivers if driver.clear]
+
+    @property
+    def unclear(self) -> list[Driver]:
+        return [driver for driver in self.drivers if not driver.clear]
+
+    @property
+    def weak_groups(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.faults]
+
+    @property
+    def listed(self) -> dict[str, list[Worth]]:
+        """The lines that the brief has room for: of the leading drivers, and of rare, large ones."""
+        lines = defaultdict(list)
+        for one in self.worth:
+            if one.rows is None or one.rows >= FEWEST_IN_LEVEL:  # a rare level may be a name
+                lines[one.column].append(one)
+        names = [driver.column for driver in self.clear if lines[driver.column]]
+
+        def surest_size(name: str) -> float:
+            return max(abs(one.amount) - one.margin for one in lines[name])
+
+        large = sorted(names[LEADING:], key=surest_size, reverse=True)[:RARE_AND_LARGE]
+        names = [name for name in names if name in names[:LEADING] or name in large]
+        for each_end in range(EACH_END, 0, -1):
+            listed = {name: _ends(lines[name], each_end) for name in names}
+            if sum(map(len, listed.values())) <= MOST_LINES:
+                break
+        return listed
+
+
+def _ends(lines: list[Worth], each_end: int) -> list[Worth]:
+    """Any step in a number; then the dearest and the cheapest levels."""
+    levels = sorted((one for one in lines if one.kind != "number"), key=lambda one: -one.amount)
+    if len(levels) > 2 * each_end:
+        levels = levels[:each_end] + levels[-each_end:]
+    return [one for one in lines if one.kind == "number"] + levels
+
+
+def _cap(prices: Array) -> tuple[float, float] | None:
+    *others, highest = np.unique(prices, return_counts=True)[1].tolist()
+    least = max(CAPPED_ROWS, CAPPED_SHARE * len(prices), CAPPED_TIMES * max(others, default=0))
+    capped = len(others) > MANY_PRICES and highest > least
+    return (float(prices.max()), highest / len(prices)) if capped else None
+
+
+def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None:
+    if units.max() + 1 < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
+        return None
+    if clearly_positive(errors, units):
+        return "high"
+    return "low" if clearly_positive(-errors, units) else None
+
+
+def _beats_mean(y: Array, prices: Array, mean: Array, units: Indices) -> bool:
+    """By a gain in money or in proportion. One large row can hide the first, but not the second."""
+    gains = np.abs(mean - y) - np.abs(prices - y)
+    if units.max() + 1 < FEWEST_UNITS or gains.mean() <= 0:
+        return False
+    in_proportion = relative_misses(y, mean) - relative_misses(y, prices)
+    return clearly_positive(gains, units) or clearly_positive(in_proportion, units)
+
+
+def _place_map(valuer: Valuer, drivers: list[Driver]) -> PlaceMap | None:
+    place, formula = coordinates(valuer.data.whole.features), valuer.final.pricer.formula
+    driver = next((one for one in drivers if place and set(place) <= set(one.columns)), None)
+    if not (place and driver and driver.clear):
+        return None
+    added = added_by(formula, driver.columns, valuer.sample[:ROWS].inputs)
+    north, east = (np.asarray(valuer.data.table.values[name])[valuer.at[:ROWS]] for name in place)
+    # A blank, or a wild value that the model held to its range, has no place on the map.
+    shown = north == valuer.sample.inputs[place[0]][:ROWS]
+    shown &= east == valuer.sample.inputs[place[1]][:ROWS]
+    added = 100 * np.expm1(added.clip(max=50)) if formula.multiplies else added
+    return PlaceMap(driver.column, north[shown], east[shown], added[shown])

@@ -1,0 +1,1 @@
+"""What the paper says about a study. Start with findings.py."""
