@@ -29,7 +29,7 @@ def blocks(X: Rows) -> Iterator[slice]:
 
 def times(X: Rows, weights: Array) -> Array:
     """X @ weights, a block at a time."""
-    return np.concatenate([X[rows] @ weights for rows in blocks(X)])
+    return np.concatenate([np.zeros(0), *(X[rows] @ weights for rows in blocks(X))])
 
 
 def as_numbers(values: ArrayLike, name: str) -> Array:

@@ -92,7 +92,9 @@ def _fixes_number(levels: Indices, x: Array) -> bool:
 def _fixes_level(levels: Indices, others: Indices) -> bool:
     """Whether two rows of one level differ in `others` far less often than any two rows do."""
     _, pair, alike = np.unique(
-        levels.astype(np.int64) * (others.max() + 1) + others, return_inverse=True, return_counts=True
+        levels.astype(np.int64) * (others.max() + 1) + others,
+        return_inverse=True,
+        return_counts=True,
     )
     mates = np.bincount(levels)[levels] - 1
     differ = 1 - (alike[pair] - 1)[mates > 0] / mates[mates > 0]

@@ -1,26 +1,25 @@
 """From settings to training and test rows, ready for descent."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from analysis import limits
-from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
+from analysis.features.carrying import Carried, find_carried
 from analysis.features.column_notes import annotate_columns
 from analysis.features.division import Screening, Side, divide
 from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
 from analysis.features.first_rows import first_rows
-from analysis.features.items import Keys, priced_keys, row_keys
-from analysis.features.carrying import Carried, find_carried
+from analysis.features.items import priced_keys, row_keys
 from analysis.features.redundancy import explained_by, independent
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+from analysis.reading.numbering import Numbering
 from analysis.reading.table import Source, Table
 from analysis.settings import Settings
 

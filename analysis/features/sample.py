@@ -29,7 +29,7 @@ class Sample:
         return self if len(self) <= rows else self[spread_over(len(self), rows)]
 
     def items(self, most: int) -> Indices:
-        """The positions of one row of each item, for up to so many items. A repeat is no evidence."""
+        """The position of one row of each item, for up to so many items."""
         some = spread_over(len(self), 10 * most)
         first = np.sort(some[np.unique(self.places[some], return_index=True)[1]])
         return first[spread_over(len(first), most)]

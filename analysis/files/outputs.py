@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
-from analysis.results.tutorial.findings import headlines
-from analysis.results.predictions import Predictions
 from analysis.results.brief.segments import Segment
 from analysis.results.brief.worth import Worth
+from analysis.results.predictions import Predictions
 from analysis.results.study import Study
+from analysis.results.tutorial.findings import headlines
 
 FORMAT = 1
 
@@ -67,7 +67,12 @@ def results(study: Study) -> dict[str, Any]:
         },
         "leaks": screening["leaks"],
         "drivers": [
-            {"column": one.column, "importance": one.importance, "with": one.carries, "clear": one.clear}
+            {
+                "column": one.column,
+                "importance": one.importance,
+                "with": one.carries,
+                "clear": one.clear,
+            }
             for one in study.brief.drivers
         ],
         "worth": list(map(_worth, study.brief.worth)),

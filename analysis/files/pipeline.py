@@ -17,10 +17,10 @@ from analysis.files import quarto
 from analysis.files.brief_sheets import brief_sheets
 from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
-from analysis.files.workbook_out import save_workbook
 from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
+from analysis.files.workbook_out import save_workbook
 from analysis.paper.listing import FEATURES, is_bundled
 from analysis.paper.notebook import readable
 from analysis.paper.stage import Stage

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset
 from analysis.features.items import keys_of_numbers, row_keys
-from analysis.models.pricer import Pricer
-from analysis.reading.table import Table
 from analysis.files.archive import run_files, table_of
 from analysis.files.ownership import PREVIOUS, ROWS, at_rest, our_files
 from analysis.files.saved_model import load_pricer
+from analysis.models.pricer import Pricer
+from analysis.reading.table import Table
 from analysis.results.brief.changes import Earlier
 
 _ROW = np.dtype([("key", "<u8"), ("price", "<f8"), ("keyed_by_price", "?")])

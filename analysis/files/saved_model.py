@@ -70,7 +70,9 @@ class _Format3(_Format2):
 
 def _from_format_2(old: _Format2) -> _Format3:
     """Past its reach it went back to the edge's price, and it gave an unseen level no stand-in."""
-    return _Format3.model_construct(**dict(old), falls_back=True, stand_ins=[], carried={}, usual={})
+    return _Format3.model_construct(
+        **dict(old), falls_back=True, stand_ins=[], carried={}, usual={}
+    )
 
 
 def _from_format_1(old: _Format1) -> _Format2:
@@ -139,6 +141,15 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
         saved.falls_back,
         saved.stand_ins,
     )
-    pricer = Pricer(saved.experiment, saved.target, saved.columns, formula, guards, saved.interval, saved.carried, saved.usual)
+    pricer = Pricer(
+        saved.experiment,
+        saved.target,
+        saved.columns,
+        formula,
+        guards,
+        saved.interval,
+        saved.carried,
+        saved.usual,
+    )
     check(pricer)
     return pricer

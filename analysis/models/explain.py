@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.features.encoding import Feature
 from analysis.features.terms import Inputs, of_columns
 from analysis.models.model import Formula
 from analysis.models.pricer import Pricer

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Array, Mask
 from analysis.core.link import exponential
+from analysis.features.carrying import Carried
 from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
@@ -14,7 +15,6 @@ from analysis.features.terms import Inputs, input_key, take
 from analysis.models.intervals import Interval
 from analysis.models.model import Beyond, Formula, Guards, Model
 from analysis.models.unseen import StandIn
-from analysis.features.carrying import Carried
 from analysis.models.usual import Usual
 from analysis.reading.columns import Column
 from analysis.reading.table import Table

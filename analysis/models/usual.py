@@ -24,7 +24,9 @@ def usual_inputs(features: list[Feature], usual: Usual) -> Inputs:
         inputs |= feature.usual()
         for key, value in zip(_keys(feature), usual.get(feature.name, []), strict=False):
             if key in inputs:
-                inputs[key] = np.array([value], dtype=float if isinstance(feature, Quantity) else int)
+                inputs[key] = np.array(
+                    [value], dtype=float if isinstance(feature, Quantity) else int
+                )
     return inputs
 
 

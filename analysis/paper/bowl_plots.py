@@ -14,8 +14,8 @@ from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom
 from analysis.paper.canvas import GREY, INK, NARROW, colour, hues, legend_below, log_scale, panel
 from analysis.paper.text import number
-from analysis.results.tutorial.descent import Race
 from analysis.results.study import Study
+from analysis.results.tutorial.descent import Race
 
 BLUE, RED, GREEN = hues(3)
 

@@ -34,7 +34,14 @@ def _place_map(study: Study) -> list[Axes]:
     norm = TwoSlopeNorm(0, min(low, -1e-9), max(high, 1e-9))
     size = float(np.clip(6000 / len(found.added), 2, 14))
     dots = axes.scatter(
-        found.east, found.north, size, found.added, cmap="coolwarm", norm=norm, lw=0, rasterized=True
+        found.east,
+        found.north,
+        size,
+        found.added,
+        cmap="coolwarm",
+        norm=norm,
+        lw=0,
+        rasterized=True,
     )
     # A degree of longitude is shorter than one of latitude, away from the equator.
     axes.set_aspect(1 / max(np.cos(np.radians(found.north.mean())), 0.1), adjustable="datalim")
@@ -51,7 +58,10 @@ def index(study: Study) -> list[Axes]:
         return []
     names = [one.period for one in found.periods]
     levels, margins = np.array([(one.level, one.margin) for one in found.periods]).T
-    axes, at = panel(f"Prices by {found.column}", "", f"{names[0]} = 100", 1.5 * WIDTH), range(len(names))
+    axes, at = (
+        panel(f"Prices by {found.column}", "", f"{names[0]} = 100", 1.5 * WIDTH),
+        range(len(names)),
+    )
     axes.axhline(100, color=GREY, lw=0.6)
     axes.fill_between(at, levels - margins, levels + margins, color=BLUE, alpha=0.2, lw=0)
     axes.plot(at, levels, "o-", ms=3, color=BLUE, label="like for like")

@@ -43,8 +43,15 @@ def worth(study: Study) -> str | None:
     for column, lines in study.brief.listed.items():
         for position, one in enumerate(lines):
             mark = "†" * bool(one.depends_on)
-            margin = "± " + amount(float(f"{one.margin:.2g}") * (not study.brief.is_exact), study.unit)
-            cells = _change(one, study) + mark, _money(one.amount, study), margin, _percent(one.percent)
+            margin = "± " + amount(
+                float(f"{one.margin:.2g}") * (not study.brief.is_exact), study.unit
+            )
+            cells = (
+                _change(one, study) + mark,
+                _money(one.amount, study),
+                margin,
+                _percent(one.percent),
+            )
             rows.append(["" if position else f"**{escape(column)}**", *map(escape, cells)])
     headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}
     return pipe_table(headings, rows) if rows else None
@@ -61,7 +68,8 @@ def group(segment: Segment, study: Study) -> str:
         low, high = map(as_date, ends)
     else:
         low, high = (as_typed(float(f"{end:.5g}")) for end in ends)
-    return f"{segment.column or 'priced at'}{':' * bool(segment.column)} {low if low == high else f'{low} to {high}'}"
+    span = low if low == high else f"{low} to {high}"
+    return f"{segment.column}: {span}" if segment.column else f"priced at {span}"
 
 
 def segments(study: Study) -> str | None:
@@ -70,7 +78,9 @@ def segments(study: Study) -> str | None:
     for one in (one for one in study.brief.segments if one.column is None or one.faults):
         own, name = one.accuracy, escape(group(one, study))
         cells = number(own.rows), amount(own.mae, study.unit), share(own.share), _percent(own.bias)
-        rows.append([f"**{name}**" if one.faults else name, *map(escape, cells), share(own.coverage)])
+        rows.append(
+            [f"**{name}**" if one.faults else name, *map(escape, cells), share(own.coverage)]
+        )
     headings = {"Test rows": 42, "Rows": -8, "Average miss": -15, "As a share": -12, "Bias": -10}
     return pipe_table(headings | {"In range": -10}, rows) if rows else None
 

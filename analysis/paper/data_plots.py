@@ -9,9 +9,9 @@ from analysis.core.arrays import Array
 from analysis.features.encoding import Category
 from analysis.paper.canvas import INK, colour, hues, legend_below, panel, rows_panel, target_label
 from analysis.paper.text import number
-from analysis.results.tutorial.table import TableFindings
-from analysis.results.tutorial.group import PLOTTED_ROWS
 from analysis.results.study import Study
+from analysis.results.tutorial.group import PLOTTED_ROWS
+from analysis.results.tutorial.table import TableFindings
 
 LEVEL_ROWS = 10  # the most levels that get a row of a panel each
 CROWDED = 300  # dots; more than this are drawn small and faint

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from analysis.models.experiments import on_the_table
 from analysis.paper.canvas import colour, legend_below, log_scale, panel
 from analysis.paper.text import number
-from analysis.results.tutorial.descent import Explosion
 from analysis.results.study import Study
+from analysis.results.tutorial.descent import Explosion
 
 ROUNDING = 1e-12  # of the first loss; a smaller one is only rounding error
 FIRST_EPOCHS = 20  # enough to show which way a run is going

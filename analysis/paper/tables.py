@@ -13,8 +13,8 @@ from analysis.models.experiments import EXPERIMENTS
 from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
-from analysis.results.tutorial.descent import Explosion
 from analysis.results.study import Study
+from analysis.results.tutorial.descent import Explosion
 from analysis.results.tutorial.weights import Weight
 
 LISTED_COLUMNS = 20

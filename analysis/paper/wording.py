@@ -14,8 +14,8 @@ from analysis.models import intervals
 from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
-from analysis.results.tutorial.findings import Findings
 from analysis.results.study import Study
+from analysis.results.tutorial.findings import Findings
 from analysis.settings import BUNDLED_TABLE, PROJECT
 
 _SHARED = "phrases.md"  # its passages can be used in every other file
@@ -71,7 +71,7 @@ class Wording:
         return environment
 
 
-def _filters(study: Study) -> dict[str, Callable[..., str]]:
+def _filters(study: Study) -> dict[str, Any]:
     """The ways in which a passage can write a value."""
     amount = partial(text.amount, unit=study.unit)
     plain: tuple[Callable[..., str], ...] = (

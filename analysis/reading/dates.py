@@ -115,7 +115,9 @@ def calendar(years: Array) -> dict[str, Indices]:
 
 
 def as_moments(years: Array) -> NDArray[np.datetime64]:
-    return np.round((years - _EPOCH_YEAR) * _SECONDS_A_YEAR).astype(np.int64).astype("datetime64[s]")
+    return (
+        np.round((years - _EPOCH_YEAR) * _SECONDS_A_YEAR).astype(np.int64).astype("datetime64[s]")
+    )
 
 
 def as_date(years: float) -> str:

@@ -24,13 +24,13 @@ from analysis.models.trained import Trained
 from analysis.models.training import Contest, hold_contest
 from analysis.results.brief.briefing import Briefing
 from analysis.results.brief.changes import Changes
+from analysis.results.predictions import Predictions
 from analysis.results.tutorial.deciding import Deciding, find_deciding
 from analysis.results.tutorial.group import Group, find_group
-from analysis.results.predictions import Predictions
 from analysis.results.tutorial.recipe import Recipe, replay
 from analysis.results.tutorial.target import Target
-from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
 from analysis.results.tutorial.weights import Weight, by_need, ranked_weights
+from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
 from analysis.settings import Settings
 
 if TYPE_CHECKING:

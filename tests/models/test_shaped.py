@@ -6,10 +6,10 @@ import pytest
 from helpers import homes
 
 from analysis import InputError, Settings, predict, run_study
-from analysis.features.parts import Axis, Part, curve
 from analysis.features.dataset import prepare
-from analysis.models.shaping.workbench import Workbench
+from analysis.features.parts import Axis, Part, curve
 from analysis.files.saved_model import load_pricer
+from analysis.models.shaping.workbench import Workbench
 
 RANDOM = np.random.default_rng
 
@@ -143,8 +143,12 @@ def test_many_levels_are_never_one_hot_encoded():
 def test_twin_columns_and_wild_rows_do_not_send_a_grid_flying():
     random = RANDOM(0)
     x = random.uniform(3, 9, 4000)
-    noise = random.normal(0, 0.05, 4000) + random.exponential(1, 4000) * (random.random(4000) < 0.05)
-    frame = pd.DataFrame({"x": x, "y": x + random.normal(0, 0.02, 4000), "price": np.sin(x) + noise})
+    noise = random.normal(0, 0.05, 4000) + random.exponential(1, 4000) * (
+        random.random(4000) < 0.05
+    )
+    frame = pd.DataFrame(
+        {"x": x, "y": x + random.normal(0, 0.02, 4000), "price": np.sin(x) + noise}
+    )
     sample = prepare(Settings(frame)).train
     bench = Workbench(sample, sample.y, np.ones(len(sample)))
     bench.blocks.append(bench.block([curve(n, np.sort(sample.inputs[n]), 7) for n in "xy"]))

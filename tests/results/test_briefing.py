@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.results.tutorial.drivers import contrasts, weakest
 from helpers import homes
 
 from analysis import Settings, predict, run_study
-from analysis.results.tutorial.drivers import contrasts, weakest
 
 
 def shuffled_moves(study, frame):

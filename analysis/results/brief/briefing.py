@@ -55,9 +55,7 @@ class Briefing:
     dear_rows: list[Oddity]
 
     @classmethod
-    def of(
-        cls, data: Dataset, final: Final, honest: Honest, test: dict[str, Array]
-    ) -> "Briefing":
+    def of(cls, data: Dataset, final: Final, honest: Honest, test: dict[str, Array]) -> "Briefing":
         y, priced = data.test.y, Honest(test["best"], test["lower"], test["upper"])
         drivers, cap = find_drivers(final, data.whole.sample), _cap(data.table.y)
         valuer = Valuer.of(data, final, drivers)
@@ -74,7 +72,8 @@ class Briefing:
             median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
             median_width=finite(np.median(priced.upper - priced.lower)),
             bias_is=_clear_bias(priced.prices - y, accuracy, units),
-            beats_mean=final.pricer.experiment != "baseline" and _beats_mean(y, priced.prices, test["baseline"], units),
+            beats_mean=final.pricer.experiment != "baseline"
+            and _beats_mean(y, priced.prices, test["baseline"], units),
             cap=cap,
             drivers=drivers,
             worth=valuer.everything(drivers),
@@ -105,7 +104,7 @@ class Briefing:
 
     @property
     def listed(self) -> dict[str, list[Worth]]:
-        """The lines that the brief has room for: of the leading drivers, and of rare, large ones."""
+        """The lines that the brief has room for: of the leading drivers, and of large ones."""
         lines = defaultdict(list)
         for one in self.worth:
             if one.rows is None or one.rows >= FEWEST_IN_LEVEL:  # a rare level may be a name

@@ -176,7 +176,8 @@ class _Judged:
         widths = np.nan_to_num(self.earlier.upper - self.earlier.lower)
         errors = (self.y - self.earlier.prices) / np.maximum(widths, widths.mean() / 100 or 1.0)
         groups = [one for one in groups if (one[2] & pool & self.changed).sum() >= FEWEST_IN_LEVEL]
-        bar, found = NormalDist().inv_cdf(1 - OF_GROUPS / 2 / max(len(groups), 1)), []
+        bar = NormalDist().inv_cdf(1 - OF_GROUPS / 2 / max(len(groups), 1))
+        found: list[tuple[str, str, Mask]] = []
         rest = self.changed.copy()
         while groups and len(found) < MOST_GROUPS:
             scores = [normal_scores(errors, pool & among) for among in (self.changed, pool)]
@@ -201,7 +202,11 @@ class _Judged:
 
     def _surprise(self, group: Mask, pool: Mask, scores: list[Array]) -> float:
         """How far a group's changed rows are from the rest, in standard errors of their ranks."""
-        inside, outside, score = group & pool & self.changed, ~group & pool & self.changed, scores[0]
+        inside, outside, score = (
+            group & pool & self.changed,
+            ~group & pool & self.changed,
+            scores[0],
+        )
         if outside.sum() < FEWEST_ITEMS and group.mean() < 0.5:  # only this group has changed
             outside, score = ~group & pool, scores[1]
         if inside.sum() < FEWEST_IN_LEVEL or outside.sum() < FEWEST_ITEMS:
@@ -221,20 +226,26 @@ class _Judged:
         tested = 1 + len(y) / earlier.results["data"]["test_rows"]  # `usual` had its own luck
 
         def clearly(values: Array, chance: float, doubt: float) -> bool:
-            return clearly_positive(values.mean() + (values - values.mean()) * doubt**0.5, units, 1 - chance)
+            return clearly_positive(
+                values.mean() + (values - values.mean()) * doubt**0.5, units, 1 - chance
+            )
 
         verdict, use = "holds", "today"
         if units.max() + 1 < FEWEST_ITEMS or accuracy.bias is None:
             verdict = "unknown"
-        elif abs(accuracy.bias) > MATTERS and clearly(np.sign(accuracy.bias) * errors, OF_BIAS, self.doubt):
+        elif abs(accuracy.bias) > MATTERS and clearly(
+            np.sign(accuracy.bias) * errors, OF_BIAS, self.doubt
+        ):
             verdict = "too_high" if accuracy.bias > 0 else "too_low"
         elif has_moves:
             verdict = "uneven"
         elif usual and clearly(np.abs(errors) - NOISIER * usual, OF_SPREAD, tested):
             verdict = "noisier"
-        elif clearly(((y < old.lower) | (y > old.upper)) - NOISIER * (1 - LEVEL), OF_SPREAD, tested):
+        elif clearly(
+            ((y < old.lower) | (y > old.upper)) - NOISIER * (1 - LEVEL), OF_SPREAD, tested
+        ):
             verdict = "uncovered"
-        # The earlier model may have learnt a repriced row, so only added rows can show it to be better.
+        # It may have learnt a repriced row, so only added rows can show it to be better.
         if verdict == "holds" and on == "added":
             worse = np.abs(new.prices - y) - NOISIER * np.abs(errors)
             use = "earlier" if clearly(worse, OF_BIAS, 1) else "today"

@@ -41,15 +41,20 @@ class Corrector:
         errors = np.clip(errors - np.median(errors), -cap, cap)
         squares = honest.clip(-cap, cap) ** 2
 
-        # A small group's own errors say little of its noise, so they are pooled with the intervals'.
+        # A small group's own errors say little of its noise, so the intervals have a say too.
         widths = (final.upper - final.prices)[at]
         if formula.multiplies:
             widths = widths / np.maximum(final.prices[at], sample.y.mean() / 1e6)
         pooled = np.nan_to_num(widths**2) if np.nansum(widths) > 0 else np.ones(len(at))
         pooled *= squares.mean() / pooled.mean()
 
-        rank = {name: place for place, one in enumerate(drivers) if one.clear for name in one.columns}
-        chosen = sorted((one for one in terms if one[0].column in rank), key=lambda one: (rank[one[0].column], one))
+        rank = {
+            name: place for place, one in enumerate(drivers) if one.clear for name in one.columns
+        }
+        chosen = sorted(
+            (one for one in terms if one[0].column in rank),
+            key=lambda one: (rank[one[0].column], one),
+        )
         chosen = chosen[: min(MOST_CONTROLS, len(at) // ROWS_FOR_A_CONTROL)]
         controls = sample.design(chosen)[:]
         controls -= controls.mean(axis=0)

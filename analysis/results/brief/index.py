@@ -50,7 +50,9 @@ class PriceIndex:
 def find_index(valuer: Valuer, drivers: list[Driver]) -> PriceIndex | None:
     """By the date that moves the price most."""
     data = valuer.data
-    dates = {one.name: one for one in data.whole.features if isinstance(one, Quantity) and one.is_date}
+    dates = {
+        one.name: one for one in data.whole.features if isinstance(one, Quantity) and one.is_date
+    }
     name = next((driver.column for driver in drivers if driver.column in dates), None)
     if name is None:
         return None

@@ -88,7 +88,9 @@ def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:
     return np.isin(prices, floors), np.isin(prices, ceilings)
 
 
-def reasons(data: Dataset, pricer: Pricer, drivers: list[Driver], rows: Indices) -> list[list[Reason]]:
+def reasons(
+    data: Dataset, pricer: Pricer, drivers: list[Driver], rows: Indices
+) -> list[list[Reason]]:
     """For some rows of the whole table, the clear drivers that move each one's price most."""
     names = [driver.column for driver in drivers if driver.clear]
     if not (names and len(rows)):
@@ -98,7 +100,11 @@ def reasons(data: Dataset, pricer: Pricer, drivers: list[Driver], rows: Indices)
     leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
     values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
     return [
-        [Reason(names[at], values[at][row], float(amounts[at, row])) for at in own if amounts[at, row]]
+        [
+            Reason(names[at], values[at][row], float(amounts[at, row]))
+            for at in own
+            if amounts[at, row]
+        ]
         for row, own in enumerate(leading.T)
     ]
 

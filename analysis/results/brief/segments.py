@@ -11,8 +11,8 @@ from analysis.core.scores import finite, relative_misses, score
 from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
 from analysis.models.intervals import LEVEL
-from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, normal_scores
 from analysis.results.predictions import Honest
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, normal_scores
 
 BANDS, COLUMNS, MOST_LEVELS = 5, 3, 4  # few groups, so that each has rows enough to judge
 FALSE_ALARMS = 0.04  # the chance of finding any weak group in a model that has none
@@ -57,11 +57,11 @@ def find_segments(
 
     def segment(column: str | None, rows: Mask, x: Array | None, level: str | None) -> Segment:
         low, high = (None, None) if x is None else (float(x[rows].min()), float(x[rows].max()))
-        return Segment(
-            column, level, low, high, Accuracy.of(test.y[rows], priced.take(rows))
-        )
+        return Segment(column, level, low, high, Accuracy.of(test.y[rows], priced.take(rows)))
 
-    found = [(segment(None, rows, priced.prices, None), rows) for rows in _bands(priced.prices, BANDS)]
+    found = [
+        (segment(None, rows, priced.prices, None), rows) for rows in _bands(priced.prices, BANDS)
+    ]
     groupable = [one for one in leading if _has_large_groups(one, test)]
     for feature in groupable[:COLUMNS]:
         x = test.inputs[feature.name]
@@ -145,9 +145,16 @@ class _Judge:
         expected = max(1 - LEVEL, self.missed[outside].mean()) * inside.sum()
         excess = 2 * (np.sqrt(self.missed[inside].sum()) - np.sqrt(expected))
         tests = {
-            "too_high": own.bias > BIASED and above["direction"] > bar and clearly_positive(errors, units),
-            "too_low": own.bias < -BIASED and -above["direction"] > bar and clearly_positive(-errors, units),
-            "uncovered": self.missed[rows].mean() > 1 - LEVEL + UNCOVERED and excess > NormalDist().inv_cdf(1 - self.chance),
-            "noisy": larger and own.share > NEGLIGIBLE and min(above["size"], above["proportion"]) > bar,
+            "too_high": own.bias > BIASED
+            and above["direction"] > bar
+            and clearly_positive(errors, units),
+            "too_low": own.bias < -BIASED
+            and -above["direction"] > bar
+            and clearly_positive(-errors, units),
+            "uncovered": self.missed[rows].mean() > 1 - LEVEL + UNCOVERED
+            and excess > NormalDist().inv_cdf(1 - self.chance),
+            "noisy": larger
+            and own.share > NEGLIGIBLE
+            and min(above["size"], above["proportion"]) > bar,
         }
         return [fault for fault, holds in tests.items() if holds]

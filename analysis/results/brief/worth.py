@@ -151,7 +151,7 @@ class Valuer:
         present = np.bincount(codes[codes >= 0], minlength=len(labels))
         counts = present if counts is None else counts
         first = int(np.argmax(counts * (present > 0))) if first is None else first
-        order = [first, *(code for code in np.flatnonzero(present) if code != first)]
+        order = [first, *(int(code) for code in np.flatnonzero(present) if code != first)]
         if len(order) < 2 or not present[first]:
             return []
         place = np.full(len(labels) + 1, len(order))
@@ -165,7 +165,9 @@ class Valuer:
         )
         values = [labels[code] for code in order]
         found = self._compare(kind, columns, values, settings, corrections, variances)
-        return [replace(one, rows=int(counts[at])) for one, at in zip(found, order[1:], strict=True)]
+        return [
+            replace(one, rows=int(counts[at])) for one, at in zip(found, order[1:], strict=True)
+        ]
 
     def _averaged(self, values: int) -> int:
         """How many rows each of so many values is tried on."""
@@ -191,8 +193,12 @@ class Valuer:
 
         # Where the model has curves or pairs, the folds show more doubt than a straight line does.
         few = min(rows, AVERAGED_IN_A_FOLD)
-        folds = [self._added(one, columns, settings, len(values), few) for one in self.final.fold_models]
-        jackknife = (len(folds) - 1) * np.var([(own - own[0]).mean(axis=1) for own in folds], axis=0)
+        folds = [
+            self._added(one, columns, settings, len(values), few) for one in self.final.fold_models
+        ]
+        jackknife = (len(folds) - 1) * np.var(
+            [(own - own[0]).mean(axis=1) for own in folds], axis=0
+        )
         effects = added - added[0]
         variances = np.maximum(variances, jackknife) + effects.var(axis=1) / rows
         margins = t_quantile((1 + CONFIDENCE) / 2, max(len(self.at) - 2, 9)) * np.sqrt(variances)
@@ -235,7 +241,9 @@ class Valuer:
         own = self.final.pricer.formula.about(*columns)
         inputs = take(of_columns(self.sample.inputs, own.columns), slice(MOST_AVERAGED))
         others = sorted(own.columns - set(columns))
-        return max(others, key=lambda name: own.about(name).weighted_sum(inputs).std(), default=None)
+        return max(
+            others, key=lambda name: own.about(name).weighted_sum(inputs).std(), default=None
+        )
 
 
 def _round_step(x: Array) -> list[float]:

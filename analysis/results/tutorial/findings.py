@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from analysis.results.study import Study
 from analysis.results.tutorial.descent import Explosion, Race, WarmUp, cure
 from analysis.results.tutorial.logarithm import Logarithm
 from analysis.results.tutorial.table import TableFindings
 from analysis.results.uncertainty import coverage_verdict
-from analysis.results.study import Study
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Findings:
             cure(study, explosion.rate),
             study.spectra["rescaled"].limit < study.spectra["none"].limit,
             Logarithm.of(study),
-            None if study.coverage is None else coverage_verdict(study.coverage, study.test_rows, study.held_out_rows),
+            None
+            if study.coverage is None
+            else coverage_verdict(study.coverage, study.test_rows, study.held_out_rows),
         )
 
 

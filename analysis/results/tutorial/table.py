@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array
 from analysis.core.scores import explained_by_bins
 from analysis.features.encoding import Category
 from analysis.reading.columns import Column
