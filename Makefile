@@ -31,6 +31,7 @@ bench: $(PEERS)
 accuracy: $(PEERS)
 	$(RUN) python benchmarks/accuracy.py
 	$(RUN) python benchmarks/verdicts.py
+	$(RUN) python benchmarks/planted.py
 
 install: $(READY)
 

@@ -1,8 +1,9 @@
 """The saved model against default CatBoost: test errors, time, and the intervals' coverage.
 
-python benchmarks/accuracy.py [TABLE:TARGET ...]
+[SEEDS=10] python benchmarks/accuracy.py [TABLE:TARGET ...]
 """
 
+import os
 import sys
 import time
 from dataclasses import replace
@@ -19,7 +20,8 @@ from analysis.reading.levels import Levels
 from analysis.reading.table import read_table
 from analysis.results.study import Study
 
-SEEDS = range(30, 40)  # the model was developed on seeds under 30 and from 100
+FIRST_SEED = 30  # the model was developed on lower seeds, and on those from 100
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 10)))
 FEWEST_IN_GROUP, LEAST_COVERAGE = 300, 83
 
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.features.dataset import Dataset
+from analysis.files.workbook_out import MOST_CHARACTERS
 from analysis.models.pricing import make_way
 from analysis.paper.brief_tables import reason
 from analysis.results.brief.oddities import percent_gaps, reasons
@@ -63,7 +65,8 @@ def _rows(study: Study, data: Dataset, honest: Honest) -> pa.Table:
         "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
     }
     cells = sheet.cells.take(sample.rows[at] - 1)
+    fitting = [pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for own in cells.columns]
     number, *others = (pa.array(own, from_pandas=True) for own in added.values())
     names = list(added)
     own_names = make_way(cells.column_names, names)
-    return pa.table([number, *cells.columns, *others], [names[0], *own_names, *names[1:]])
+    return pa.table([number, *fitting, *others], [names[0], *own_names, *names[1:]])

@@ -13,7 +13,7 @@ from analysis.models.model import Formula, Guards
 # For a number, its value; for a category, its code and its rank. Other columns are at their middle.
 Usual: TypeAlias = dict[str, list[float]]
 
-TYPICAL = 0.05  # of the prices' middle half; this near the median, a price is typical
+TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
 MOST_ROWS, MOST_DRIVERS, MOST_LEVELS = 5000, 100, 30  # to try, which bounds the time
 DECILES = np.arange(1, 10) / 10
 
@@ -52,7 +52,7 @@ def find_usual(formula: Formula, guards: Guards, carried: Carried, taught: Sampl
             for key, value in usual_inputs([features[name] for name in change], change).items():
                 rows[key][at] = value[0]
         misses = np.abs(guards.bound(formula, formula(rows)) - median)
-        if misses[0] <= TYPICAL * (high - low):
+        if misses[0] <= TYPICAL * max(high - low, abs(median)):
             break
         usual |= changes[int(misses.argmin())]
     return usual

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from analysis.features.carrying import coordinates
 from analysis.features.term_names import as_typed
 from analysis.paper.tables import pipe_table
 from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough, share, signed
@@ -18,7 +17,7 @@ _ROLES = {"numeric": "Numbers", "date": "Dates", "categorical": "Categories", "t
 
 def driver_name(column: str, study: Study) -> str:
     """Coordinates with no place names go by the name of location."""
-    return "location" if column in (coordinates(study.pricer.guards.features) or ()) else column
+    return "location" if column in study.brief.place else column
 
 
 def _money(value: float, study: Study) -> str:
@@ -105,7 +104,7 @@ def oddities(study: Study) -> str | None:
         for one in found
     ]
     headings = {"Row": 7} | ({"Id": 13} if has_ids else {})
-    headings |= {"Price": -11, "Expected": -11, "Gap": -9, "Why that was expected": 55}
+    headings |= {"Price": -11, "Expected": -11, "Gap": 9, "Why that was expected": 55}
     return pipe_table(headings, ([escape(cell) for cell in row] for row in rows)) if rows else None
 
 

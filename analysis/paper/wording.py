@@ -91,6 +91,7 @@ def _filters(study: Study) -> dict[str, Any]:
         "sheet_rows": lambda rows, of_test=False: (
             study.schema.test_numbering if of_test else study.schema.numbering
         )(np.array(rows)).tolist(),
+        "pairs": lambda pairs: [f"{first} with {second}" for first, second in pairs.items()],
         "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))
@@ -121,7 +122,11 @@ def summary(study: Study) -> tuple[list[str], list[str]]:
     say = Wording(study, quote=text.printable)
 
     def lines(passage: text.Markdown) -> list[str]:
-        return [" ".join(part.split()) for part in passage.text.split("\n\n") if part.strip()]
+        return [
+            " ".join(part.replace("**", "").split())
+            for part in passage.text.split("\n\n")
+            if part.strip()
+        ]
 
     if study.settings.files().get("data") == BUNDLED_TABLE:
         return lines(say.warnings()), lines(say.findings())

@@ -27,7 +27,7 @@ def test_shares_add_up_with_pairs_gaps_new_levels_and_wild_values(multiplies):
     frame = frame.assign(price=np.exp(frame.price / 1e5)) if multiplies else frame
     study = run_study(Settings(frame))
     assert study.pricer.formula.multiplies == multiplies
-    assert study.brief.pair_map
+    assert "town" in study.pricer.formula.about("area").columns
     odd = pd.DataFrame(
         {"area": [None, 260, 1e9, -5], "rooms": 2, "town": ["Cork", "Rye", "", "Ayr"]}
     )

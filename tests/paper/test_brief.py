@@ -18,7 +18,7 @@ def test_page_one_has_the_answer_and_no_page_has_mathematics(checkout, insurance
     test = insurance.predictions.query("split == 'test'")
     for prices in (test.best, test.baseline):
         assert f"${(prices - test.actual).abs().mean():,.0f}" in first
-    for phrase in ("Where smoker is", "As age goes from", "As bmi goes from", "model.json"):
+    for phrase in ("What matters most: smoker", "yes, against no", "from 30 to 40"):
         assert phrase in first
     html = checkout / "_output/brief.html"
     for text in (visible_text(html), pdf_text(checkout / "_output/brief.pdf")):
@@ -48,8 +48,8 @@ def test_only_makes_one_document_with_no_dead_link_and_no_dropped_cell(save, tmp
     text = visible_text(out / "brief.html")
     assert "owner" in text
     assert "Private" not in text
-    opening = [line.removeprefix("- ") for line in done.stdout.splitlines() if line.endswith(".")]
-    assert any(line.startswith("As area goes from") for line in opening)
+    opening = [line for line in done.stdout.splitlines() if line.endswith(".")]
+    assert any(line.startswith("What matters most: area") for line in opening)
     assert [line for line in opening if line not in text.replace("’", "'")] == []
 
 
@@ -77,8 +77,8 @@ def test_with_no_signal_it_names_no_driver(study_of):
     noise = np.random.default_rng(0).normal(100, 10, size=(400, 3))
     text = prose(study_of(pd.DataFrame(noise, columns=["a", "b", "price"])), "brief.qmd")
     assert "No model predicts price better than its mean" in text
-    assert "No column moves" in text
-    assert "goes from" not in text
+    assert "No column has a clear effect" in text
+    assert "{#tbl-worth}" not in text
 
 
 def test_what_was_left_out_is_in_the_opening(study_of):

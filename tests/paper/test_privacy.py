@@ -24,7 +24,7 @@ def study(study_of):
     return study_of(frame)
 
 
-@pytest.mark.parametrize("document", ["report.qmd"])
+@pytest.mark.parametrize("document", ["report.qmd", "brief.qmd"])
 def test_no_note_and_no_rare_level_is_printed(study, document):
     reader = Reader(study, with_plots=True)
     texts = [reader.read(document), *map(" ".join, summary(study))]

@@ -1,81 +1,125 @@
-"""What the brief says about the saved model, against tables whose answers are known."""
+"""What the brief says, against planted truths and calculations of the test's own."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.results.tutorial.drivers import contrasts, weakest
+from documents import prose
 from helpers import homes
 
 from analysis import Settings, predict, run_study
+from analysis.files.outputs import results
+from analysis.files.pipeline import render
+
+RANDOM = np.random.default_rng
 
 
-def shuffled_moves(study, frame):
-    """How far the saved model's prices move when each column is shuffled, the slow way."""
-    before = predict(study.pricer, frame).prediction.to_numpy()
-    order = np.random.default_rng(1).permutation(len(frame))
-    moves = {}
-    for driver in study.brief.drivers[:12]:
-        shuffled = frame.assign(**{driver.column: frame[driver.column].to_numpy()[order]})
-        moves[driver.column] = np.abs(predict(study.pricer, shuffled).prediction - before).mean()
-    return moves
+def study_of(frame, **options):
+    return run_study(Settings(frame, "price", **options))
 
 
-def test_drivers_match_shuffling_where_terms_cancel():
-    frame = homes(1500)
-    noise = np.random.default_rng(2).normal(size=(2, len(frame)))
-    frame = frame.assign(twin=frame.area + noise[0], idle=noise[1])
-    study = run_study(Settings(frame, target="price"))
-    moves = shuffled_moves(study, frame)
-    for driver in study.brief.drivers:
-        assert driver.importance == pytest.approx(moves[driver.column], rel=0.1, abs=1)
-    assert study.brief.drivers[0].column == "area"
-    assert "idle" not in study.brief.leading
+def worth_of(study, column):
+    return {one["to"]: one for one in results(study)["worth"] if one["column"] == column}
 
 
-def test_on_ames_quality_outranks_bathrooms_as_shuffling_says(reference):
-    frame = pd.read_csv(reference / "tables/ames.csv")
-    study = run_study(Settings(frame, target="SalePrice"))
-    importance = {driver.column: driver.importance for driver in study.brief.drivers}
-    assert importance["Overall Qual"] > 3 * importance["Full Bath"]
-    for column, move in shuffled_moves(study, frame).items():
-        assert importance[column] == pytest.approx(move, rel=0.15)
+def districts(rows=900):
+    """Each district fixes the coordinates. The price rises by 10% from one to the next."""
+    random = RANDOM(0)
+    district, area = random.integers(0, 10, rows), random.uniform(50, 200, rows).round()
+    frame = pd.DataFrame(
+        {
+            "district": [f"D{n}x" for n in district],
+            "lat": 47 + district / 10 + random.normal(0, 0.01, rows),
+            "long": -122 + district % 3 / 10 + random.normal(0, 0.01, rows),
+            "area": area,
+            "shore": 1 * (np.arange(rows) % 60 == 0),
+            "lucky": random.random(rows),
+        }
+    )
+    noise = random.lognormal(0, 0.1, rows)
+    return frame.assign(price=2000 * area * 1.1**district * (1 + 0.6 * frame.shore) * noise)
 
 
-def test_each_sentence_has_the_true_direction_and_size():
-    study = run_study(Settings(homes(3000).assign(price=lambda f: f.price - 14_000 * f.rooms)))
-    area, rooms, town = contrasts(study)
-    assert (area.column, area.shape) == ("area", "rises")
-    assert area.size == pytest.approx(1500 * (float(area.second) - float(area.first)), rel=0.02)
-    assert (rooms.shape, rooms.first, rooms.second) == ("falls", "1", "5")
-    assert rooms.size == pytest.approx(40_000, rel=0.05)
-    assert (town.second, town.size) == ("Bath", pytest.approx(20_000, rel=0.06))
+@pytest.fixture(scope="module")
+def placed():
+    return study_of(districts())
 
 
-def test_a_model_that_multiplies_speaks_in_percent():
-    frame, noise = homes(3000), np.random.default_rng(3).normal(0, 0.05, 3000)
-    frame["price"] = np.exp(10 + 0.02 * frame.area + np.log(1.5) * (frame.town == "Bath") + noise)
-    study = run_study(Settings(frame))
-    assert study.pricer.formula.multiplies
-    assert contrasts(study)[1].size == pytest.approx(0.5, abs=0.03)
+def test_a_category_carries_its_coordinates_and_noise_is_not_clear(placed):
+    drivers = {one["column"]: (one["with"], one["clear"]) for one in results(placed)["drivers"]}
+    assert drivers == {
+        "area": ([], True),
+        "district": (["lat", "long"], True),
+        "shore": ([], True),
+        "lucky": ([], False),
+    }
+    assert "no clear effect of lucky" in prose(placed, "brief.qmd")
+    assert np.corrcoef(placed.brief.place_map.north, placed.brief.place_map.added)[0, 1] > 0.95
 
 
-def test_a_hump_is_not_called_a_rise():
-    frame = homes(2000).assign(price=lambda f: f.price - 1500 * f.area - 30 * (f.area - 120) ** 2)
-    area = contrasts(run_study(Settings(frame)))[0]
-    assert area.shape == "uneven"
-    assert float(area.second) == pytest.approx(120, abs=10)
+def test_each_level_and_a_rare_switch_have_their_true_worth(placed):
+    levels = worth_of(placed, "district")
+    assert len(levels) == 9
+    for name, line in levels.items():
+        truth = 100 * (1.1 ** (int(name[1]) - int(line["from"][1])) - 1)
+        assert line["percent"] == pytest.approx(truth, abs=5)
+    assert worth_of(placed, "shore")[1]["percent"] == pytest.approx(60, abs=10)
+    assert "shore" in placed.brief.listed
 
 
-def test_columns_that_only_move_together_are_described_together():
-    random = np.random.default_rng(0)
-    east = random.uniform(0, 10, 4000)
-    north = east + random.normal(0, 1, 4000)
-    price = 100 + 40 * np.sin(east) * np.cos(north) + random.normal(0, 2, 4000)
-    study = run_study(Settings(pd.DataFrame({"east": east, "north": north, "price": price})))
-    [pair] = contrasts(study)
-    assert (pair.shape, {pair.first, pair.second}) == ("pair", {"east", "north"})
-    assert pair.size == pytest.approx(np.ptp(np.quantile(price, [0.1, 0.9])), rel=0.1)
-    assert np.isnan(study.brief.pair_map.added[0, -1])  # no row is far east and far south
+def test_a_margin_is_that_of_least_squares():
+    frame = homes(1000)
+    [line] = worth_of(study_of(frame), "rooms").values()
+    assert (line["from"], line["to"]) == (3, 4)
+    assert line["amount"] == pytest.approx(4000, abs=line["margin"])
+    assert line["margin"] == pytest.approx(1.96 * 8000 / frame.rooms.std() / 1000**0.5, rel=0.2)
+    bath = study_of(frame).brief.listed["town"][0]
+    assert bath.margin == pytest.approx(1.96 * 8000 * (2 / 333) ** 0.5, rel=0.25)
+
+
+def test_importance_is_the_move_from_shuffling(placed):
+    frame, order = districts(), RANDOM(1).permutation(900)
+    before = predict(placed.pricer, frame).prediction
+    for driver in placed.brief.clear:
+        shuffled = frame.assign(**{name: frame[name].to_numpy()[order] for name in driver.columns})
+        move = (predict(placed.pricer, shuffled).prediction - before).abs().mean()
+        assert driver.importance == pytest.approx(move, rel=0.2)
+
+
+def test_a_total_speaks_for_its_parts():
+    random = RANDOM(0)
+    down, up, attic = random.integers([50, 0, 0], [120, 80, 9], (600, 3)).T
+    frame = pd.DataFrame({"down": down, "up": up, "attic": attic, "living": down + up + attic})
+    study = study_of(frame.assign(price=1000 * frame.living + random.normal(0, 5000, 600)))
+    assert [(one.column, one.carries) for one in study.brief.drivers] == [
+        ("living", ["down", "up"])
+    ]
+    [line] = study.brief.worth
+    assert line.amount == pytest.approx(1000 * (line.end - line.start), rel=0.03)
+
+
+def test_an_effect_that_depends_on_another_column_says_so(insurance):
+    assert insurance.brief.listed["bmi"][0].depends_on == "smoker"
+    assert insurance.brief.listed["age"][0].depends_on is None
+
+
+def test_the_index_sees_through_a_change_in_the_mix():
+    frame, month = homes(1200), np.arange(1200) % 12
+    frame["sold"] = pd.to_datetime([f"2024-{one + 1}-15" for one in month])
+    frame["area"] += 8 * month  # later homes are larger
+    frame["price"] = 2000 * frame.area * 1.01**month * RANDOM(1).lognormal(0, 0.05, 1200)
+    index = results(study_of(frame))["index"]
+    assert [one["period"] for one in index] == [f"2024-{one:02}" for one in range(1, 13)]
+    assert (index[0]["level"], index[0]["margin"]) == (100, 0)
+    assert index[-1]["level"] == pytest.approx(100 * 1.01**11, abs=index[-1]["margin"])
+    assert index[-1]["margin"] < 4 and index[-1]["median"] > 1.6 * index[0]["median"]
+
+
+def test_one_large_row_does_not_hide_a_good_fit():
+    listed = RANDOM(0).lognormal(6, 1, 300)
+    listed[[5, 295]] = 400_000
+    frame = pd.DataFrame({"listed": listed, "price": listed * RANDOM(1).uniform(0.6, 0.8, 300)})
+    study = study_of(frame, split="ordered", all_rows=True)
+    assert study.brief.beats_mean and "caution" not in prose(study, "brief.qmd")
 
 
 def test_segments_are_the_test_rows_own_errors(insurance):
@@ -95,44 +139,54 @@ def test_a_group_is_named_only_if_its_fault_is_beyond_chance():
     frame = homes(2000)
     late_in_cork = (frame.index >= 1400) & (frame.town == "Cork")
     dearer = frame.assign(price=frame.price * np.where(late_in_cork, 1.1, 1))
-    worst = weakest(run_study(Settings(dearer, split="ordered")))[0]
-    assert worst.level == "Cork"
-    assert {"too_low", "uncovered"} <= set(worst.faults)
+    segments = study_of(dearer, split="ordered").brief.segments
+    assert {one.level: one.faults for one in segments if one.level and one.faults} == {
+        "Cork": ["too_low", "uncovered"]
+    }
     for seed in range(3):
-        segments = run_study(Settings(homes(1000, seed))).brief.segments
-        assert [one for one in segments if set(one.faults) - {"noisy"}] == []
+        assert study_of(homes(1000, seed)).brief.weak_groups == []
 
 
 @pytest.mark.parametrize("rows", [300, 12_000])
-def test_mispriced_rows_are_found_wherever_they_fall(rows):
-    frame, planted = homes(rows), [5, 77, 150, 299]
-    true_prices = frame.price.copy()
-    frame.loc[planted, "price"] += 70_000
-    frame.loc[[10, 200], "price"] -= 60_000
-    found = run_study(Settings(frame)).brief.surprises
-    assert sorted(one.row - 1 for one in found.dear) == planted
-    assert sorted(one.row - 1 for one in found.cheap[:2]) == [10, 200]
-    for one in found.dear:
-        assert one.predicted == pytest.approx(true_prices[one.row - 1], abs=30_000)
-        assert one.inputs["town"] == frame.town[one.row - 1]
+def test_oddities_go_by_percent_with_their_spreadsheet_row_and_id(save, rows):
+    frame = homes(rows).assign(id=[f"H-{1000 + 7 * n}" for n in range(rows)])
+    cheap, dear = frame.price[:200].idxmin(), frame.price[:200].idxmax()
+    frame.loc[[cheap, dear], "price"] *= [1.7, 1.45]  # the second is further off in money
+    frame.loc[250, "price"] *= 0.5
+    brief = study_of(save("Sales\n\n" + frame.to_csv(index=False))).brief
+    assert [one.row for one in brief.dear_rows[:2]] == [cheap + 4, dear + 4]
+    first = brief.bargains[0]
+    assert (first.row, first.id, first.reasons[0].column) == (254, frame.id[250], "area")
+    assert first.percent == pytest.approx(100 * (first.actual / first.expected - 1))
 
 
-def test_an_effect_that_depends_on_another_column_says_so_and_matches_predict(insurance):
-    table = pd.read_csv(Settings().files()["data"])
-    train = table.iloc[insurance.predictions.query("split == 'train'").row - 1]
-    bmi = contrasts(insurance)[2]
-    low, high = (
-        predict(insurance.pricer, train.assign(bmi=float(end))).prediction
-        for end in (bmi.first, bmi.second)
+def test_no_row_is_a_bargain_only_because_of_a_cap():
+    frame = homes(1500).assign(price=lambda f: f.price.clip(upper=300_000))
+    frame["price"] -= (frame.price < 300_000) * RANDOM(0).uniform(0, 100, 1500)
+    brief = study_of(frame).brief
+    assert brief.cap[0] == 300_000 and all(one.actual < 300_000 for one in brief.bargains)
+
+
+def test_the_workbook_has_every_level_and_every_row(save, tmp_path):
+    frame = districts(200)
+    frame.loc[0, "district"] = "=rare"
+    study = render(Settings(save(frame)), tmp_path / "out", "none", None, lambda stage: None)[0]
+    sheets = pd.read_excel(tmp_path / "out/brief.xlsx", None, engine="calamine")
+    assert list(sheets) == ["Worth", "Index", "Rows"] and "=rare" in set(sheets["Worth"].to)
+    rows = sheets["Rows"]
+    assert list(rows["spreadsheet row"]) == list(range(2, 202))
+    assert list(rows["honest price"]) == pytest.approx(list(study.predictions.best))
+    assert list(rows["gap (%)"]) == pytest.approx(
+        list(100 * (rows.price / rows["honest price"] - 1))
     )
-    by_smoker = (high - low).groupby(train.smoker).mean()
-    assert bmi.size == pytest.approx((high - low).mean(), rel=0.01)
-    assert bmi.varies.partner == "smoker"
-    assert [bmi.varies.low, bmi.varies.high] == pytest.approx(list(by_smoker), rel=0.02)
+    assert rows["main reasons"].str.contains("area|district").all()
 
 
-def test_a_row_to_look_at_shows_its_text_as_typed():
-    frame = homes(300)
-    frame.loc[7, ["town", "price"]] = "Little Nowhere", frame.price[7] + 90_000
-    first = run_study(Settings(frame)).brief.surprises.dear[0]
-    assert (first.row, first.inputs["town"]) == (8, "Little Nowhere")
+def test_an_explanation_starts_from_a_typical_price_and_joins_carried_columns():
+    frame = districts()
+    frame = pd.concat([frame, frame[frame.district == "D9x"].assign(area=lambda f: f.area + 0.5)])
+    priced = predict(study_of(frame).pricer, frame, explain=True)
+    effects = priced.filter(like="effect: ")
+    assert list(effects) == [f"effect: {name}" for name in ("district", "area", "shore", "lucky")]
+    assert priced.base.iloc[0] == pytest.approx(frame.price.median(), rel=0.06)
+    np.testing.assert_allclose(priced.base + effects.sum(axis=1), priced.prediction)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from documents import prose
@@ -74,12 +75,12 @@ def test_rows_are_counted_and_the_old_model_is_scored_and_kept(rerun, tmp_path):
     changes = saved(tmp_path)["changes"]
     assert [changes[f"rows_{kind}"] for kind in ("added", "removed", "repriced")] == [150, 20, 7]
     assert (tmp_path / "out/previous/model.json").read_bytes() == old_model
-    priced = predict(tmp_path / "out/previous/model.json", added)
+    priced = predict(tmp_path / "out/previous/model.json", pd.concat([added, kept[:7]]))
     errors, old = priced.prediction - priced.price, changes["previous_model"]
     assert old["bias"] == pytest.approx(100 * errors.mean() / priced.price.mean())
     assert old["rmse"] == pytest.approx((errors**2).mean() ** 0.5)
     assert old["coverage"] == priced.price.between(priced.lower, priced.upper).mean()
-    assert "it priced the 150 new rows 8% too low" in prose(study, "brief.qmd")
+    assert "Prices in the 157 new or repriced rows are 9% higher" in prose(study, "brief.qmd")
 
     before = snapshot(tmp_path / "out")
     rerun(second)
@@ -90,17 +91,42 @@ def test_more_rows_of_the_same_kind_raise_no_alarm(rerun):
     rerun(FIRST)
     text = prose(rerun(pd.concat([FIRST, homes(200, seed=1)])), "brief.qmd")
     assert "Last time's model still holds" in text
-    assert "No column's values have clearly shifted" in text
 
 
-def test_a_shifted_column_and_a_flipped_finding_are_named(rerun):
+@pytest.mark.parametrize("in_place", [True, False])
+def test_the_one_group_that_moved_is_named(rerun, in_place):
     rerun(FIRST)
-    second = homes(600, seed=1).assign(
-        rooms=lambda f: f.rooms + 2, price=lambda f: f.price + 400_000 * (f.town == "Ayr")
-    )
-    study = rerun(second)
-    assert {shift.column for shift in study.changes.shifted} == {"rooms", "price"}
-    assert "The leading column: was area, now town" in prose(study, "brief.qmd")
+    second = FIRST if in_place else homes(300, seed=1)
+    study = rerun(second.assign(price=second.price * np.where(second.town == "Ayr", 1.15, 1)))
+    [move] = study.changes.groups
+    assert (move.column, move.level, move.mended) == ("town", "Ayr", True)
+    assert (move.percent, move.rest_percent) == pytest.approx((15, 0), abs=1.5)
+    assert "Where town is Ayr, prices are up 15%. Use today's" in prose(study, "brief.qmd")
+
+
+def test_a_few_added_rows_do_not_hide_many_repriced_ones(rerun):
+    rerun(FIRST)
+    changes = rerun(pd.concat([FIRST.assign(price=FIRST.price * 1.2), homes(12, seed=1)])).changes
+    old = changes.previous_model
+    assert (old.verdict, old.rows, old.mended, changes.groups) == ("too_low", 612, True, [])
+
+
+def test_a_model_that_still_learns_from_the_old_prices_has_not_caught_up(rerun):
+    rerun(FIRST)
+    study = rerun(pd.concat([FIRST, homes(100, seed=1).assign(price=lambda f: f.price * 1.2)]))
+    assert "has not caught up" in prose(study, "brief.qmd")
+
+
+def test_a_model_from_few_rows_is_allowed_its_own_error(rerun):
+    rerun(homes(15, seed=2))
+    assert rerun(homes(3000, seed=1)).changes.previous_model.verdict != "too_low"
+
+
+def test_wider_errors_with_no_bias_are_called_that(rerun):
+    rerun(FIRST)
+    noise = np.tile([40_000, -40_000], 150)
+    second = homes(300, seed=1).assign(price=lambda f: f.price + noise)
+    assert rerun(second).changes.previous_model.verdict == "noisier"
 
 
 def test_another_target_is_not_compared_but_its_model_is_kept(rerun, tmp_path):
@@ -129,5 +155,5 @@ def test_a_format_1_run_serves_as_far_as_its_files_allow(rerun, tmp_path):
     added = table.head(100).assign(bmi=lambda f: f.bmi + 0.001, charges=lambda f: f.charges * 1.5)
     changes = rerun(pd.concat([table, added])).changes
     assert (changes.rows_added, changes.rows_removed, changes.rows_repriced) == (100, 0, 0)
-    assert (changes.previous_model.verdict, changes.shifted) == ("too_low", None)
+    assert changes.previous_model.verdict == "too_low"
     assert saved(tmp_path, "previous/model.json")["format"] == 1

@@ -15,6 +15,7 @@ from analysis.reading.dates import CALENDAR
 
 KNOTS, ROUGH_KNOTS = 32, 256
 PAIR_KNOTS, PAIR_LEVELS, ROUGH_GRIDS = 7, 12, (20, 48)
+RATIO = 1.5  # of its highest value to its lowest; over less, a number and its log are alike
 MOST_TERMS, MOST_CURVES = 300, 40
 
 
@@ -43,7 +44,7 @@ def first_terms(features: list[Feature], sample: Sample, on_log: bool) -> list[T
             continue
         terms += feature.terms()
         x = sample.inputs[feature.name]
-        spans_a_ratio = 0 < 3 * feature.low < feature.high
+        spans_a_ratio = 0 < RATIO * feature.low < feature.high
         if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > 1) and _varies(x):
             terms.append((Factor(feature.name, "log", 0.0 if feature.low > 0 else 1.0),))
     return terms

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,6 +49,7 @@ class Briefing:
     cap: tuple[float, float] | None  # a highest price that many rows have, and their share
     drivers: list[Driver]
     worth: list[Worth]
+    place: tuple[str, ...]  # the columns of latitude and longitude, if there are any
     place_map: PlaceMap | None
     index: PriceIndex | None
     segments: list[Segment]
@@ -77,6 +79,7 @@ class Briefing:
             cap=cap,
             drivers=drivers,
             worth=valuer.everything(drivers),
+            place=place,
             place_map=_place_map(valuer, drivers),
             index=find_index(valuer, drivers),
             segments=find_segments(
@@ -103,6 +106,12 @@ class Briefing:
         return [segment for segment in self.segments if segment.faults]
 
     @property
+    def pairs(self) -> dict[str, str]:
+        """For each listed column whose worth depends on another, that other."""
+        lines = (one for own in self.listed.values() for one in own)
+        return {one.column: one.depends_on for one in lines if one.depends_on}
+
+    @cached_property
     def listed(self) -> dict[str, list[Worth]]:
         """The lines that the brief has room for: of the leading drivers, and of large ones."""
         lines = defaultdict(list)

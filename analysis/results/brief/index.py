@@ -14,6 +14,7 @@ from analysis.results.brief.worth import Valuer
 
 MOST_PERIODS = 30  # more would not fit across a figure
 ROWS_IN_A_PERIOD = 20  # on average; with fewer, the index is mostly noise
+MOSTLY = 0.9  # the share of the rows that must fall in periods with rows enough to show
 # numpy's unit of time, and how many of those make the period. The shortest comes first.
 _PERIODS = (("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 5), ("Y", 25))
 
@@ -87,7 +88,7 @@ def _periods(years: Array) -> tuple[Indices, list[str]]:
         starts = (ticks + monday) // length * length - monday
         counts = np.bincount(starts - starts.min())
         enough = np.flatnonzero(counts >= FEWEST_IN_LEVEL)
-        if len(enough) <= most and counts[enough].sum() >= 0.9 * len(starts):
+        if counts[enough].sum() >= MOSTLY * len(starts) and np.ptp(enough) < most * length:
             break
     place = np.full(len(counts), -1)
     place[enough] = np.arange(len(enough))

@@ -20,6 +20,7 @@ from analysis.results.predictions import Honest
 
 EACH_WAY, REASONS = 5, 3  # as many as fit on half a page
 NEAR_ZERO = 0.1  # of the median price. Where prices reach zero, a percent of less means nothing
+SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
 ROUNDING = 1e-4  # percent; a smaller gap is no gap
 
 
@@ -59,7 +60,7 @@ def find_oddities(
     doubtful = np.flatnonzero(dear & at_ceiling)
     pricer = final.pricer
     uncapped = pricer.formula(pricer.guards.hold(take(sample.inputs, doubtful)))
-    dear[doubtful] = y[doubtful] / uncapped > (honest.upper / honest.prices)[doubtful]
+    dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
     id_column = data.ids[0] if data.ids else None
 
     def furthest(chosen: Mask) -> list[Oddity]:
@@ -103,7 +104,7 @@ def reasons(
         [
             Reason(names[at], values[at][row], float(amounts[at, row]))
             for at in own
-            if amounts[at, row]
+            if abs(amounts[at, row]) > SLIGHT * abs(amounts[own[0], row])
         ]
         for row, own in enumerate(leading.T)
     ]

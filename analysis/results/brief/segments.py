@@ -74,7 +74,7 @@ def find_segments(
             found += [(segment(feature.name, rows, x, None), rows) for rows in _bands(x, 3)]
     found = [(one, rows) for one, rows in found if not rows.all()]
     # Bonferroni's rule, since each group has three ways to seem weak.
-    judge = _Judge.of(test.y, priced, units, FALSE_ALARMS / max(3 * len(found), 1))
+    judge = _Judge.of(test, priced, units, FALSE_ALARMS / max(3 * len(found), 1))
     return [replace(one, faults=judge.faults(one.accuracy, rows)) for one, rows in found]
 
 
@@ -111,14 +111,15 @@ class _Judge:
     errors: Array
     missed: Mask
     units: Indices
-    counted: Mask  # one row of each unit
+    counted: Mask  # one row of each item
     scores: dict[str, Array]  # normal scores of the errors' direction, size and proportion
     chance: float
 
     @classmethod
-    def of(cls, y: Array, priced: Honest, units: Indices, chance: float) -> "_Judge":
+    def of(cls, test: Sample, priced: Honest, units: Indices, chance: float) -> "_Judge":
+        y = test.y
         errors, counted = priced.prices - y, np.zeros(len(y), dtype=bool)
-        counted[np.unique(units, return_index=True)[1]] = True
+        counted[test.items(len(y))] = True
         widths = np.nan_to_num(priced.upper - priced.lower)
         measures = {
             "direction": errors / np.maximum(widths, widths.mean() / 100 or 1.0),
@@ -136,6 +137,8 @@ class _Judge:
         bar = NormalDist().inv_cdf(1 - self.chance) * np.sqrt(1 / inside.sum() + 1 / outside.sum())
         above = {name: z[inside].mean() - z[outside].mean() for name, z in self.scores.items()}
         errors, units = self.errors[rows], np.unique(self.units[rows], return_inverse=True)[1]
+        if units.max() + 1 < FEWEST_UNITS / 2:  # neighbours in an ordered table count as one
+            return []
         others = np.abs(self.errors[~rows])
         usual_share = others.sum() / (np.abs(self.y[~rows]).sum() or np.inf)
         # In a table that adds, cheap rows miss by more in percent; in one that multiplies, dear
@@ -152,9 +155,11 @@ class _Judge:
             and -above["direction"] > bar
             and clearly_positive(-errors, units),
             "uncovered": self.missed[rows].mean() > 1 - LEVEL + UNCOVERED
-            and excess > NormalDist().inv_cdf(1 - self.chance),
+            and excess > NormalDist().inv_cdf(1 - self.chance)
+            and clearly_positive(self.missed[rows] - (1 - LEVEL), units),
             "noisy": larger
             and own.share > NEGLIGIBLE
             and min(above["size"], above["proportion"]) > bar,
         }
+        tests["noisy"] &= not (tests["too_high"] or tests["too_low"])  # then the bias is the cause
         return [fault for fault, holds in tests.items() if holds]

@@ -205,9 +205,12 @@ class Valuer:
         amounts = prices - prices[0] + corrections
         if formula.multiplies:
             amounts = start * (prices / (prices[0] or np.inf) * exponential(corrections) - 1)
-            margins = (start + amounts) * np.sinh(np.minimum(margins, 50))
+            # The amount is unsure at both ends, and the percentage at the far one.
+            ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
+            margins = ends * np.sinh(np.minimum(margins, 50))
 
         varies = effects.std(axis=1) > VARIED * np.abs(effects.mean(axis=1))
+        varies &= (np.abs(amounts) > margins) | (kind == "number")
         partner = self._partner(columns) if varies[1:].any() else None
         return [
             Worth(
