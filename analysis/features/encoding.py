@@ -41,6 +41,10 @@ class Quantity:
     def columns(self) -> list[str]:
         return self.between or [self.name]
 
+    def spans(self, x: Array) -> bool:
+        """Whether every value is a number in the training range."""
+        return bool(((x >= self.low) & (x <= self.high)).all())
+
     def values(self, table: Table) -> Array:
         own = [np.asarray(table.values[name]) for name in self.columns]
         # Rounded, as a date in years is not exact to the second.
@@ -52,8 +56,6 @@ class Quantity:
         inputs: Inputs = {
             self.name: np.where(missing, self.fill, values) if missing.any() else values
         }
-        if missing.any():
-            inputs[input_key(self.name, "missing")] = missing
         if self.gaps:
             found = table.gaps.get(self.name, Levels([""], np.zeros(len(values), dtype=np.int32)))
             inputs[input_key(self.name, "gap")] = np.where(
@@ -135,19 +137,22 @@ def _digest(label: str) -> str:
 
 def positions(values: Levels, known: list[str]) -> Indices:
     """Each row's position among the known labels, or -1."""
-    position = {
-        own if own[0] == DIGEST else level_key(own): at for at, own in enumerate(known) if own
-    }
-    digests, found = (
-        bool(known) and known[-1][:1] == DIGEST,
-        np.full(len(values.labels), -1, np.int32),
-    )
+    position = _position_of(tuple(known))
+    has_digests = bool(known) and known[-1].startswith(DIGEST)
+    found = np.full(len(values.labels), -1, np.int32)
     for at in np.flatnonzero(values.counts):
         label = values.labels[at]
         found[at] = position.get(level_key(label), -1)
-        if digests and found[at] < 0:
+        if has_digests and found[at] < 0:
             found[at] = position.get(_digest(label), -1)
     return found[values.codes]
+
+
+@lru_cache(maxsize=256)  # a model is often asked for one row after another
+def _position_of(known: tuple[str, ...]) -> dict[str, int]:
+    return {
+        own if own.startswith(DIGEST) else level_key(own): at for at, own in enumerate(known) if own
+    }
 
 
 def learn(column: Column, table: Table, most_levels: int) -> Feature:
@@ -207,8 +212,11 @@ def encode(features: Iterable[Feature], table: Table) -> Inputs:
 
 def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
     """Inputs held to the range that the features were learned on."""
-    ranges = (feature for feature in features if isinstance(feature, Quantity))
-    return inputs | {one.name: np.clip(inputs[one.name], one.low, one.high) for one in ranges}
+    held = dict(inputs)
+    for one in features:
+        if isinstance(one, Quantity) and not one.spans(inputs[one.name]):
+            held[one.name] = np.clip(inputs[one.name], one.low, one.high)
+    return held
 
 
 def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:

@@ -4,6 +4,7 @@ A row touches only a few weights of a part: one for a level, two for a curve, fo
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
 from typing import Literal, TypeAlias
 
@@ -68,20 +69,33 @@ class Axis:
     size: int
     knots: list[float] = field(default_factory=list)
 
-    @property
+    @cached_property
     def key(self) -> tuple[object, ...]:
-        return self.column, self.kind, self.size, *self.knots
+        return self.column, self.kind, self.size, np.array(self.knots).tobytes()
 
-    def touches(self, inputs: Inputs) -> Touches:
+    @cached_property
+    def _ruler(self) -> tuple[Array, Array]:
+        return np.array(self.knots), np.arange(self.size, dtype=float)
+
+    def along(self, inputs: Inputs, heights: Array) -> Array:
+        """For a curve with these heights at its knots, the height at each row."""
+        return np.asarray(np.interp(inputs[self.column], self._ruler[0], heights))
+
+    def place(self, inputs: Inputs) -> tuple[Indices, Array | None]:
+        """Each row's code. For a curve, the knot on its left, and how far it is to the next."""
         if self.kind != "curve":
             own = self.column if self.kind == "level" else input_key(self.column, self.kind)
-            codes = np.minimum(inputs[own], self.size - 1)
-            return Touches(np.ascontiguousarray(np.atleast_2d(codes.T), np.intp), None, self.size)
-        place = np.interp(inputs[self.column], self.knots, np.arange(self.size))
-        left = np.minimum(place.astype(np.intp), self.size - 2)
-        share = place - left
-        if not (share % 1).any():  # every row is on a knot, as with a count of rooms
-            return Touches(place.astype(np.intp)[None], None, self.size)
+            return np.minimum(inputs[own], self.size - 1, dtype=np.intp), None
+        position = self.along(inputs, self._ruler[1])
+        left = np.minimum(position.astype(np.intp), self.size - 2)
+        return left, position - left
+
+    def touches(self, inputs: Inputs) -> Touches:
+        left, share = self.place(inputs)
+        if share is None:
+            return Touches(np.ascontiguousarray(np.atleast_2d(left.T)), None, self.size)
+        if ((share == 0) | (share == 1)).all():  # every row is on a knot, as with a count of rooms
+            return Touches((left + share.astype(np.intp))[None], None, self.size)
         return Touches(np.stack([left, left + 1]), np.stack([1 - share, share]), self.size)
 
 
@@ -110,23 +124,40 @@ class Part:
     def is_whole(self) -> bool:
         return len(self.weights) == prod(axis.size for axis in self.axes)
 
+    @cached_property
+    def table(self) -> Array:
+        return np.array(self.weights)
+
     def __call__(self, inputs: Inputs) -> Array:
         return add_parts([self], inputs)
 
 
 def add_parts(parts: list[Part], inputs: Inputs) -> Array:
     """The parts' sum for each row. Parts with the same axis place the rows on it only once."""
-    rows = len(next(iter(inputs.values())))
-    total, tables = np.zeros(rows), [np.array(part.weights) for part in parts]
-    for start in range(0, rows, 16_384):
-        some = slice(start, start + 16_384)
-        block = {name: own[some] for name, own in inputs.items()}
-        placed: dict[object, Touches] = {}
-        for part, table in zip(parts, tables, strict=True):
-            keys = [axis.key for axis in part.axes]
-            for key, axis in zip(keys, part.axes, strict=True):
-                if key not in placed:
-                    placed[key] = axis.touches(block)
-            touches = placed[keys[0]] * placed[keys[1]] if len(keys) == 2 else placed[keys[0]]
-            total[some] += touches.times(table)
+    total = np.zeros(len(next(iter(inputs.values()))))
+    places: dict[object, tuple[Indices, Array | None]] = {}
+    for part in parts:
+        if [axis.kind for axis in part.axes] == ["curve"]:
+            total += part.axes[0].along(inputs, part.table)
+            continue
+        for axis in part.axes:
+            if axis.key not in places:
+                places[axis.key] = axis.place(inputs)
+        total += _look_up(part, [places[axis.key] for axis in part.axes])
     return total
+
+
+def _look_up(part: Part, places: list[tuple[Indices, Array | None]]) -> Array:
+    if len(places) == 1:
+        weights = part.table.take(places[0][0])
+        return weights.sum(axis=1) if weights.ndim > 1 else weights  # a row has several words
+    (row, down), (column, across) = places
+    width = part.axes[1].size
+    cell = row * width + column
+
+    def in_row(table: Array) -> Array:
+        left = table.take(cell)
+        return left if across is None else left + across * (table[1:].take(cell) - left)
+
+    upper = in_row(part.table)
+    return upper if down is None else upper + down * (in_row(part.table[width:]) - upper)

@@ -12,11 +12,11 @@ from analysis.core.arrays import Array, Indices, Mask
 Inputs: TypeAlias = dict[str, NDArray[Any]]  # column -> numbers, or level codes
 
 SHAPES: dict[str, Callable[[Array, float], Array | Mask]] = {
-    "linear": lambda x, origin: x - origin,
+    "linear": lambda x, origin: x - origin if origin else x,
     "level": lambda code, level: code == level,
     "gap": lambda code, kind: code == kind,
     "words": lambda codes, word: (codes == word).any(axis=1),
-    "log": lambda x, shift: np.log(x + shift),
+    "log": lambda x, shift: np.log(x + shift if shift else x),
     "at_least": lambda x, knot: x >= knot,
     "below": lambda x, knot: x < knot,
     "excess": lambda x, knot: np.maximum(x - knot, 0),

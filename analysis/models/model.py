@@ -4,15 +4,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices, Mask, times
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.core.link import LINKS, Link
 from analysis.core.transform import Transform
 from analysis.features.encoding import Category, Feature, Quantity, hold
 from analysis.features.parts import Part, add_parts
-from analysis.features.terms import Design, Inputs, Term, take
+from analysis.features.terms import Inputs, Term, take
 from analysis.models.unseen import StandIn
 
 REACH = 2.0  # in widths of the training range. A value further out is more likely a slip
+NEAR_THE_EDGE = 1 / 3  # of the range: enough rows for a slope, and near enough to show a bend
+STEEPER = 1.25  # how much steeper than any slope that was seen the trend might really be
+FURTHEST = 1e6  # widths of the range; a cap that keeps the limits finite
+UNDER_THE_FLOOR = 0.1  # the share of the lowest training price to which a trend may fall
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,14 @@ class Formula:
         return replace(self, weights=factor * self.weights, intercept=intercept, parts=parts)
 
     def weighted_sum(self, inputs: Inputs) -> Array:
-        rows = len(next(iter(inputs.values())))
-        total = times(Design(self.terms, inputs, rows), self.weights) + self.intercept
-        return total + add_parts(self.parts, inputs) if self.parts else total
+        total = add_parts(self.parts, inputs)
+        total += self.intercept
+        for weight, (first, *others) in zip(self.weights.tolist(), self.terms, strict=True):
+            values = weight * first(inputs)
+            for factor in others:
+                values *= factor(inputs)
+            total += values
+        return total
 
     def price_of(self, sums: Array) -> Array:
         return self.transform.back(LINKS[self.link](sums))
@@ -81,6 +90,9 @@ class Beyond:
         return np.bincount(self.rows, values, rows).astype(float)
 
 
+_NOTHING_BEYOND = Beyond(np.zeros(0, np.intp), [], np.zeros(0, np.intp), *np.zeros((3, 0)))
+
+
 @dataclass(frozen=True)
 class Guards:
     """What the textbook experiments lack. The formula sees only inputs in the training range,
@@ -98,7 +110,8 @@ class Guards:
         return cls(features, float(y.min()) if y.min() >= 0 else None, float(y.max()))
 
     def bound(self, formula: Formula, prices: Array) -> Array:
-        return np.clip(prices, self.floor, self.ceiling if formula.multiplies else np.inf)
+        prices = prices if self.floor is None else np.maximum(prices, self.floor)
+        return np.minimum(prices, self.ceiling) if formula.multiplies else prices
 
     def unseen(self, inputs: Inputs) -> list[tuple[StandIn, Mask]]:
         """For each column that has a level that was never seen, the rows that have one."""
@@ -122,18 +135,23 @@ class Guards:
         beyond = self._beyond(formula, inputs, held, prices)
         if len(beyond.rows):
             # A falling trend may pass the lowest training price, but never reaches zero.
-            least = None if self.floor is None else np.minimum(prices, self.floor) / 10
+            least = None if self.floor is None else UNDER_THE_FLOOR * np.minimum(prices, self.floor)
             prices = np.clip(prices + beyond.by_row(beyond.gain, len(prices)), least, np.inf)
         return prices, beyond
 
     def _beyond(self, formula: Formula, inputs: Inputs, held: Inputs, prices: Array) -> Beyond:
-        ranges = [one for one in self.features if isinstance(one, Quantity) and one.low < one.high]
+        # `hold` hands back the very same array where nothing was out of range.
+        ranges = [
+            one
+            for one in self.features
+            if isinstance(one, Quantity) and held[one.name] is not inputs[one.name]
+            if one.low < one.high and self.reach
+        ]
+        if not ranges:
+            return _NOTHING_BEYOND
         found = {one.name: np.flatnonzero(inputs[one.name] != held[one.name]) for one in ranges}
-        ranges = [one for one in ranges if len(found[one.name]) and self.reach]
-        rows = np.concatenate([np.zeros(0, np.intp), *(found[one.name] for one in ranges)])
+        rows = np.concatenate(list(found.values()))
         column_of = np.repeat(np.arange(len(ranges)), [len(found[one.name]) for one in ranges])
-        if not len(rows):
-            return Beyond(rows, [], column_of, *np.zeros((3, 0)))
         past = np.concatenate(
             [
                 (inputs[one.name] - held[one.name])[found[one.name]] / (one.high - one.low)
@@ -150,13 +168,13 @@ class Guards:
             inward = hold(ranges, inward)  # against rounding
             return (prices[rows] - self.bound(formula, formula(inward))) / share
 
-        near, whole = slope(1 / 3), slope(1.0)
+        near, whole = slope(NEAR_THE_EDGE), slope(1.0)
         gentler = np.where(near * whole > 0, np.where(abs(near) < abs(whole), near, whole), 0)
-        distance = np.minimum(np.abs(past), 1e6)
+        distance = np.minimum(np.abs(past), FURTHEST)
         gain = gentler * np.minimum(distance, self.reach)
         if self.falls_back:
             gain[distance > self.reach] = 0
-        doubt = 1.25 * np.maximum(abs(near), abs(whole)) * distance - abs(gain)
+        doubt = STEEPER * np.maximum(abs(near), abs(whole)) * distance - abs(gain)
         return Beyond(rows, [one.name for one in ranges], column_of, distance, gain, doubt)
 
 

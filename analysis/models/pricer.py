@@ -1,5 +1,7 @@
 """The best model with its preprocessing: what `model.json` holds."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -13,13 +15,14 @@ from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
 from analysis.features.terms import Inputs, input_key, take
 from analysis.models.intervals import Interval
-from analysis.models.model import Beyond, Formula, Guards, Model
+from analysis.models.model import UNDER_THE_FLOOR, Beyond, Formula, Guards, Model
 from analysis.models.unseen import StandIn
 from analysis.models.usual import Usual
 from analysis.reading.columns import Column
 from analysis.reading.table import Table
 
 FORMAT = 3
+BLOCK_ROWS = 32_768  # priced at once: few enough to stay in the cache, enough to keep it busy
 STAND_IN_ROWS = 50_000  # enough to meet all the levels that matter
 UNSEEN_RANGE = 0.05, 0.95  # of the known levels' effects, which an unseen level's range spans
 
@@ -57,8 +60,14 @@ class Pricer:
 
     def price(self, inputs: Inputs) -> tuple[Array, Array, Array]:
         """Predictions, and their lower and upper limits: NaN if there is no interval."""
-        predicted, beyond = self.guards.assess(self.formula, inputs)
-        return predicted, *self.limits(predicted, inputs, beyond)
+        rows = len(next(iter(inputs.values())))
+        if rows <= BLOCK_ROWS:
+            predicted, beyond = self.guards.assess(self.formula, inputs)
+            return predicted, *self.limits(predicted, inputs, beyond)
+        blocks = (take(inputs, slice(at, at + BLOCK_ROWS)) for at in range(0, rows, BLOCK_ROWS))
+        with ThreadPoolExecutor(os.cpu_count()) as cores:  # numpy lets threads run side by side
+            prices, lower, upper = zip(*cores.map(self.price, blocks), strict=True)
+        return np.concatenate(prices), np.concatenate(lower), np.concatenate(upper)
 
     def limits(
         self, predicted: Array, inputs: Inputs, beyond: Beyond | None = None
@@ -75,9 +84,11 @@ class Pricer:
             doubt = beyond.by_row(beyond.doubt, len(predicted))
             stretch = 1 + np.minimum(distance, self.guards.reach)
             down, up = down * stretch + doubt, up * stretch + doubt
-            least = None if least is None else np.where(distance > 0, least / 10, least)
-        lower = np.minimum(np.clip(predicted - down, least, np.inf), predicted)
-        return lower, predicted + up
+            least = (
+                None if least is None else np.where(distance > 0, UNDER_THE_FLOOR * least, least)
+            )
+        lower = predicted - down if least is None else np.maximum(predicted - down, least)
+        return np.minimum(lower, predicted), predicted + up
 
     def _allowing_for(
         self, unseen: list[tuple[StandIn, Mask]], predicted: Array, down: Array, up: Array

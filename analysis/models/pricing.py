@@ -1,6 +1,6 @@
 """Price new rows from a saved model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,12 +41,8 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
     table = read_new_rows(pricer.columns, settings, pricer.target)
     inputs = encode(pricer.guards.features, table)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
-    note = pa.repeat("", len(table.y))
-    for rows, text in _notes(pricer, table, inputs, prices["prediction"]):
-        if rows.any():
-            note = pc.if_else(rows, pc.binary_join_element_wise(note, text, "; "), note)
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
-    added["note"] = pc.utf8_slice_codeunits(note, 2)
+    added["note"] = _joined(_notes(pricer, table, inputs, prices["prediction"]), len(table.y))
     if explain:
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
@@ -62,6 +58,17 @@ def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
         return free(f"{name} (input)") if name in taken else name
 
     return [free(name) if name in added else name for name in names]
+
+
+def _joined(notes: Iterable[tuple[Mask, str]], rows: int) -> pa.Array:
+    """Each row's notes as one text. Most rows have none, and the others share a few."""
+    texts, code = [""], np.zeros(rows, dtype=np.int32)
+    for noted, note in notes:
+        if noted.any():
+            earlier, which = np.unique(code[noted], return_inverse=True)
+            code[noted] = len(texts) + which
+            texts += [f"{texts[at]}; {note}" if at else note for at in earlier]
+    return pa.array(texts, pa.string()).take(code)
 
 
 def _notes(
@@ -99,6 +106,8 @@ def _unknown_levels(
 def _odd_numbers(
     feature: Quantity, values: Array, inputs: Inputs, guards: Guards
 ) -> Iterator[tuple[Mask, str]]:
+    if feature.spans(values):
+        return
     name, show = feature.name, as_date if feature.is_date else "{:.10g}".format
     kinds = inputs.get(input_key(name, "gap"), np.zeros(len(values)))
     for code, gap in enumerate(feature.gaps, 1):
