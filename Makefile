@@ -17,7 +17,7 @@ report: $(READY)
 	$(RUN) env QUARTO_PYTHON="$(CURDIR)/.venv/bin/python" quarto render
 
 test: $(READY)
-	$(RUN) python -m pytest --numprocesses auto
+	$(RUN) python -m pytest --numprocesses auto --dist loadgroup
 
 lint: $(READY)
 	$(RUN) ruff check .

@@ -15,7 +15,7 @@ project:
   post-render: assets/pipeline.py after
 
 execute:
-  daemon: 5 # seconds: long enough for a document's second format to use the same kernel
+  daemon: 15 # seconds: longer than Pandoc takes, so that a document's formats share one kernel
   # These would serve stale results after the data changes.
   cache: false
   freeze: false
@@ -24,6 +24,7 @@ execute:
 
 lang: en-GB
 filters:
+  - assets/formats.lua
   - assets/title.lua
   - assets/paper.lua
   - assets/exercises.lua

@@ -91,7 +91,7 @@ def render(table: Path, out: Path, to: str, only: str | None, **options: Any) ->
     from analysis.paper.wording import Wording, summary
 
     progress = _progress()
-    if sys.stderr.isatty():  # in a log, a refusal is then the only line
+    if sys.stderr.isatty():  # not in a log, where a refusal should be the only line
         progress("Reading the table")
     study, published = pipeline.render(settings, out, to, only, progress)
     warnings, findings = summary(study)
@@ -160,7 +160,8 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
 def _writing(name: str) -> Iterator[None]:
     try:
         yield
-    except OSError as error:  # without its number, or click would end silently on a closed pipe
+    except OSError as error:
+        # The new error has no errno, because click exits in silence on that of a closed pipe.
         raise OSError(f"cannot write to {name}: {error.strerror or error}") from None
 
 
@@ -173,7 +174,8 @@ def _standard_output() -> Iterator[None]:
             yield
             sys.stdout.flush()
         except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again as it exits
+            # Python flushes once more as it exits, which would print a second error.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise
 
 
@@ -217,23 +219,22 @@ def _plain_errors() -> Iterator[None]:
 
 def main() -> None:
     with _plain_errors():
-        commands()
+        commands(windows_expand_args=False)  # or `--drop "a*"` would become the names of files
 
 
 def quarto_step(step: str) -> None:
     """What assets/pipeline.py runs, "before" or "after" a render of the project in this folder."""
-    project, chosen = Path(), Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"])
-    out = Path("_output") if chosen.resolve() == project.resolve() else chosen
+    project = Path()
     quiet = os.environ.get("QUARTO_PROJECT_SCRIPT_QUIET") == "1"
     with _plain_errors():
         if step == "before":
             from analysis.files.pipeline import before_render
 
-            before_render(project, out, (lambda stage: None) if quiet else _progress())
+            before_render(project, (lambda stage: None) if quiet else _progress())
             return
         from analysis.files.publish import after_render
 
-        published = after_render(project, out)
+        published = after_render(project)
         _name_removed(published.removed)
         if not quiet:
             click.echo("\n".join(map(os.path.relpath, published.made)))

@@ -17,7 +17,7 @@ end
 -- JupyterLab shows no SVG attachment, so the picture goes into its own address.
 local function embedded(image)
   local kind, content = pandoc.mediabag.fetch(image.src)
-  local address = "data:" .. kind .. ";base64," .. quarto.base64.encode(content)
+  local address = pandoc.mediabag.make_data_uri(kind, content)
   local alt = (image.attributes["fig-alt"] or ""):gsub('[&<>"$]', function(sign)
     return "&#" .. sign:byte() .. ";"
   end)

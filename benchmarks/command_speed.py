@@ -42,8 +42,8 @@ def default_report() -> float:
 def write_empty_project(folder: Path) -> None:
     """Two documents with our theme, formats and kernel options, and nothing else of ours."""
     ours = yaml.safe_load((ROOT / "_quarto.yml").read_bytes())
-    look = ("theme", "respect-user-color-scheme", "embed-resources", "html-math-method")
-    html = {name: ours["format"]["html"][name] for name in look}
+    own = ("css", "include-after-body", "format-links")
+    html = {name: value for name, value in ours["format"]["html"].items() if name not in own}
     formats = {"html": html, "typst": "default", "ipynb": "default"}
     config = {"project": {"type": "default"}, "execute": ours["execute"], "format": formats}
     (folder / "_quarto.yml").write_text(yaml.safe_dump(config, sort_keys=False))

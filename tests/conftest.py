@@ -14,6 +14,16 @@ from analysis import Settings, run_study
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
+SHARED_RENDERS = {"checkout", "rendered", "word_files"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, the tests that share a render go to one worker, which makes it."""
+    for item in items:
+        for fixture in SHARED_RENDERS.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
+
 
 @pytest.fixture(scope="session")
 def reference():

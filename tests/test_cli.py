@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from helpers import COMMAND, homes, pdf_text, run, snapshot
+from stand_ins import short_command
 
 
 @pytest.fixture
@@ -58,6 +59,22 @@ def test_the_input_is_never_overwritten(out):
     assert done.returncode == 2 and snapshot(out) == before
 
 
+def test_on_windows_no_kernel_outlives_the_render(monkeypatch, tmp_path):
+    from analysis.files import quarto
+
+    commands = []
+
+    def record(command, **_):
+        commands.append(command)
+        return subprocess.CompletedProcess(command, 0)
+
+    monkeypatch.setattr(quarto, "find_quarto", lambda: "quarto")
+    monkeypatch.setattr(subprocess, "run", record)
+    monkeypatch.setattr(sys, "platform", "win32")
+    quarto.render(tmp_path, "all")
+    assert "--no-execute-daemon" in commands[0]
+
+
 def test_help_loads_no_heavy_library():
     code = "import sys, analysis.cli; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
@@ -90,10 +107,11 @@ def test_earlier_output_stays_whole_when_quarto(out, save, tmp_path, fault):
     assert process.returncode == 1 and snapshot(out) == before
 
 
-def test_two_renders_at_once_do_not_mix(out, save):
+def test_two_renders_at_once_do_not_mix(out, save, tmp_path):
     tables = [save(homes(seed=seed), f"{seed}.csv") for seed in (1, 2)]
     options = "--only", "report", "--out", out
-    renders = [subprocess.Popen([*COMMAND, "render", table, *options]) for table in tables]
+    command = short_command(tmp_path / "short")
+    renders = [subprocess.Popen([*command, "render", table, *options]) for table in tables]
     assert [render.wait() for render in renders] == [0, 0]
     checksum = json.loads((out / "results.json").read_bytes())["data"]["sha256"]
     assert checksum in [hashlib.sha256(table.read_bytes()).hexdigest() for table in tables]
@@ -104,7 +122,8 @@ def test_two_renders_at_once_do_not_mix(out, save):
 
 @pytest.mark.parametrize("kind", ["pdf", "ipynb"])
 def test_one_format_alone(tmp_path, kind):
-    run("render", "--to", kind, "--only", "report", "--out", tmp_path, check=True)
+    options = "--to", kind, "--only", "report", "--out", tmp_path
+    subprocess.run([*short_command(tmp_path / "short"), "render", *options], check=True)
     assert [file.name for file in tmp_path.glob("report.*")] == [f"report.{kind}"]
 
 

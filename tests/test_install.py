@@ -16,27 +16,28 @@ from analysis import Settings, run_study
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_wheel_renders_predicts_and_inits_in_a_fresh_environment(tmp_path, save):
+def test_the_wheel_renders_predicts_and_inits_in_a_fresh_environment(tmp_path, save, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     source = copy_checkout(tmp_path / "source")
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, source], check=True)
     shutil.rmtree(source)
     venv.create(tmp_path / "env", with_pip=True, symlinks=os.name != "nt")
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     pins = "--constraint", ROOT / "requirements.txt"
-    install = [scripts / "python", "-m", "pip", "install", "-q", *pins, *tmp_path.glob("*.whl")]
-    subprocess.run(install, check=True)
+    install = [scripts / "python", "-m", "pip", "install", "--quiet", "--no-compile", *pins]
+    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
 
     def command(*words):
         subprocess.run([scripts / "price-report", *words], cwd=tmp_path, check=True)
 
-    command("render", save(homes()))
+    command("render", save(homes()), "--only", "report")  # and the brief below
     assert "table.csv" in pdf_text(tmp_path / "report/report.pdf")
     assert "table.csv" in (tmp_path / "report/report.html").read_text(encoding="utf-8")
     command("predict", "report/model.json", "table.csv", "--out", "priced.csv")
     assert len((tmp_path / "priced.csv").read_text(encoding="utf-8").splitlines()) == 201
     command("init", "mine", "table.csv")
-    quarto(tmp_path / "mine", "render", "--to", "pdf")
-    assert "table.csv" in pdf_text(tmp_path / "mine/_output/report.pdf")
+    quarto(tmp_path / "mine", "render", "brief.qmd", "--to", "pdf")
+    assert "table.csv" in pdf_text(tmp_path / "mine/_output/brief.pdf")
 
 
 def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):
@@ -49,6 +50,8 @@ def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):
             kinds.add(kind)
             if kind == "python":
                 exec(code, names)
+            elif kind == "yaml" and page.name == "publishing.md":  # test_quarto.py uses the site
+                assert yaml.safe_load(code).keys() & {"project", "jobs"}
             elif kind == "yaml":
                 run_study(Settings.from_block(yaml.load(code, yaml.BaseLoader)["study"]))
             elif kind == "console":

@@ -20,10 +20,10 @@ RECORD = ".price-report.json"  # the checksum of each file that we wrote
 CLAIM = ".price-report-claim"  # the documents that Quarto itself is moving into the folder
 # Version 0.1.0 left some files out of its record. They are known by how they start.
 _UNRECORDED = {
-    "results.json": b'{\n "format": 1,\n "data"',
-    "model.json": b'{\n "format": 1,\n "experiment"',
-    "results.csv": b"experiment,outcome,learning_rate,",
-    "predictions.csv": b"row,split,actual,baseline,",
+    "results.json": '{\n "format": 1,\n "data"',
+    "model.json": '{\n "format": 1,\n "experiment"',
+    "results.csv": "experiment,outcome,learning_rate,",
+    "predictions.csv": "row,split,actual,baseline,",
 }
 
 
@@ -49,19 +49,20 @@ def our_files(out: Path) -> dict[str, str]:
 def claim(out: Path, names: Iterable[str]) -> None:
     """Until the next publishing these names are ours, so that a failed render blocks no other."""
     out.mkdir(parents=True, exist_ok=True)
-    (out / CLAIM).write_text("\n".join({*names, *(file.name for file in claimed(out))}))
+    every_name = {*names, *(file.name for file in claimed(out))}
+    (out / CLAIM).write_text("\n".join(every_name), encoding="utf-8")
 
 
 def claimed(out: Path) -> set[Path]:
-    names = (out / CLAIM).read_text().splitlines() if (out / CLAIM).is_file() else []
+    names = (out / CLAIM).read_text("utf-8").splitlines() if (out / CLAIM).is_file() else []
     return {file for file in out.glob("*") if file.name in names and file.is_file()}
 
 
 def _is_unrecorded(file: Path, name: str) -> bool:
     if name not in _UNRECORDED:
         return False
-    with file.open("rb") as content:
-        return content.read(100).replace(b"\r", b"").startswith(_UNRECORDED[name])
+    with file.open(encoding="latin-1") as content:  # which reads any bytes, and any line ending
+        return content.read(len(_UNRECORDED[name])) == _UNRECORDED[name]
 
 
 def refuse_foreign(targets: Iterable[Path], ours: set[Path]) -> None:

@@ -62,9 +62,9 @@ def stage_study(
     return study
 
 
-def before_render(project: Path, out: Path, progress: Progress) -> None:
+def before_render(project: Path, progress: Progress) -> None:
     settings, stage = project_settings(project), Stage(project)
-    documents = quarto.documents_to_render()
+    out, documents = quarto.output_folder(project), quarto.documents_to_render()
     # Quarto fills an --output-dir itself, and does not tell this script which formats it will make.
     moved_by_quarto = [f"{name}.{ending}" for name in documents for ending in _QUARTO_FORMATS]
     if not quarto.writes_into(out):
@@ -94,10 +94,11 @@ def render(
         if wanted:
             copy_project(stage.project)
         study = stage_study(data, stage, out, [Path(name).stem for name in wanted], progress)
-        del data
+        del data  # a large table would hold its memory while Quarto runs
         if wanted:
             progress("Rendering with Quarto")
             quarto.render(stage.project, to, "report" if to == "ipynb" else only)
             for name in wanted:
                 (stage.project / name).replace(stage.outputs / name)
+            stage.collect_figures()
         return study, publish(stage.outputs, out)

@@ -58,7 +58,8 @@ def _open_run(folder: Path, intact: set[Path]) -> Earlier:
         if file not in intact:
             raise InputError(f"{file} is {'damaged or changed' if file.exists() else 'missing'}")
     results = json.loads((folder / "results.json").read_bytes())
-    if "drivers" in results and folder / ROWS not in intact:  # it did keep hashes
+    wrote_hashes = "drivers" in results  # both came with version 0.2.0
+    if wrote_hashes and folder / ROWS not in intact:
         raise InputError(f"{folder / ROWS} is missing")
     rows = np.load(folder / ROWS) if folder / ROWS in intact else _rows_of_format_1(folder, results)
     by_price = bool(rows["keyed_by_price"].any())
@@ -67,7 +68,7 @@ def _open_run(folder: Path, intact: set[Path]) -> Earlier:
 
 
 def _rows_of_format_1(folder: Path, results: Mapping[str, Any]) -> NDArray[np.void]:
-    """It kept no hashes, but rows that its model prices alike are very likely the same."""
+    """Version 0.1.0 kept no hashes, but rows that its model prices alike are very likely the same."""
     if not (folder / "predictions.csv").is_file():
         return _rows([], [], keyed_by_price=True)
     table = pyarrow.csv.read_csv(folder / "predictions.csv")[: results["data"]["rows_used"]]

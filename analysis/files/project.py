@@ -15,31 +15,42 @@ from analysis.settings import BUNDLED_TABLE, PROJECT, Settings
 
 CONFIG = "_quarto.yml"
 _SOURCES = ("*.qmd", "wording/*.md", "assets/**/*.*")
+_QUARTOS_OWN_PROFILE = "connect"  # which it turns on by itself on Posit Connect
+_LIKE_STUDY = 0.75  # difflib's likeness: enough for two swapped letters, too much for Quarto's keys
 
 
 def config_files(project: Path) -> list[Path]:
     """The files that Quarto merges, the weakest first. Of two profiles, the first named wins."""
-    profiles = reversed(_profiles())
-    names = [f"_quarto-{name}.{ending}" for name in profiles for ending in ("yml", "yaml")]
-    return [
-        project / name for name in (CONFIG, *names, f"{CONFIG}.local") if (project / name).is_file()
-    ]
+    profiles = [f"_quarto-{name}.{{}}" for name in reversed(_profiles())]
+    files = []
+    for pattern in ("_quarto.{}", *profiles, "_quarto.{}.local"):
+        spellings = [project / pattern.replace("{}", ending) for ending in ("yml", "yaml")]
+        files += [file for file in spellings if file.is_file()][:1]
+    return files
 
 
 def _profiles() -> list[str]:
     return re.findall(r"[^, ]+", os.environ.get("QUARTO_PROFILE", ""))
 
 
+def _configs(project: Path) -> dict[Path, dict[str, Any]]:
+    """Every value stays text. `quarto inspect` would turn a column called 007 into the number 7."""
+    files = config_files(project)
+    return {file: yaml.load(file.read_bytes(), yaml.BaseLoader) or {} for file in files}
+
+
+def is_site(project: Path) -> bool:
+    """Whether this is a website, a book or the like, whose whole output folder gets uploaded."""
+    kind = "default"
+    for config in _configs(project).values():
+        kind = (config.get("project") or {}).get("type", kind)
+    return kind != "default"
+
+
 def project_settings(project: Path) -> Settings:
     """The `study:` blocks, merged as Quarto merges: a value replaces, and a list extends."""
-    # BaseLoader keeps every value as text: a column may be called 007, or no.
-    configs = {
-        file: yaml.load(file.read_bytes(), yaml.BaseLoader) or {} for file in config_files(project)
-    }
-    declared = re.findall(r"[\w.-]+", str(configs[project / CONFIG].get("profile")))
-    for name in _profiles():
-        if name not in declared and not any(file.stem == f"_quarto-{name}" for file in configs):
-            raise InputError(f"the profile {name!r} has no file _quarto-{name}.yml")
+    configs = _configs(project)
+    _refuse_unknown_profiles(configs)
     merged: dict[str, Any] = {}
     for file, config in configs.items():
         for name, value in _study_block(config, file.name).items():
@@ -51,9 +62,20 @@ def project_settings(project: Path) -> Settings:
     return Settings.from_block(merged)
 
 
+def _refuse_unknown_profiles(configs: dict[Path, dict[str, Any]]) -> None:
+    """Quarto ignores a misspelt profile, and the render would then study the wrong table."""
+    known = {_QUARTOS_OWN_PROFILE}
+    for file, config in configs.items():
+        known.add(file.stem.removeprefix("_quarto-"))
+        known.update(re.findall(r"[\w.-]+", str(config.get("profile", ""))))
+    for name in _profiles():
+        if name not in known:
+            raise InputError(f"the profile {name!r} has no file _quarto-{name}.yml")
+
+
 def _study_block(config: dict[str, Any], file: str) -> dict[str, Any]:
     for key in config.keys() - {"study"}:
-        if difflib.get_close_matches(key.lower(), ["study", "studies"], cutoff=0.75):
+        if difflib.get_close_matches(key.lower(), ["study", "studies"], cutoff=_LIKE_STUDY):
             raise InputError(f"{file} has `{key}:`, where `study:` seems to be meant")
     block = config.get("study", {})
     if not isinstance(block, dict):
@@ -80,7 +102,8 @@ def copy_project(folder: Path) -> None:
     _copy(_sources(), folder)
     config = yaml.safe_load((PROJECT / CONFIG).read_bytes())
     del config["study"], config["project"]["pre-render"], config["project"]["post-render"]
-    del config["format"]["pdf"]  # whose template only a script of Quarto's can find
+    # Our `pdf` format needs the path of Quarto's template, which only a pre-render script is told.
+    del config["format"]["pdf"]
     config["format"]["typst"] = "default"
     (folder / CONFIG).write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
 

@@ -1,16 +1,12 @@
 """Move a finished render into place: all of it, or none of it."""
 
 import json
-import os
 import re
 import shutil
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
-import psutil
-
+from analysis.files import quarto
 from analysis.files.archive import to_keep
 from analysis.files.ownership import (
     CLAIM,
@@ -22,6 +18,7 @@ from analysis.files.ownership import (
     our_files,
     refuse_foreign,
 )
+from analysis.files.project import is_site
 from analysis.files.swap import digest, locked, swap
 from analysis.paper.stage import Stage, is_our_figure
 
@@ -40,7 +37,7 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     figures = (project or out) / "figures"
     files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
     drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
-    made = sorted((file for file in files if file.name != ROWS), key=_rank)
+    made = sorted((file for file in files if file.name != ROWS), key=_documents_first)
     made += [figures] if drawn else []
     recorded = files if project else files | drawn
     record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
@@ -49,9 +46,10 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     with locked(out):
         earlier = our_files(out)
         ours = {out / name for name in earlier} | claimed(out)
-        if project:  # there, a figure is known by its signature
+        if project:  # its figures lie outside `out` and its record, so they carry a signature
             ours |= {*filter(Path.is_file, drawn), *filter(is_our_figure, figures.glob("*.svg"))}
         refuse_foreign(files, ours)
+        # What this render does not replace may stay only if it came from the same study.
         same_study = earlier.get("results.json") == record["results.json"]
         lasting = {
             name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
@@ -102,29 +100,22 @@ def _drop_links_to_unmade_formats(finished: Path) -> None:
         page.write_bytes(_OTHER_FORMATS.sub(checked, page.read_bytes()))
 
 
-def after_render(project: Path, out: Path) -> Published:
+def after_render(project: Path) -> Published:
     """Publish what Quarto has just made, with the staged data files and figures."""
-    stage, finished = Stage(project), _is_plain_render()
-    for document in map(Path, os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()):
-        # A preview serves each document from where Quarto left it.
-        spare = finished and document.parent.resolve() != out.resolve()
-        (shutil.move if spare else shutil.copy)(document, stage.outputs / document.name)
+    stage, out = Stage(project), quarto.output_folder(project)
+    documents = [] if is_site(project) else quarto.documents_made()
+    # `quarto preview` and `quarto publish` take one document, and look for it beside its source.
+    several = len({document.stem for document in documents}) > 1
+    tidy = quarto.renders_whole_project() and several and not quarto.writes_into(out)
+    for document in documents:
+        (shutil.move if tidy else shutil.copy)(document, stage.outputs / document.name)
     # `--to ipynb` makes a notebook of every document, but the brief has no code to run.
     (stage.outputs / "brief.ipynb").unlink(missing_ok=True)
-    if finished and out / "brief.ipynb" in claimed(out):
+    if out / "brief.ipynb" in claimed(out):
         (out / "brief.ipynb").unlink()
+    stage.collect_figures()
     return publish(stage.outputs, out, project)
 
 
-def _is_plain_render() -> bool:
-    """Whether this script runs under `quarto render`, and not `preview` or `publish`."""
-    for process in psutil.Process().parents():
-        with suppress(psutil.Error):
-            for word, following in pairwise(process.cmdline()):
-                if word.endswith(("quarto.js", "quarto.ts")):
-                    return bool(following == "render")
-    return False
-
-
-def _rank(file: Path) -> tuple[bool, str]:
+def _documents_first(file: Path) -> tuple[bool, str]:
     return file.name in DATA_FILES, file.name

@@ -10,10 +10,13 @@ from typing import Any
 
 import yaml
 
-from analysis.errors import RenderError
-from analysis.files.project import config_files
+from analysis.errors import InputError, RenderError
+from analysis.files.project import config_files, is_site
 from analysis.paper.stage import Stage
 from analysis.settings import Settings
+
+_OUTPUT = Path("_output")
+_ERROR_LETTERS = 3000  # the end of Quarto's log, which is enough for one traceback
 
 
 def find_quarto() -> str:
@@ -36,22 +39,45 @@ def _search_path() -> list[str]:
 
 def render(project: Path, to: str, only: str | None = None) -> None:
     """Make the documents of a project whose study is already staged, beside their sources."""
-    # Not --quiet, which hides Typst's errors.
-    files, options = [f"{only}.qmd"] if only else [], ["--log-level", "warning"]
-    formats = [] if to == "all" else ["--to", to.replace("pdf", "typst")]
-    command = [find_quarto(), "render", *files, *formats, *options]
+    command = [find_quarto(), "render", *([f"{only}.qmd"] if only else [])]
+    command += ["--log-level", "warning"]  # not --quiet, which hides Typst's errors
+    if to != "all":
+        command += ["--to", "typst" if to == "pdf" else to]
+    if sys.platform == "win32":  # there, a waiting kernel stops its folder from being removed
+        command += ["--no-execute-daemon"]
     environment = os.environ | {"QUARTO_PYTHON": sys.executable}
-    done = subprocess.run(
-        command, cwd=project, env=environment, capture_output=True, text=True, errors="replace"
-    )
+    done = subprocess.run(command, cwd=project, env=environment, capture_output=True)
     if done.returncode:
-        cause = done.stderr.split("\nStack trace:")[0][-3000:]
+        log = done.stderr.decode("utf-8", errors="replace")
+        cause = log.split("\nStack trace:")[0][-_ERROR_LETTERS:]
         raise RenderError(f"Quarto failed; earlier output is untouched.\n{cause}")
 
 
 def documents_to_render() -> list[str]:
     """Their names, as Quarto tells a pre-render script."""
     return [Path(file).stem for file in os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()]
+
+
+def documents_made() -> list[Path]:
+    """Their files, as Quarto tells a post-render script."""
+    return [Path(file) for file in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()]
+
+
+def renders_whole_project() -> bool:
+    return os.environ.get("QUARTO_PROJECT_RENDER_ALL") == "1"
+
+
+def output_folder(project: Path) -> Path:
+    """Where the data files go: with the documents, unless those are a site for all to see."""
+    chosen, usual = Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]), project / _OUTPUT
+    if not is_site(project):
+        return usual if writes_into(project) else chosen
+    if usual.resolve().is_relative_to(chosen.resolve()):
+        raise InputError(
+            f"this site would upload {_OUTPUT}/, which gets your rows and the model; "
+            "give it an output-dir of its own, such as _site"
+        )
+    return usual
 
 
 def writes_into(folder: Path) -> bool:
@@ -61,13 +87,14 @@ def writes_into(folder: Path) -> bool:
 
 def write_metadata(stage: Stage, settings: Settings) -> None:
     """The file that each document names under `metadata-files`."""
-    project, metadata = stage.project, dict[str, Any]()
+    project = stage.project
+    metadata: dict[str, Any] = {"price-report": True}  # tells assets/formats.lua that it is ours
     if share := os.environ.get("QUARTO_SHARE_PATH"):
         # The `pdf` format would take LaTeX's template. Give it the one that `typst` has.
         template = Path(share, "formats", "typst", "pandoc", "quarto", "template.typ")
         metadata["format"] = {"pdf": {"template": str(template)}}
-    # A preview renders again when a notebook filter changes, and never runs one on a .qmd file.
-    # No other key makes it watch the options, the wording and the table.
+    # Quarto has no key for "render again when this file changes": `resources` only reloads the
+    # page. But a preview watches each notebook filter, and never runs one on a .qmd file.
     watched = [*config_files(project), *project.glob("wording/*.md"), *settings.files().values()]
     with suppress(ValueError):  # on Windows, a table on another drive has no relative path
         metadata["ipynb-filters"] = [os.path.relpath(file, project) for file in watched]

@@ -17,7 +17,8 @@ if TYPE_CHECKING:  # publishing needs only the paths, and should not wait for nu
     from analysis.results.study import Study
 
 _FOLDER = Path(".quarto", "price-report")
-FIGURES = _FOLDER / "outputs" / "figures"  # as a document links to them
+FIGURES = _FOLDER / "figures"  # as a document links to them
+_SVG_HEADER_BYTES = 2000  # matplotlib writes the metadata, with our signature, within these
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Stage:
     @property
     def outputs(self) -> Path:
         """What will be published, if the whole render succeeds."""
-        return self.project / FIGURES.parent
+        return self.project / _FOLDER / "outputs"
 
     @property
     def metadata(self) -> Path:
@@ -40,6 +41,11 @@ class Stage:
     def clear(self) -> None:
         shutil.rmtree(self.project / _FOLDER, ignore_errors=True)
         (self.project / FIGURES).mkdir(parents=True)
+        self.outputs.mkdir()
+
+    def collect_figures(self) -> None:
+        """As copies, since `quarto publish` goes on to upload each file that a document links."""
+        shutil.copytree(self.project / FIGURES, self.outputs / "figures")
 
     def hand_over(self, study: "Study", documents: list[str]) -> None:
         """Without its predictions, which can be large and are read only if a chunk asks."""
@@ -76,4 +82,4 @@ def signature(figure: Path) -> str:
 
 def is_our_figure(file: Path) -> bool:
     with file.open("rb") as content:
-        return f">{signature(file)}<".encode() in content.read(2000)
+        return f">{signature(file)}<".encode() in content.read(_SVG_HEADER_BYTES)

@@ -3,6 +3,7 @@ from helpers import homes, run, snapshot
 
 from analysis import InputError, Settings
 from analysis.files.project import project_settings
+from analysis.files.quarto import output_folder
 
 BASE = "study:\n  data: a.csv\n  target: 007\n  drop: [no]\n"
 
@@ -14,6 +15,31 @@ def test_profiles_merge_as_quarto_merges_them(save, tmp_path, monkeypatch):
     monkeypatch.setenv("QUARTO_PROFILE", "a,b")
     wanted = Settings("a.csv", "007", seed=1, drop=["no", "x"], epochs=50, learning_rate=0.001)
     assert project_settings(tmp_path) == wanted
+
+
+@pytest.mark.parametrize("ending", ["yml", "yaml"])
+def test_the_local_file_has_the_last_word(save, tmp_path, monkeypatch, ending):
+    save(BASE, f"_quarto.{ending}")
+    save("study: {seed: 1}", "_quarto-a.yml")
+    save("study: {seed: 2}", f"_quarto.{ending}.local")
+    monkeypatch.setenv("QUARTO_PROFILE", "a")
+    assert project_settings(tmp_path).seed == 2
+
+
+def test_quartos_connect_profile_needs_no_file_but_may_have_one(save, tmp_path, monkeypatch):
+    save(BASE, "_quarto.yml")
+    monkeypatch.setenv("QUARTO_PROFILE", "connect")
+    assert project_settings(tmp_path).seed == 0
+    save("study: {seed: 1}", "_quarto-connect.yml")
+    assert project_settings(tmp_path).seed == 1
+
+
+@pytest.mark.parametrize("folder", ["_output", "."])
+def test_a_site_may_not_hold_the_data_files(save, tmp_path, monkeypatch, folder):
+    save("project: {type: website}", "_quarto.yml")
+    monkeypatch.setenv("QUARTO_PROJECT_OUTPUT_DIR", str(tmp_path / folder))
+    with pytest.raises(InputError, match="would upload _output/"):
+        output_folder(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -12,7 +13,8 @@ from urllib.request import urlopen
 
 import nbformat
 import pytest
-from helpers import edit, homes, pdf_text, quarto, run, run_notebook, snapshot, visible_text
+from helpers import ROOT, edit, homes, pdf_text, quarto, run, run_notebook, snapshot, visible_text
+from stand_ins import drop_theme, shorten
 
 from analysis.files import quarto as runner
 from analysis.files.project import copy_project
@@ -64,10 +66,7 @@ def rendered(tmp_path_factory):
     for name, seed in (("first.csv", 0), ("second.csv", 1)):
         homes(60, seed).to_csv(folder / name, index=False)
     run("init", "mine", "first.csv", cwd=folder, check=True)
-    # A short paper under the real header, since these tests render it many times.
-    paper = folder / "mine/report.qmd"
-    header = paper.read_text(encoding="utf-8").split("---")[1]
-    paper.write_text(f"---{header}---\n{OWN_PAPER}", encoding="utf-8")
+    shorten(folder / "mine", OWN_PAPER)
     (folder / "mine/wording/mine.md").write_text(
         "% macro mine()\nThis is in my own words.\n% endmacro\n"
     )
@@ -76,8 +75,14 @@ def rendered(tmp_path_factory):
 
 
 @pytest.fixture
-def project(rendered, tmp_path):
+def themed(rendered, tmp_path):
     return shutil.copytree(rendered, tmp_path / "copy") / "mine"
+
+
+@pytest.fixture
+def project(themed):
+    drop_theme(themed)
+    return themed
 
 
 def published(project):
@@ -106,7 +111,8 @@ def test_the_notebook_runs_in_the_output_folder_without_the_table(rendered, tmp_
 
 
 @pytest.mark.parametrize("made", ["pdf", "html", "ipynb"])
-def test_one_format_leaves_no_other_from_other_data(project, made):
+def test_one_format_leaves_no_other_from_other_data(themed, made):
+    project = themed  # only a themed page lists its other formats
     edit(project / "_quarto.yml", "first.csv", "second.csv")
     documents = [] if made == "ipynb" else ["report.qmd"]
     quarto(project, "render", *documents, "--to", made)
@@ -155,6 +161,62 @@ def test_an_output_dir_spares_a_users_document_and_outlives_a_failed_render(proj
     assert quarto(project, *command, check=False).returncode and mine.read_text() == "edited"
 
 
+@pytest.mark.parametrize("unmade", ["gfm", "revealjs", "dashboard"])
+def test_another_format_is_refused_in_one_line(project, unmade):
+    before = published(project)
+    done = quarto(project, "render", "brief.qmd", "--to", unmade, check=False)
+    (line,) = (line for line in done.stderr.splitlines() if "Error:" in line)
+    assert done.returncode and f"cannot be made as {unmade}" in line
+    assert "stack" not in done.stderr.lower()
+    assert published(project) == before
+
+
+def git(folder, *words):
+    return subprocess.check_output(["git", *words], cwd=folder, text=True)
+
+
+def publish_pages(project, *arguments):
+    """What `quarto publish gh-pages` leaves in a bare repository, as a folder."""
+    origin, pages = project.parent / "origin.git", project.parent / "pages"
+    git(project, "init", "--bare", origin)
+    git(project, "init")
+    git(project, "config", "user.name", "A tester")
+    git(project, "config", "user.email", "tester@example.com")
+    git(project, "commit", "--allow-empty", "--message", "Start")
+    git(project, "remote", "add", "origin", origin)
+    git(project, "push", "origin", "HEAD:refs/heads/gh-pages")
+    edit(project / "_quarto.yml", "first.csv", "second.csv")
+    quarto(project, "publish", "gh-pages", *arguments, "--no-prompt", "--no-browser")
+    git(project, "clone", "--branch", "gh-pages", origin, pages)
+    shutil.rmtree(pages / ".git")
+    assert table_of(project / "_output") == "second.csv"
+    return pages
+
+
+@pytest.mark.parametrize(
+    ("name", "endings"), [("report", ["html", "pdf", "ipynb"]), ("brief", ["html", "pdf"])]
+)
+def test_one_document_is_published_with_its_other_formats(project, name, endings):
+    pages = publish_pages(project, f"{name}.qmd")
+    wanted = {".nojekyll", "index.html", *(f"{name}.{ending}" for ending in endings)}
+    assert {file.as_posix() for file in snapshot(pages) if file.suffix != ".svg"} == wanted
+    assert "second.csv" in visible_text(pages / "index.html")
+    assert "second.csv" in pdf_text(pages / f"{name}.pdf")
+
+
+def test_a_website_gets_the_documents_and_no_data_file(themed):
+    page = (ROOT / "docs/publishing.md").read_text(encoding="utf-8")
+    (themed / "_quarto-site.yml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1])
+    pages = publish_pages(themed, "--profile", "site")
+    shutil.rmtree(pages / "site_libs")
+    files = {file.as_posix() for file in snapshot(pages) if file.suffix != ".svg"}
+    documents = {"report.html", "report.pdf", "report.ipynb", "brief.html", "brief.pdf"}
+    quartos_own = {".nojekyll", "index.html", "robots.txt", "search.json", "sitemap.xml"}
+    assert files == documents | quartos_own
+    assert "second.csv" in visible_text(pages / "report.html")
+    assert "data:image/svg+xml" in (pages / "report.html").read_text(encoding="utf-8")
+
+
 FAULTS = {
     "a misspelt block": ("_quarto.yml", "\nstudy:", "\nstuddy:", "`study:` seems to be meant"),
     "a bad option": ("_quarto.yml", "target: price", "target: prize", "no column 'prize'"),
@@ -174,6 +236,7 @@ def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
 
 def test_the_command_line_shows_typsts_errors_too(project):
     copy_project(project)
+    shorten(project)
     edit(project / "assets/paper.typ", *FAULTS["typst"][1:3])
     with pytest.raises(runner.RenderError, match="no-such-thing"):
         runner.render(project, "pdf", "brief")
