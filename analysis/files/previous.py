@@ -68,7 +68,7 @@ def _open_run(folder: Path, intact: set[Path]) -> Earlier:
 
 
 def _rows_of_format_1(folder: Path, results: Mapping[str, Any]) -> NDArray[np.void]:
-    """Version 0.1.0 kept no hashes, but rows that its model prices alike are very likely the same."""
+    """Version 0.1.0 kept no hashes, but rows that its model prices alike are likely the same."""
     if not (folder / "predictions.csv").is_file():
         return _rows([], [], keyed_by_price=True)
     table = pyarrow.csv.read_csv(folder / "predictions.csv")[: results["data"]["rows_used"]]
