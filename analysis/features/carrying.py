@@ -5,15 +5,15 @@ describe an item that cannot exist, so the leading column carries the rest with 
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
 from analysis.features.encoding import Category, Feature, Quantity
-from analysis.features.sample import Sample
-from analysis.features.terms import Factor, input_key
+from analysis.features.sample import Sample, spread_over
+from analysis.features.terms import input_key
 from analysis.reading.names import words_in
 from analysis.reading.table import Table
 
@@ -21,13 +21,15 @@ Carried: TypeAlias = dict[str, list[str]]  # each driver's leading column -> tho
 
 DETERMINED = 0.8  # the share of a column's variation that a category must fix, to carry it
 FEWEST_REPEATS = 10  # items that share a level with an earlier one; fewer show nothing
+OWN_SAY = 0.1  # a number that explains this much of the price within levels is its own driver
+SAME_THING = 0.99  # numbers whose ranks correlate so well measure one thing, as length and width do
+ADDS_UP = 0.98  # the share of rows where a total must be the sum of its parts; a few are mistyped
+FEW_ROWS = 2000  # enough to see that numbers add up, or go together
 WORK = 20_000_000  # rows times pairs of columns, which takes about a second
 _LATITUDE, _LONGITUDE = r"\b(lat+|lat+itude|纬度)\b", r"\b(lon|long|lng|longt?itude|经度)\b"
 
 
-def find_carried(
-    features: list[Feature], sample: Sample, table: Table, redundant: Mapping[Factor, list[str]]
-) -> Carried:
+def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carried:
     carried: Carried = {feature.name: [] for feature in features}
 
     def claim(leader: str, names: Iterable[str]) -> None:
@@ -35,21 +37,27 @@ def find_carried(
             if name != leader and leader in carried and name in carried:
                 carried[leader] += [name, *carried.pop(name)]
 
-    for total, parts in _totals(table, redundant):
-        claim(total, parts)
-    if place := coordinates(features):
-        claim(place[0], place[1:])
-
     categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
     rows = int(np.clip(WORK // max(1, len(categories) * len(features)), 500, 20_000))
-    inputs = sample[sample.items(rows)].inputs
+    some, place = sample[sample.items(rows)], coordinates(features) or ()
+    inputs, prices = some.inputs, _ranks(some.y)
     numbers = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
+
+    for total, parts in _totals(table):
+        claim(total, parts)
+    if place:
+        claim(place[0], place[1:])
+    for leader, twins in _twins({name: inputs[name] for name in numbers}, some.y):
+        claim(leader, twins)
+
     finest_first = sorted(categories, key=lambda one: (-len(one.ranked), one.name))
     ranks = {one.name: inputs[input_key(one.name, "rank")] for one in finest_first}
     for at, (leader, levels) in enumerate(ranks.items()):
         if leader in carried and len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS:
+            for name in (name for name in numbers if _fixes_number(levels, inputs[name])):
+                if name in place or not _has_own_say(levels, inputs[name], prices):
+                    claim(leader, [name])
             coarser = list(ranks)[at + 1 :]
-            claim(leader, (name for name in numbers if _fixes_number(levels, inputs[name])))
             claim(leader, (name for name in coarser if _fixes_level(levels, ranks[name])))
     return carried
 
@@ -68,25 +76,73 @@ def coordinates(features: list[Feature]) -> tuple[str, str] | None:
     return (north[0], east[0]) if len(north) == len(east) == 1 and north != east else None
 
 
-def _totals(table: Table, redundant: Mapping[Factor, list[str]]) -> list[tuple[str, list[str]]]:
-    """Among numbers that explain each other exactly, each that is the plain sum of the others."""
-    found = []
-    for factor, sources in redundant.items():
-        columns = {name: table.values.get(name) for name in (factor.column, *sources)}
-        numbers = {name: x for name, x in columns.items() if isinstance(x, np.ndarray)}
-        if factor.shape == "linear" and len(numbers) == len(columns) > 2:
-            means = {name: np.nanmean(x) for name, x in numbers.items()}
-            total = max(means, key=means.__getitem__)
-            if np.isclose(2 * means[total], sum(means.values()), rtol=0.01):
-                found.append((total, sorted(numbers)))
-    return found
+def _totals(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each number that is the plain sum of some others, and those others.
+
+    Least squares on all the other numbers gives each part a weight of 1, and the rest 0.
+    """
+    some = spread_over(len(table.y), FEW_ROWS)
+    numbers = {
+        name: x[some] for name, x in sorted(table.values.items()) if isinstance(x, np.ndarray)
+    }
+    numbers = {name: x for name, x in numbers.items() if len(np.unique(x[~np.isnan(x)])) > 2}
+    if not 2 < len(numbers) < len(some):
+        return
+    names, X = list(numbers), np.column_stack(list(numbers.values()))
+    X /= np.nanmax(np.abs(X))  # keeps the squares finite
+    filled = np.nan_to_num(X - np.nanmean(X, axis=0))
+    spread = np.maximum(filled.std(axis=0), 1e-100)
+    filled /= spread
+    inverse = np.linalg.inv(filled.T @ filled / len(X) + 1e-9 * np.eye(len(names)))
+    weights = -inverse / inverse.diagonal()[:, None] * spread[:, None] / spread
+    for total, is_part in enumerate(np.rint(weights) == 1):
+        sums = X[:, is_part].sum(axis=1)
+        known = ~np.isnan(sums + X[:, total])
+        adds_up = np.isclose(sums[known], X[known, total], rtol=1e-3, atol=0)
+        if is_part.sum() > 1 and adds_up.sum() >= max(ADDS_UP * known.sum(), FEWEST_REPEATS):
+            yield names[total], [names[at] for at in np.flatnonzero(is_part)]
+
+
+def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]]]:
+    """Numbers that measure one thing. The one that follows the price most closely leads."""
+    some = spread_over(len(y), FEW_ROWS)
+    names = [name for name, x in numbers.items() if np.ptp(x[some])]
+    if len(names) < 2 or len(y) < 2 * FEWEST_REPEATS:
+        return
+    ranks = np.array([_ranks(numbers[name][some]) for name in names])
+    alike = np.abs(np.asarray(np.corrcoef(ranks))) > SAME_THING
+    twinned = np.flatnonzero(alike.sum(axis=1) > 1)
+    for at in sorted(twinned, key=lambda at: -abs(_correlation(numbers[names[at]], y))):
+        yield names[at], [names[other] for other in np.flatnonzero(alike[at])]
+
+
+def _ranks(x: Array) -> Array:
+    """Equal values share the middle of their ranks."""
+    _, which, counts = np.unique(x, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[which])
+
+
+def _correlation(x: Array, y: Array) -> float:
+    x, y = ((own - own.mean()) / (np.ptp(own) or 1.0) for own in (x, y))
+    return float(x @ y / (np.sqrt((x @ x) * (y @ y)) or np.inf))
+
+
+def _within(levels: Indices, x: Array) -> Array:
+    """Each value, less the mean of its level."""
+    return np.asarray(x - (np.bincount(levels, x) / np.maximum(np.bincount(levels), 1))[levels])
 
 
 def _fixes_number(levels: Indices, x: Array) -> bool:
-    rows = np.bincount(levels)
-    within = x - (np.bincount(levels, x) / np.maximum(rows, 1))[levels]
-    variance = within @ within / (len(x) - np.count_nonzero(rows))
+    within = _within(levels, x)
+    variance = within @ within / (len(x) - np.count_nonzero(np.bincount(levels)))
     return bool(variance < (1 - DETERMINED) * x.var())
+
+
+def _has_own_say(levels: Indices, x: Array, prices: Array) -> bool:
+    """A car's name nearly fixes its year, and yet the year matters among cars of one name."""
+    explained = _correlation(_within(levels, _ranks(x)), _within(levels, prices)) ** 2
+    by_chance = 3**2 / (len(x) - len(np.unique(levels)))  # three standard errors
+    return explained > max(OWN_SAY, by_chance)
 
 
 def _fixes_level(levels: Indices, others: Indices) -> bool:

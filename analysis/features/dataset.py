@@ -102,7 +102,7 @@ def prepare(settings: Settings) -> Dataset:
         test.sheet.numbering,
     )
     table, ids = division.whole.table, _ids(train, test)
-    carried = find_carried(whole.features, whole.sample, table, own.redundant)
+    carried = find_carried(whole.features, whole.sample, table)
     return Dataset(schema, training, testing, settings, own.bowl, whole, table, carried, ids)
 
 

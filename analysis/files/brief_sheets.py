@@ -8,15 +8,16 @@ from analysis.features.dataset import Dataset
 from analysis.files.workbook_out import MOST_CHARACTERS
 from analysis.models.pricing import make_way
 from analysis.paper.brief_tables import reason
-from analysis.results.brief.oddities import percent_gaps, reasons
-from analysis.results.predictions import Honest
+from analysis.results.brief.oddities import percent_gaps
+from analysis.results.brief.reasons import reasons
+from analysis.results.predictions import Predictions
 from analysis.results.study import Study
 
 EACH_WAY = 10_000  # rows of a long table; more would make the workbook slow to write and to open
 
 
-def brief_sheets(study: Study, data: Dataset, honest: Honest) -> dict[str, pa.Table]:
-    return {"Worth": _worth(study), "Index": _index(study), "Rows": _rows(study, data, honest)}
+def brief_sheets(study: Study, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
+    return {"Worth": _worth(study), "Index": _index(study), "Rows": _rows(study, data, priced)}
 
 
 def _worth(study: Study) -> pa.Table:
@@ -30,7 +31,9 @@ def _worth(study: Study) -> pa.Table:
             "percent": [one.percent for one in lines],
             "margin (95%)": [one.margin for one in lines],
             "rows": [one.rows for one in lines],
-            "clear effect": ["yes" if driver[one.column].clear else "no" for one in lines],
+            "clear effect": [
+                "yes" if driver[one.column].clear and one.is_clear else "no" for one in lines
+            ],
             "goes with": [", ".join(driver[one.column].carries) for one in lines],
         }
     )
@@ -49,13 +52,13 @@ def _index(study: Study) -> pa.Table:
     )
 
 
-def _rows(study: Study, data: Dataset, honest: Honest) -> pa.Table:
-    sample, sheet = data.whole.sample, data.table.sheet
+def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
+    sample, sheet, honest = data.whole.sample, data.table.sheet, priced.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
     if len(at) > 2 * EACH_WAY:
         order = np.argpartition(np.nan_to_num(gaps), [EACH_WAY, -EACH_WAY])
         at = np.sort(np.append(order[:EACH_WAY], order[-EACH_WAY:]))
-    why = reasons(data, study.pricer, study.brief.drivers, at)
+    why = reasons(data, priced.final, honest, study.brief.drivers, at)
     added = {
         "spreadsheet row": sheet.numbering(sample.rows[at]),
         "honest price": honest.prices[at],

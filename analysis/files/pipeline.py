@@ -53,7 +53,7 @@ def stage_study(
     if earlier := earlier_run(out, data, _warn):
         study = replace(study, changes=compare_runs(earlier, data, predictions.honest))
     write_outputs(study, predictions, stage.outputs)
-    save_workbook(brief_sheets(study, data, predictions.honest), stage.outputs / "brief.xlsx")
+    save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
     save_rows(data.table, study.pricer, stage.outputs)
     stage.hand_over(study, documents)
     quarto.write_metadata(stage, study.settings)

@@ -6,7 +6,7 @@ from analysis.features.term_names import as_typed
 from analysis.paper.tables import pipe_table
 from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough, share, signed
 from analysis.reading.dates import as_date
-from analysis.results.brief.oddities import Reason
+from analysis.results.brief.reasons import Reason
 from analysis.results.brief.segments import Segment
 from analysis.results.brief.worth import Worth
 from analysis.results.study import Study
@@ -68,7 +68,7 @@ def group(segment: Segment, study: Study) -> str:
     else:
         low, high = (as_typed(float(f"{end:.5g}")) for end in ends)
     span = low if low == high else f"{low} to {high}"
-    return f"{segment.column}: {span}" if segment.column else f"priced at {span}"
+    return f"{segment.column}: {span}" if segment.column else f"expected at {span}"
 
 
 def segments(study: Study) -> str | None:
@@ -85,7 +85,10 @@ def segments(study: Study) -> str | None:
 
 
 def reason(one: Reason, study: Study) -> str:
-    name = f"{driver_name(one.column, study)} {one.value}".strip()
+    name = "all else"
+    if one.column is not None:
+        name = driver_name(one.column, study)
+        name = f"{name} {one.value}" if one.value else f"its {name}"
     return f"{name} ({_money(one.amount, study)})"
 
 

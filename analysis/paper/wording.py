@@ -91,7 +91,10 @@ def _filters(study: Study) -> dict[str, Any]:
         "sheet_rows": lambda rows, of_test=False: (
             study.schema.test_numbering if of_test else study.schema.numbering
         )(np.array(rows)).tolist(),
-        "pairs": lambda pairs: [f"{first} with {second}" for first, second in pairs.items()],
+        "pairs": lambda pairs: [
+            " with ".join(brief_tables.driver_name(name, study) for name in pair)
+            for pair in pairs.items()
+        ],
         "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))

@@ -40,6 +40,7 @@ class Predictions:
     test: dict[str, Array]
     one_file: bool
     honest: Honest  # `best` and its limits, for the rows of the main file in their order
+    final: Final  # the models that gave those prices
 
     @classmethod
     def of(
@@ -62,7 +63,7 @@ class Predictions:
         if data.ids:
             name = make_way([data.ids[0]], [*train, "split"])[0]
             train[name], test[name] = data.ids[1:]
-        return cls(train, test, one_file, honest)
+        return cls(train, test, one_file, honest, final)
 
     def stretches(self) -> Iterator[pa.Table]:
         """In the file's order, a stretch at a time, so that no second copy of them is held."""

@@ -190,3 +190,49 @@ def test_an_explanation_starts_from_a_typical_price_and_joins_carried_columns():
     assert list(effects) == [f"effect: {name}" for name in ("district", "area", "shore", "lucky")]
     assert priced.base.iloc[0] == pytest.approx(frame.price.median(), rel=0.06)
     np.testing.assert_allclose(priced.base + effects.sum(axis=1), priced.prediction)
+
+
+def carried_in(study):
+    return {one.column: sorted(one.carries) for one in study.brief.drivers}
+
+
+def test_a_number_that_matters_within_a_level_is_its_own_driver():
+    random = RANDOM(0)
+    name = random.integers(0, 30, 900)
+    year, engine = 1990 + name + random.integers(-2, 3, 900), 1000 + 50 * (name * 7 % 30)
+    frame = pd.DataFrame({"name": [f"car {n}x" for n in name], "year": year, "engine": engine})
+    price = engine * 1.09 ** (year - 1990) * random.lognormal(0, 0.05, 900)
+    study = study_of(frame.assign(price=price))
+    assert carried_in(study) == {"name": ["engine"], "year": []}
+    [line] = worth_of(study, "year").values()
+    assert line["percent"] == pytest.approx(
+        100 * (1.09 ** (line["to"] - line["from"]) - 1), rel=0.1
+    )
+
+
+def test_numbers_that_measure_one_thing_are_one_driver():
+    random = RANDOM(0)
+    weight = random.uniform(0.3, 2, 900)
+    length, width = (6 * weight ** (1 / 3) + random.normal(0, 0.02, 900) for _ in range(2))
+    frame = pd.DataFrame({"weight": weight, "length": length, "width": width})
+    study = study_of(frame.assign(price=4000 * weight**2 * random.lognormal(0, 0.1, 900)))
+    assert carried_in(study) == {"weight": ["length", "width"]}
+    [line] = worth_of(study, "weight").values()
+    assert line["amount"] == pytest.approx(4000 * (line["to"] ** 2 - line["from"] ** 2), rel=0.1)
+
+
+def test_a_total_carries_its_parts_though_a_row_is_blank():
+    random = RANDOM(0)
+    frame = pd.DataFrame(random.integers(100, 900, (500, 2)), columns=["up", "down"], dtype=float)
+    frame["total"] = frame.up + frame.down
+    price = 100 * frame.total + random.normal(0, 5000, 500)
+    frame.iloc[:3] = np.nan
+    study = study_of(frame.assign(price=price, age=random.random(500)))
+    assert carried_in(study)["total"] == ["down", "up"]
+
+
+def test_a_rows_reasons_lead_from_the_median_to_its_expected_price(placed):
+    for one in [*placed.brief.bargains, *placed.brief.dear_rows]:
+        amounts = [reason.amount for reason in one.reasons]
+        gap = one.expected - districts().price.median()
+        assert sum(amounts) == pytest.approx(gap, abs=0.1 * abs(amounts[0]))

@@ -23,6 +23,7 @@ from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, indepen
 EXACT = 1e-6  # of the error of quoting the mean; a smaller error is only rounding
 LEADING, RARE_AND_LARGE = 8, 4  # drivers in the table of worth: as many as fit on a page
 MOST_LINES, EACH_END = 30, 3  # of that table; and the dearest and cheapest levels of a driver
+MOST_PAIRS = 3  # named under that table; more cannot be read
 # A highest price looks like a cap if this many rows have it, this share of them, and this many
 # times as many as have any other price.
 CAPPED_ROWS, CAPPED_SHARE, CAPPED_TIMES = 10, 0.01, 3
@@ -107,9 +108,13 @@ class Briefing:
 
     @property
     def pairs(self) -> dict[str, str]:
-        """For each listed column whose worth depends on another, that other."""
-        lines = (one for own in self.listed.values() for one in own)
-        return {one.column: one.depends_on for one in lines if one.depends_on}
+        """For the leading columns whose worth depends on another, that other."""
+        pairs: dict[str, str] = {}
+        leader = {name: driver.column for driver in self.drivers for name in driver.columns}
+        for one in (one for own in self.listed.values() for one in own):
+            if one.depends_on and pairs.get(leader[one.depends_on]) != one.column:
+                pairs[one.column] = leader[one.depends_on]
+        return dict(list(pairs.items())[:MOST_PAIRS])
 
     @cached_property
     def listed(self) -> dict[str, list[Worth]]:
@@ -118,18 +123,19 @@ class Briefing:
         for one in self.worth:
             if one.rows is None or one.rows >= FEWEST_IN_LEVEL:  # a rare level may be a name
                 lines[one.column].append(one)
-        names = [driver.column for driver in self.clear if lines[driver.column]]
+        names = [one.column for one in self.clear if any(own.is_clear for own in lines[one.column])]
 
         def surest_size(name: str) -> float:
             return max(abs(one.amount) - one.margin for one in lines[name])
 
         large = sorted(names[LEADING:], key=surest_size, reverse=True)[:RARE_AND_LARGE]
-        names = [name for name in names if name in names[:LEADING] or name in large]
         for each_end in range(EACH_END, 0, -1):
-            listed = {name: _ends(lines[name], each_end) for name in names}
-            if sum(map(len, listed.values())) <= MOST_LINES:
+            listed = {name: _ends(lines[name], each_end) for name in (*names[:LEADING], *large)}
+            if (room := MOST_LINES - sum(map(len, listed.values()))) >= 0:
                 break
-        return listed
+        short = [name for name in names if name not in listed and len(lines[name]) == 1]
+        listed |= {name: lines[name] for name in short[: max(room, 0)]}
+        return {name: listed[name] for name in names if name in listed}
 
 
 def _ends(lines: list[Worth], each_end: int) -> list[Worth]:

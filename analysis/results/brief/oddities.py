@@ -4,31 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices, Mask
-from analysis.features.carrying import coordinates
+from analysis.core.arrays import Array, Mask
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import Quantity
-from analysis.features.term_names import as_typed
 from analysis.features.terms import take
-from analysis.models.explain import shares
 from analysis.models.final import Final
-from analysis.models.pricer import Pricer
-from analysis.reading.dates import as_date
-from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.results.brief.drivers import Driver
+from analysis.results.brief.reasons import Reason, reasons
 from analysis.results.predictions import Honest
 
-EACH_WAY, REASONS = 5, 3  # as many as fit on half a page
+EACH_WAY = 5  # as many as fit on half a page
 NEAR_ZERO = 0.1  # of the median price. Where prices reach zero, a percent of less means nothing
-SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
 ROUNDING = 1e-4  # percent; a smaller gap is no gap
-
-
-@dataclass(frozen=True)
-class Reason:
-    column: str
-    value: str  # blank where it could be private
-    amount: float  # what it adds to the price of a usual item
 
 
 @dataclass(frozen=True)
@@ -76,7 +62,7 @@ def find_oddities(
                 float(gaps[at]),
                 why,
             )
-            for at, why in zip(rows, reasons(data, pricer, drivers, rows), strict=True)
+            for at, why in zip(rows, reasons(data, final, honest, drivers, rows), strict=True)
         ]
 
     return furthest(cheap), furthest(dear)
@@ -87,36 +73,3 @@ def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:
     floors = [one.floor for one in guards if one.floor is not None]
     ceilings = [one.ceiling for one in guards if final.pricer.formula.multiplies]
     return np.isin(prices, floors), np.isin(prices, ceilings)
-
-
-def reasons(
-    data: Dataset, pricer: Pricer, drivers: list[Driver], rows: Indices
-) -> list[list[Reason]]:
-    """For some rows of the whole table, the clear drivers that move each one's price most."""
-    names = [driver.column for driver in drivers if driver.clear]
-    if not (names and len(rows)):
-        return [[] for _ in rows]
-    effects = shares(pricer, take(data.whole.sample.inputs, rows))[1]
-    amounts = np.array([effects[name] for name in names])
-    leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
-    values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
-    return [
-        [
-            Reason(names[at], values[at][row], float(amounts[at, row]))
-            for at in own
-            if abs(amounts[at, row]) > SLIGHT * abs(amounts[own[0], row])
-        ]
-        for row, own in enumerate(leading.T)
-    ]
-
-
-def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
-    feature = next(one for one in data.whole.features if one.name == name)
-    if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
-        show = as_date if feature.is_date else lambda value: as_typed(float(f"{value:.6g}"))
-        return ["missing" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
-    levels = data.table.values.get(name)
-    if not isinstance(levels, Levels):
-        return [""] * len(rows)
-    is_shared = levels.counts >= FEWEST_IN_LEVEL
-    return [levels.labels[code] if is_shared[code] else "" for code in levels.codes[rows]]

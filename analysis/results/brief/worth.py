@@ -1,6 +1,6 @@
 """What each thing is worth: how the average price changes when one driver is changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import floor, log10
 
@@ -27,6 +27,7 @@ TRIALS, MOST_AVERAGED, FEWEST_AVERAGED = 20_000, 2000, 5  # made-up rows in all,
 AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
 MOST_UNCLEAR = 100  # drivers with no clear effect that are measured all the same
 MOST_WORDS = 12  # of a column of text: those that move the most money
+BANDS = 8  # enough to follow a curve, and few enough for each band's mean to be steady
 VARIED = 0.5  # of its mean; an effect that differs so much between rows depends on something
 
 
@@ -41,6 +42,10 @@ class Worth:
     margin: float  # 95%, in the target's units
     rows: int | None = None  # that have `end`
     depends_on: str | None = None  # another column, if the effect differs much with it
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.amount) > self.margin
 
 
 @dataclass(frozen=True)
@@ -71,15 +76,20 @@ class Valuer:
             if (driver.clear or rank < MOST_UNCLEAR) and driver.column not in place:
                 feature = features[driver.column]
                 if isinstance(feature, Quantity):
-                    found += self._of_quantity(feature, driver.columns)
+                    found += self._of_quantity(feature, driver)
                 else:
                     found += self._of_category(feature, driver.columns)
         return found
 
-    def _of_quantity(self, feature: Quantity, columns: list[str]) -> Iterator[Worth]:
-        inputs, name = self.sample.inputs, feature.name
-        if not feature.is_date:
-            yield from self._of_number(feature, columns)
+    def _of_quantity(self, feature: Quantity, driver: Driver) -> Iterator[Worth]:
+        inputs, name, columns = self.sample.inputs, feature.name, driver.columns
+        known = inputs[name][~np.isnan(feature.values(self.data.table)[self.at])]
+        if not feature.is_date and len(known) and np.ptp(known):
+            line = self._of_number(feature, columns, _round_step(known))
+            if driver.clear and not line.is_clear and (ends := _middle_half(known)):
+                wider = self._of_number(feature, columns, ends)  # a small step is lost in the noise
+                line = wider if wider.is_clear else line
+            yield line
         own = self.final.pricer.formula.about(name)
         kinds = {axis.kind for part in own.parts for axis in part.axes if axis.column == name}
         labels = {kind: names for kind, names in CALENDAR.items() if kind in kinds}
@@ -90,23 +100,19 @@ class Valuer:
             first = 0 if kind == "gap" else None
             yield from self.by_level(kind, columns, [key], codes, names, first)
 
-    def _of_number(self, feature: Quantity, columns: list[str]) -> list[Worth]:
+    def _of_number(self, feature: Quantity, columns: list[str], ends: list[float]) -> Worth:
         inputs, name = self.sample.inputs, feature.name
-        x, known = inputs[name], ~np.isnan(feature.values(self.data.table)[self.at])
-        if not (known.any() and np.ptp(x[known])):
-            return []
-        ends = _round_step(x[known])
-        rows = self._averaged(2)
-        change = np.repeat(ends, rows) - np.tile(x[:rows], 2)
+        x, rows = inputs[name], self._averaged(2)
         settings: Inputs = {name: np.repeat(ends, rows)}
-        for part in columns[1:]:  # a total's parts move with it, as they do from row to row
-            slope = np.cov(x, inputs[part])[0, 1] / x.var(ddof=1)
-            settings[part] = np.tile(inputs[part][:rows], 2) + slope * change
+        for part in columns[1:]:  # what it carries moves with it, as it does from row to row
+            usual = _usual_beside(x, inputs[part])
+            apart = inputs[part][:rows] - usual(x[:rows])
+            settings[part] = usual(settings[name]) + np.tile(apart, 2)
         if feature.gaps:
             settings[input_key(name, "gap")] = np.zeros(2 * rows, dtype=int)
         slope, variance = self.corrector.slope(columns, x)
         step = np.array([0, ends[1] - ends[0]])
-        return self._compare("number", columns, ends, settings, slope * step, variance * step**2)
+        return self._compare("number", columns, ends, settings, slope * step, variance * step**2)[0]
 
     def _of_category(self, feature: Category, columns: list[str]) -> list[Worth]:
         levels = self.data.table.values.get(feature.name)
@@ -114,8 +120,7 @@ class Valuer:
             return self._of_words(feature)
         keys = list(of_columns(self.sample.inputs, columns))
         counts, codes = levels.counts, levels.codes[self.at]
-        found = self.by_level("level", columns, keys, codes, levels.labels, counts=counts)
-        return found
+        return self.by_level("level", columns, keys, codes, levels.labels, counts=counts)
 
     def _of_words(self, feature: Category) -> list[Worth]:
         key, name, none = input_key(feature.name, "words"), feature.name, len(feature.words)
@@ -249,6 +254,22 @@ class Valuer:
         )
 
 
+def _usual_beside(x: Array, other: Array) -> Callable[[Array], Array]:
+    """The mean of `other` at any x: a line through the means of a few bands of x."""
+    bands = np.array_split(np.argsort(x, kind="stable"), min(BANDS, len(x)))
+    xs, others = ([own[band].mean() for band in bands] for own in (x, other))
+    return lambda at: np.asarray(np.interp(at, xs, others))
+
+
+def _middle_half(x: Array) -> list[float] | None:
+    """The quartiles, rounded to about a tenth of the distance between them."""
+    low, high = np.quantile(x, [0.25, 0.75], method="nearest")
+    if low == high:
+        return None
+    digits = 1 - floor(log10(high - low))
+    return [round(float(low), digits), round(float(high), digits)]
+
+
 def _round_step(x: Array) -> list[float]:
     """A round value near the median, and that plus a round step: 2 and 3, or 1,500 and 1,600."""
     distinct = np.unique(x)
@@ -259,6 +280,8 @@ def _round_step(x: Array) -> list[float]:
         other = np.quantile(x[x != median], 0.5, method="nearest")
         return [float(median), float(other)]
     digits = floor(log10(high - low) + 1e-9)
+    if distinct[0] > 0 and median < 10.0**digits:  # the first such step would lie above the median
+        digits = floor(log10(median) + 1e-9)
     step = 10.0**digits
     if high - low >= 0.5 and (distinct % 0.25 == 0).all():  # counted in halves, as bathrooms are
         step, digits = max(step, 1.0), max(digits, 0)

@@ -1,0 +1,71 @@
+"""Why a row of the table was expected to cost what it was."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.core.arrays import Indices
+from analysis.features.carrying import coordinates
+from analysis.features.dataset import Dataset
+from analysis.features.encoding import Quantity
+from analysis.features.term_names import as_typed
+from analysis.features.terms import take
+from analysis.models.explain import shares
+from analysis.models.final import Final
+from analysis.reading.dates import as_date
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+from analysis.results.brief.drivers import Driver
+from analysis.results.predictions import Honest
+
+REASONS = 3  # as many as fit on two lines of a table
+SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
+
+
+@dataclass(frozen=True)
+class Reason:
+    column: str | None  # None for all that the other reasons leave
+    value: str  # blank where it could be private
+    amount: float  # what it adds to the median price
+
+
+def reasons(
+    data: Dataset, final: Final, honest: Honest, drivers: list[Driver], rows: Indices
+) -> list[list[Reason]]:
+    """For some rows of the whole table, the clear drivers that move each one's price most.
+
+    They come from the model of the row's own fold, since the saved one has seen its price.
+    """
+    names = [driver.column for driver in drivers if driver.clear]
+    if not (names and len(rows)):
+        return [[] for _ in rows]
+    amounts = np.empty((len(names), len(rows)))
+    for fold in np.unique(final.fold_of[rows]):
+        model, in_fold = final.fold_models[fold], final.fold_of[rows] == fold
+        assert model.guards is not None
+        pricer = replace(final.pricer, formula=model.formula, guards=model.guards)
+        effects = shares(pricer, take(data.whole.sample.inputs, rows[in_fold]))[1]
+        amounts[:, in_fold] = [effects[name] for name in names]
+    leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
+    values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
+    above_median = honest.prices[rows] - np.median(data.table.y)
+
+    found = []
+    for row, own in enumerate(leading.T):
+        least = SLIGHT * abs(amounts[own[0], row])
+        main = [Reason(names[at], values[at][row], float(amounts[at, row])) for at in own]
+        main = [one for one in main if abs(one.amount) > least]
+        rest = float(above_median[row] - sum(one.amount for one in main))
+        found.append([*main, Reason(None, "", rest)] if main and abs(rest) > least else main)
+    return found
+
+
+def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
+    feature = next(one for one in data.whole.features if one.name == name)
+    if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
+        show = as_date if feature.is_date else lambda value: as_typed(float(f"{value:.6g}"))
+        return ["missing" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
+    levels = data.table.values.get(name)
+    if not isinstance(levels, Levels):
+        return [""] * len(rows)
+    is_shared = levels.counts >= FEWEST_IN_LEVEL
+    return [levels.labels[code] if is_shared[code] else "" for code in levels.codes[rows]]
