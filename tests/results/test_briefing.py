@@ -200,7 +200,9 @@ def test_a_number_that_matters_within_a_level_is_its_own_driver():
     random = RANDOM(0)
     name = random.integers(0, 30, 900)
     year, engine = 1990 + name + random.integers(-2, 3, 900), 1000 + 50 * (name * 7 % 30)
-    frame = pd.DataFrame({"name": [f"car {n}x" for n in name], "year": year, "engine": engine})
+    frame = pd.DataFrame(
+        {"name": [chr(65 + n % 15) * (2 + n // 15) for n in name], "year": year, "engine": engine}
+    )
     price = engine * 1.09 ** (year - 1990) * random.lognormal(0, 0.05, 900)
     study = study_of(frame.assign(price=price))
     assert carried_in(study) == {"name": ["engine"], "year": []}
