@@ -9,7 +9,8 @@ import sys
 import venv
 
 import yaml
-from helpers import ROOT, copy_checkout, homes, pdf_text, quarto, run
+from helpers import ROOT, copy_checkout, homes, pdf_text, quarto
+from stand_ins import short_command
 
 from analysis import Settings, run_study
 
@@ -43,7 +44,7 @@ def test_the_wheel_renders_predicts_and_inits_in_a_fresh_environment(tmp_path, s
 def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-    kinds = set()
+    kinds, command = set(), short_command(tmp_path / "short")
     for page in PAGES:
         names = {}
         for kind, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
@@ -56,7 +57,8 @@ def test_every_example_in_the_docs_runs(tmp_path, monkeypatch):
                 run_study(Settings.from_block(yaml.load(code, yaml.BaseLoader)["study"]))
             elif kind == "console":
                 for line in code.splitlines():
-                    done = run(*shlex.split(line.removeprefix("$ price-report")))
+                    words = shlex.split(line.removeprefix("$ price-report"))
+                    done = subprocess.run([*command, *words], capture_output=True, text=True)
                     assert done.returncode == 0, done.stderr
     assert kinds == {
         "python",

@@ -43,7 +43,8 @@ def our_files(out: Path) -> dict[str, str]:
         name = file.relative_to(out).as_posix()
         if file.is_file() and (name in record or _is_unrecorded(file, name)):
             ours[name] = digest(file)
-    return {name: own for name, own in ours.items() if record.get(name, own) == own}
+    changed = {name for name in ours.keys() & record.keys() if ours[name] != record[name]}
+    return {name: checksum for name, checksum in ours.items() if name not in changed}
 
 
 def claim(out: Path, names: Iterable[str]) -> None:
@@ -91,7 +92,7 @@ def check_writable(folder: Path) -> None:
 
 
 def check_destination(out: Path, settings: Settings, names: Iterable[str]) -> None:
-    """Before any training, that these files can be written."""
+    """Check, before any training, that these files can be written."""
     targets = [out / name for name in names]
     for file in targets:
         refuse_overwrite(file, *settings.files().values())

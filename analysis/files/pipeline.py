@@ -65,7 +65,8 @@ def stage_study(
 def before_render(project: Path, progress: Progress) -> None:
     settings, stage = project_settings(project), Stage(project)
     out, documents = quarto.output_folder(project), quarto.documents_to_render()
-    # Quarto fills an --output-dir itself, and does not tell this script which formats it will make.
+    # Quarto overwrites what is in an --output-dir, and does not say which formats it will make.
+    # So every name that it might write is checked now.
     moved_by_quarto = [f"{name}.{ending}" for name in documents for ending in _QUARTO_FORMATS]
     if not quarto.writes_into(out):
         moved_by_quarto = []

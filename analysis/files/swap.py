@@ -69,7 +69,8 @@ def _settle(out: Path) -> None:
         steps = [Step(*step) for step in json.loads(journal.read_bytes())]
     except (TypeError, ValueError):  # cut short as it was written, before any step
         steps = []
-    if steps and _beside(out / steps[-1].name, "new").exists():
+    cut_short = steps and _beside(out / steps[-1].name, "new").exists()
+    if cut_short:
         for step in reversed(steps):
             _undo(out / step.name, step)
     for step in steps:

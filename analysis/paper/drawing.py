@@ -21,7 +21,11 @@ Plot: TypeAlias = Callable[[Study], "Panel | Sequence[Panel] | None"]
 
 
 class Gallery:
-    """One document's figures. A figure is known by its plot's name and its turn under that name."""
+    """One document's figures.
+
+    Each format runs the chunks in the same order. So a plot's name, and how many plots of that
+    name came before it, identify a figure that an earlier format has drawn.
+    """
 
     def __init__(self, folder: Path, document: str) -> None:
         self._folder, self._document = folder, document

@@ -18,12 +18,13 @@ from analysis.paper.wording import Wording
 from analysis.results.study import Study
 
 _ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
-_PAGE = 6.6  # inches of panels that fill a row
+_ROW_INCHES = 6.6  # two panels of the usual width fill a row of the page
 
 
 def _image(name: str, inches: float, alt: str) -> str:
+    # Escape a quote or a last backslash, and leave alone what is escaped already.
     quoted = re.sub(r"(\\.)|([\"\\])", lambda found: found[1] or f"\\{found[2]}", alt)
-    percent = min(100, int(100 * inches / _PAGE))
+    percent = min(100, int(100 * inches / _ROW_INCHES))
     return f'![]({(FIGURES / name).as_posix()}){{width={percent}% fig-alt="{quoted}"}}'
 
 
@@ -51,6 +52,7 @@ class Paper:
         images = (
             _image(*panel, next(lines, "A plot. See its caption.")) for panel in widths.items()
         )
+        # The zero-width space stops Pandoc from making a lone image a figure of its own.
         return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
 
     def play(self, name: str, *alt: object) -> Markdown:

@@ -48,7 +48,7 @@ class Stage:
         shutil.copytree(self.project / FIGURES, self.outputs / "figures")
 
     def hand_over(self, study: "Study", documents: list[str]) -> None:
-        """Without its predictions, which can be large and are read only if a chunk asks."""
+        """Save the study without its predictions, which are large: a chunk reads them if asked."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
         names = {  # for assets/title.lua
             "title": study.settings.title or "",

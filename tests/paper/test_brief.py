@@ -81,12 +81,13 @@ def test_with_no_signal_it_names_no_driver(study_of):
     assert "{#tbl-worth}" not in text
 
 
-def test_what_was_left_out_is_in_the_opening(study_of):
+def test_the_opening_names_the_rows_left_out_and_the_last_table_the_columns(study_of):
     frame = homes().assign(per_m2=lambda f: f.price / f.area)
     frame.loc[:2, "price"] = None
     study = study_of(frame, target="price", drop="per_m2")
-    opening = prose(study, "brief.qmd").split("# What drives")[0]
-    assert "Left out: 3 rows (target missing); per_m2 (" in opening
+    opening, rest = prose(study, "brief.qmd").split("# What each thing is worth")
+    assert "We left out some rows: 3 (target missing)." in opening
+    assert "| Left out | per_m2 (as asked) |" in rest
 
 
 def test_a_cap_and_an_overall_bias_are_named_only_where_they_are(study_of):

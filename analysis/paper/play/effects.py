@@ -12,7 +12,7 @@ from analysis.paper.play.scene import Frame, Mark, Panel, Scene, padded, still, 
 from analysis.paper.text import number, share
 from analysis.results.study import Study
 
-ROWS = 50
+ROWS = 50  # enough to show each curve, and few enough to see each row
 STOPS = 21  # one for every 5%
 SIZES = np.linspace(0, 10, 21)  # where the fitted curves are drawn
 

@@ -17,6 +17,9 @@ from analysis.results.study import Study
 EPOCHS = 20  # few enough to tell one swing from the next
 # Rates as multiples of the limit. They are closer together near it, where 1% decides.
 SHARES = (*(k / 10 for k in range(1, 10)), 0.95, 0.98, 0.99, 1.0, 1.01, 1.02, 1.05, 1.1, 1.2)
+VIEW = (0.6, 0.9)  # half the view, in lengths of the path: a margin along it, and room to swing
+LOSS_HEADROOM = 2.5  # times the first loss: a rise is plain, and a fall is not squashed flat
+RINGS = np.arange(1, 5) / 4.5  # the contours' widths, as shares of the view, so the last fits in it
 STABLE, UNSTABLE = hues(2)
 
 
@@ -55,7 +58,7 @@ class Limit:
         """The view holds the path at the limit, with room for the swings to grow."""
         seen = self.path(1.0) @ self.axes
         centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
-        half = np.ptp(seen, axis=0) * (0.6, 0.9)
+        half = np.ptp(seen, axis=0) * VIEW
         half = np.where(half > 0, half, half.max() or 1)
         along, across = zip(centre - half, centre + half, strict=True)
         # At one scale, the swings would hide each other: descent hardly moves along the valley.
@@ -63,7 +66,7 @@ class Limit:
         along_label = f"along the valley (zoom × {number(stretch, 2)})"
         floor = Mark("dashed", np.array(along), np.full(2, self._floor), GREY, "valley floor")
         valley = [self._contours(np.linspace(*along, 200), float(half[1])), floor]
-        highest = 2.5 * float(self.bowl.loss(self.bowl.origin))
+        highest = LOSS_HEADROOM * float(self.bowl.loss(self.bowl.origin))
         return (
             Panel("The path", along_label, "steepest axis", along, across, valley),
             Panel("The whole model's loss", "epoch", "loss J", (0, EPOCHS), (0, highest)),
@@ -85,7 +88,7 @@ class Limit:
         """Curves of equal loss, found without dividing by a curvature that may be nearly zero."""
         gentle, steep = self.curvatures
         on_floor = gentle * along**2 / 2 - (self.bowl.g @ self.axes[:, 0]) * along
-        widths = reach * np.arange(1, 5)[:, None] / 4.5
+        widths = reach * RINGS[:, None]
         squares = widths**2 - 2 * (on_floor - on_floor.min()) / steep
         inside = squares >= 0
         # One point past each end lies on the floor, where the two halves of a ring meet.

@@ -11,6 +11,7 @@ from analysis.core.arrays import Array
 from analysis.paper import canvas
 
 WIDTH, HEIGHT = 260, 180  # of a panel's plotting area, in the page's drawing units
+MARGIN = 0.06  # of a range, at each end, so that no dot sits on an axis
 
 Range: TypeAlias = tuple[float, float]
 Kind: TypeAlias = Literal["line", "dashed", "thin", "dots", "rings", "point"]
@@ -68,7 +69,7 @@ class Scene:
 def padded(values: Array) -> Range:
     """A range that holds the values, with a margin."""
     low, high = float(values.min()), float(values.max())
-    margin = 0.06 * (high - low or abs(high) or 1)
+    margin = MARGIN * (high - low or abs(high) or 1)
     return low - margin, high + margin
 
 
