@@ -104,9 +104,11 @@ def after_render(project: Path) -> Published:
     """Publish what Quarto has just made, with the staged data files and figures."""
     stage, out = Stage(project), quarto.output_folder(project)
     documents = [] if is_site(project) else quarto.documents_made()
-    # `quarto preview` and `quarto publish` take one document, and look for it beside its source.
-    several = len({document.stem for document in documents}) > 1
-    tidy = quarto.renders_whole_project() and several and not quarto.writes_into(out)
+    # `quarto publish` makes one document and `quarto preview` one format. Both then look for
+    # their files beside the sources, so only a render of more than that may take them away.
+    names = {document.stem for document in documents}
+    several_of_each = len(documents) > len(names) > 1
+    tidy = several_of_each and not quarto.writes_into(out)
     for document in documents:
         (shutil.move if tidy else shutil.copy)(document, stage.outputs / document.name)
     # `--to ipynb` makes a notebook of every document, but the brief has no code to run.

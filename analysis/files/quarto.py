@@ -63,10 +63,6 @@ def documents_made() -> list[Path]:
     return [Path(file) for file in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()]
 
 
-def renders_whole_project() -> bool:
-    return os.environ.get("QUARTO_PROJECT_RENDER_ALL") == "1"
-
-
 def output_folder(project: Path) -> Path:
     """Where the data files go: with the documents, unless those are a site for all to see."""
     chosen, usual = Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]), project / _OUTPUT

@@ -254,6 +254,20 @@ def running(project, *arguments):
                 os.killpg(process.pid, signal.SIGINT)
 
 
+@contextmanager
+def previewing(project, *document):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+
+    def shows(name, words):
+        with urlopen(f"http://127.0.0.1:{port}/{name}", timeout=60) as page:
+            return words in page.read().decode()
+
+    with running(project, "preview", *document, "--no-browser", "--port", str(port)):
+        yield shows
+
+
 def wait_for(holds):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
@@ -275,15 +289,15 @@ def test_an_interrupted_render_changes_nothing(project):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 def test_preview_follows_the_study_block(project):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-
-    def shows(words):
-        with urlopen(f"http://127.0.0.1:{port}/report.html", timeout=60) as page:
-            return words in page.read().decode()
-
-    with running(project, "preview", "report.qmd", "--no-browser", "--port", str(port)):
-        wait_for(lambda: shows("first.csv"))
+    with previewing(project, "report.qmd") as shows:
+        wait_for(lambda: shows("report.html", "first.csv"))
         edit(project / "_quarto.yml", "first.csv", "second.csv")
-        wait_for(lambda: shows("second.csv"))
+        wait_for(lambda: shows("report.html", "second.csv"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_a_preview_of_the_whole_project_finds_its_pages(project):
+    shutil.copy(project / "brief.qmd", project / "index.qmd")
+    edit(project / "_quarto.yml", "render: [report.qmd", "render: [index.qmd")
+    with previewing(project) as shows:
+        wait_for(lambda: shows("brief.html", "first.csv"))
