@@ -2,14 +2,18 @@
 
 from analysis.errors import InputError
 
+# What a computer with 16 GiB can study.
 FILE_BYTES = 2 * 1024**3  # unpacked
-FILE_COLUMNS = 10_000
-WORKBOOK_CELLS = 50_000_000
-ENCODED_COLUMNS = 2_000
 CELLS = 500_000_000
+WORKBOOK_CELLS = 50_000_000  # fewer, as a workbook's cells are each read as an object
+# The time to find H's eigenvalues grows with the cube of the columns.
+FILE_COLUMNS = 10_000
+ENCODED_COLUMNS = 2_000
+# With fewer, there is nothing to test on.
 FEWEST_ROWS = 10
 FEWEST_GROUPS = 5
 LEVELS = 200_000  # that `shaped` tells apart, over all the columns that have many
+# A model.json may come from anyone. No model that we save is near these.
 MODEL_BYTES = 64 * 1024**2
 MODEL_PARTS = 200_000  # lists, objects and keys
 MODEL_VALUES = 1_000_000

@@ -7,6 +7,7 @@ from analysis.core.descent import Run, descend
 from analysis.settings import PROJECT
 
 PLANTED = np.array([3.0, 2.0, 5.6])  # the weights of x1 and x2, then the intercept
+# Small enough for the steps to be seen, and long enough for them to arrive.
 RATE = 0.01
 EPOCHS = 2000
 

@@ -21,6 +21,9 @@ from analysis.core.arrays import (
     require_finite,
 )
 
+LAST_DIGIT = 1e-15  # of a number; a smaller spread than this is rounding error
+NEARLY_PERFECT = 1e-7  # of y's variance; under this, the bowl's sums have lost half of J's digits
+
 
 @dataclass(frozen=True)
 class Bowl:
@@ -114,7 +117,7 @@ def measure_rows(X: Rows, y: Array) -> Bowl:
 
     x_offset, y_offset = yx[1] / m, yy[1] / m
     covariance = xx / m - np.outer(x_offset, x_offset)
-    varies = np.diag(covariance) > (1e-15 * x_centre) ** 2  # more than rounding error
+    varies = np.diag(covariance) > (LAST_DIGIT * x_centre) ** 2
     return Bowl(
         x_mean=x_centre + x_offset,
         y_mean=float(y_centre + y_offset),
@@ -152,7 +155,7 @@ def from_rows(bowl: Bowl, X: Rows, y: Array, theta: Array) -> tuple[float, Array
 def losses_along(path: Array, bowl: Bowl, X: Rows, y: Array) -> Array:
     """J at every point of a path, accurate even where the fit is nearly perfect."""
     losses = bowl.loss(path)
-    if not losses[-1] < 1e-7 * bowl.y_variance:
+    if not losses[-1] < NEARLY_PERFECT * bowl.y_variance:
         return losses
     # J is now a small difference of large sums. Measure the same bowl about the path's end.
     end, gradient = from_rows(bowl, X, y, path[-1])

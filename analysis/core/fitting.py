@@ -15,7 +15,7 @@ from analysis.core.scaling import Scaling
 from analysis.core.spectrum import FLAT, TOLERANCE
 
 ROUNDING = 4e-15  # the relative size at which a gradient computed from H is only noise
-ROUNDS = 8
+ROUNDS = 8  # each wins back digits that H has lost; after so many, none is left to win
 
 
 def fit(X: ArrayLike, y: ArrayLike, link: Link = "identity") -> Run:

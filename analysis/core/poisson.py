@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from analysis.core.arrays import Array, Rows, blocks, require_finite, times
-from analysis.core.bowl import Bowl, centred_blocks
+from analysis.core.bowl import LAST_DIGIT, Bowl, centred_blocks
 from analysis.core.descent import Run, iterate
 from analysis.core.link import exponential
 from analysis.core.rules import quasi_newton
-from analysis.core.spectrum import TOLERANCE, inverse_root
+from analysis.core.spectrum import FLAT, TOLERANCE, inverse_root
 
+# A sample this large has nearly the same bottom, and the same curvature, as all the rows.
 SAMPLE_ROWS_PER_WEIGHT, FEWEST_SAMPLE_ROWS = 60, 8000
+HEAD_START = 3e-3  # how near its bottom the sample is taken; its own luck is larger than this
 STEPS_A_ROUND, ROUNDS = 12, 40  # each round measures the curvature afresh
 
 
@@ -50,7 +52,7 @@ class Poisson:
             require_finite(self.X[:], "X")
             raise ValueError("X is too large to square; divide it by a power of ten")
         covariance = squares - np.outer(offset, offset)
-        varies = np.diag(covariance) > 1e-13 * np.diag(squares) + (1e-15 * centre) ** 2
+        varies = np.diag(covariance) > FLAT * np.diag(squares) + (LAST_DIGIT * centre) ** 2
         bowl = Bowl(centre + offset, 0.0, covariance * np.outer(varies, varies), 0 * offset, 0.0)
         root: Array = inverse_root(bowl) / np.sqrt(mu.mean())
         return root
@@ -111,7 +113,7 @@ def _head_start(loss: Poisson) -> tuple[Array, Array]:
     stride = m // max(SAMPLE_ROWS_PER_WEIGHT * n, FEWEST_SAMPLE_ROWS, m // 32)
     if stride > 2 and loss.y[::stride].any():
         sample = Poisson(np.ascontiguousarray(loss.X[::stride]), loss.y[::stride])
-        path, _, settled = sample.descend(theta, sample.curvature(theta), 3e-3)
+        path, _, settled = sample.descend(theta, sample.curvature(theta), HEAD_START)
         root = sample.curvature(path[-1])
         if settled and len(root) == len(theta):  # or the sample has missed some kind of row
             return path[-1], root

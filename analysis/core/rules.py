@@ -11,6 +11,9 @@ from analysis.core.arrays import Array
 
 Rule: TypeAlias = Callable[[Array], Array]
 
+REMEMBERED = 15  # steps; older ones describe a curvature that has since changed
+OVERSHOT = 0.9  # a step went too far if it ends on a rise this steep, against the fall it began on
+
 
 def fixed_rate(learning_rate: float) -> Rule:
     return lambda gradient: -learning_rate * gradient
@@ -62,14 +65,16 @@ def quasi_newton(root: Array | None = None, rate: float = 1.0) -> Rule:
 
     It starts from a guess, root'root = inverse(H), or else from a fixed rate.
     """
-    history: deque[tuple[Array, Array]] = deque(maxlen=15)  # steps, and the gradient's changes
+    history: deque[tuple[Array, Array]] = deque(
+        maxlen=REMEMBERED
+    )  # steps, and the gradient's changes
     before = step = np.zeros(1)
 
     def rule(gradient: Array) -> Array:
         nonlocal before, step, rate
         slope = gradient if root is None else root @ gradient  # in units where the guess is round
         uphill, was = np.sum(step * slope), np.sum(step * before)
-        if uphill > -0.9 * was:  # far up the other side: go back part of the way
+        if uphill > -OVERSHOT * was:  # far up the other side: go back part of the way
             move = -np.clip(uphill / (uphill - was), 0.5, 0.9) * step
             step = step + move
         else:

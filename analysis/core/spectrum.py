@@ -11,6 +11,7 @@ from analysis.core.scaling import Scaling
 
 FLAT = 1e-13  # curvature under this share of the steepest is lost in rounding error
 TOLERANCE = 1e-8  # relative error of the standardised weights that counts as converged
+SMALL = 64  # rows of a matrix that is quicker to invert whole than by halves
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def inverse_root(bowl: Bowl) -> Array:
 
 def _inverse_of_triangle(L: Array) -> Array:
     """Of a lower triangular matrix, by halves."""
-    if len(L) <= 64:
+    if len(L) <= SMALL:
         return np.asarray(np.linalg.inv(L), dtype=float)
     half, inverse = len(L) // 2, np.zeros_like(L)
     top, foot = _inverse_of_triangle(L[:half, :half]), _inverse_of_triangle(L[half:, half:])

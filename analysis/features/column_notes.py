@@ -10,6 +10,8 @@ from analysis.reading.columns import Column
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table
 
+NAMED = 3  # in a note; it has to fit in a cell of a table
+
 
 def annotate_columns(
     train: Table,
@@ -54,7 +56,8 @@ def annotate_columns(
 
 def _some(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+    others = len(names) - NAMED
+    return ", ".join(names[:NAMED]) + (f" and {others:,} more" if others > 0 else "")
 
 
 def _pooling(feature: Category, train: Table, test: Table) -> str:

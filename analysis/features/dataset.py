@@ -23,6 +23,9 @@ from analysis.reading.numbering import Numbering
 from analysis.reading.table import Source, Table
 from analysis.settings import Settings
 
+MANY_LEVELS = 1000  # the categories with more share `limits.LEVELS`, which keeps a model small
+TEXTBOOK_WORDS = 20  # of each column; enough for the paper to have something to descend on
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -123,7 +126,8 @@ def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
 
 def _learn(train: Table) -> list[Feature]:
     columns = [column for column in train.columns if column.role != "dropped"]
-    long = sum(isinstance(own, Levels) and len(own.labels) > 1000 for own in train.values.values())
+    categories = (own for own in train.values.values() if isinstance(own, Levels))
+    long = sum(len(own.labels) > MANY_LEVELS for own in categories)
     features = [learn(column, train, limits.LEVELS // max(long, 1)) for column in columns]
     dates = [one for one in features if isinstance(one, Quantity) and one.is_date]
     return list(filter(is_useful, [*features, *spans(dates, train)]))
@@ -132,7 +136,11 @@ def _learn(train: Table) -> list[Feature]:
 def _word_terms(features: list[Feature]) -> list[Term]:
     """Something for the textbook runs to learn from, where the table has only text."""
     texts = [one for one in features if isinstance(one, Category)]
-    return [(Factor(one.name, "words", at),) for one in texts for at in range(len(one.words[:20]))]
+    return [
+        (Factor(one.name, "words", at),)
+        for one in texts
+        for at in range(len(one.words[:TEXTBOOK_WORDS]))
+    ]
 
 
 def _says_more(feature: Feature) -> bool:

@@ -19,6 +19,7 @@ from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
 OTHER = "(other)"
+FEW_LEVELS = 10  # each of so few can have its own effect, so their words would add nothing
 MOST_ONE_HOT = 40  # levels of one column
 TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}  # a year
 DIGEST = "\n"  # starts a rare level's digest. No label holds a line break
@@ -172,13 +173,14 @@ def learn(column: Column, table: Table, most_levels: int) -> Feature:
     own_pool = counts.sum() - counts[common].sum() >= FEWEST_IN_LEVEL or not len(common)
     commonest = int(counts[common].argmax()) if len(common) else 0
     hidden = counts < FEWEST_IN_LEVEL
+    has_words = len(order) > FEW_LEVELS and not column.is_id
     return Category(
         name,
         levels=[values.labels[at] for at in common],
         pool=len(common) if own_pool else commonest,
         commonest=commonest,
         ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
-        words=common_words(_cells(table, name)) if len(order) > 10 and not column.is_id else [],
+        words=common_words(_cells(table, name)) if has_words else [],
     )
 
 

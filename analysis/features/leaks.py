@@ -16,7 +16,8 @@ MOST_ROWS = 500  # plenty to see arithmetic in
 NEARLY = 0.05  # of the price's spread: room for rounding, or for a small fee
 MOST_OF_THE_ROWS = 0.8  # the rest may be mistyped
 FEWEST_BANDS = 5  # fewer that sort as the price does are more likely plans or grades
-MOST_ADDENDS = 4
+MOST_ADDENDS = 4  # as in goods, tax, postage and discount; longer sums can be found by chance
+BY_LUCK = 0.01  # the chance that columns of noise seem to predict the price
 SHORTLIST = 100  # sums of each length that are tried row by row
 
 
@@ -60,7 +61,8 @@ def _others_predict(table: Table, name: str) -> bool:
     table = table.take(np.flatnonzero(np.isfinite(np.asarray(table.values[name]))))
     others = [x for other, x in table.values.items() if other != name]
     # The more columns there are, the further the luckiest of them gets by chance.
-    return any(evidence(x, table.y) > np.sqrt(2 * np.log(100 * len(others))) for x in others)
+    luckiest = np.sqrt(2 * np.log(max(len(others), 1) / BY_LUCK))
+    return any(evidence(x, table.y) > luckiest for x in others)
 
 
 def _spread(values: Array) -> float:

@@ -6,7 +6,7 @@ from analysis.core.arrays import Indices
 from analysis.features.items import Items, mix, priced_keys, row_keys
 from analysis.reading.table import Table
 
-TRAINING_SHARE = 0.7
+TRAINING_SHARE = 0.7  # the usual share, which leaves a small table rows enough to test on
 
 
 def shared_rows(train: Table, test: Table) -> int:

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from analysis.core.arrays import Array, Indices, Mask
 
-Inputs: TypeAlias = dict[str, NDArray[Any]]  # column -> numbers, or level codes
+# Rows as a model sees them. Under a column's name are its numbers, or its levels' codes. Under
+# `input_key(column, kind)` is anything more: its "rank", "words", "gap", "month" and so on.
+Inputs: TypeAlias = dict[str, NDArray[Any]]
 
 SHAPES: dict[str, Callable[[Array, float], Array | Mask]] = {
     "linear": lambda x, origin: x - origin if origin else x,

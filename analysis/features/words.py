@@ -7,11 +7,12 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Indices
 from analysis.reading.cells import Cells
 
-MOST_WORDS = 400
-MOST_IN_A_ROW = 16
+MOST_WORDS = 400  # each pair of words is counted, so more would be slow
+MOST_IN_A_ROW = 16  # its rarest, which say the most about it
+PHRASES = 1.5  # words in an average text; with fewer, the texts are levels and no more
 # A word in fewer different texts, or fewer rows, could be someone's name. It is never kept.
 FEWEST_TEXTS, FEWEST_ROWS = 5, 8
-_LEARNING_TEXTS = 50_000
+_LEARNING_TEXTS = 50_000  # enough to meet every common word
 
 
 def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
@@ -27,7 +28,7 @@ def common_words(cells: Cells) -> list[str]:
     text_of, words = _split(cells.texts[:_LEARNING_TEXTS])
     found = pa.table({"text": text_of, "word": words}).filter(pc.not_equal(words, ""))
     found = found.group_by(["text", "word"], use_threads=False).aggregate([])
-    if len(found) < 1.5 * min(len(cells.texts), _LEARNING_TEXTS):
+    if len(found) < PHRASES * min(len(cells.texts), _LEARNING_TEXTS):
         return []
     found = found.append_column("rows", pa.array(cells.counts[found["text"].to_numpy()]))
     counts = found.group_by("word").aggregate([("text", "count"), ("rows", "sum")])

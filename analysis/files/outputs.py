@@ -96,9 +96,9 @@ def _flat(segment: Segment) -> dict[str, Any]:
 def _experiment(study: Study, name: str) -> dict[str, Any]:
     result = study.experiments[name]
     return {
-        "outcome": result.trained.outcome,
-        "learning_rate": result.trained.learning_rate,
-        "epochs": result.trained.epochs,
+        "outcome": result.attempt.outcome,
+        "learning_rate": result.attempt.learning_rate,
+        "epochs": result.attempt.epochs,
         "train": asdict(result.train),
         "test": asdict(result.test),
         "cv_rmse": finite(study.cv_rmse.get(name, np.inf)),

@@ -12,9 +12,9 @@ from analysis.core.arrays import Array, Indices
 from analysis.core.scores import LARGEST_ERROR, METRICS, relative_misses
 from analysis.features.sample import Sample
 from analysis.features.split import deal
-from analysis.models.trained import Trainer, TrainingRows
+from analysis.models.attempt import Trainer, TrainingRows
 
-FOLDS = 5
+FOLDS = 5  # each model learns from 80% of the rows, which is nearly as good as from all
 MOST_ROWS = 150_000  # that a fold's model learns from; more would be slow, and change little
 ENOUGH_ROWS = 3500  # once so many have been held out, further folds would add little
 ROUNDING = 1e-7  # of the error of always quoting the mean; a smaller gap is no gap

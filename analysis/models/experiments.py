@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from analysis.features.sample import Sample
+from analysis.models.attempt import Trainer
 from analysis.models.shaping.shaped import ADDING, IN_PERCENT, MULTIPLYING, capped
 from analysis.models.textbook import (
     Descent,
@@ -15,7 +16,6 @@ from analysis.models.textbook import (
     warm_up_table,
     with_group_slopes,
 )
-from analysis.models.trained import Trainer
 
 
 @dataclass(frozen=True)

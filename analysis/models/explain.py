@@ -11,6 +11,9 @@ from analysis.models.model import Formula
 from analysis.models.pricer import Pricer
 from analysis.models.usual import usual_inputs
 
+# Where a row's effects cancel, their stretch is 0 / 0. The slope over a small nudge serves.
+NO_CHANGE, NUDGE = 1e-9, 1e-3
+
 
 def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
     """The formula in pieces, each of which depends on one column, or on one pair."""
@@ -58,9 +61,9 @@ def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
     start, total = formula.weighted_sum(reference), sum(added.values(), np.zeros(rows))
     base = float(guards.bound(formula, formula.price_of(start))[0])
     in_range = guards.bound(formula, formula.price_of(start + total))
-    slope = (formula.price_of(start + 1e-3) - formula.price_of(start)) / 1e-3
+    slope = (formula.price_of(start + NUDGE) - formula.price_of(start)) / NUDGE
     stretch = np.divide(
-        in_range - base, total, out=np.full(rows, slope), where=np.abs(total) > 1e-9
+        in_range - base, total, out=np.full(rows, slope), where=np.abs(total) > NO_CHANGE
     )
     trend = beyond.by_row(beyond.gain, rows)
     allowed = np.divide(prices - in_range, trend, out=np.ones(rows), where=trend != 0)

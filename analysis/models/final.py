@@ -9,13 +9,13 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.dataset import Dataset
 from analysis.features.sample import spread_over
 from analysis.features.split import deal
+from analysis.models.attempt import TrainingRows
+from analysis.models.contest import Contest
 from analysis.models.cross_validation import FOLDS, MOST_ROWS
 from analysis.models.intervals import calibrate
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
 from analysis.models.shaping.shaped import ADDING
-from analysis.models.trained import TrainingRows
-from analysis.models.training import Contest
 from analysis.models.usual import find_usual
 
 

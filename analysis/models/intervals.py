@@ -17,7 +17,7 @@ from analysis.models.model import Model
 from analysis.models.shaping.finish import descend, poisson
 from analysis.models.shaping.workbench import Workbench
 
-LEVEL = 0.9
+LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
 FEWEST_ROWS = _TAIL - 1
 PREDICTION = input_key("", "prediction")  # an input of the size model, beside the columns

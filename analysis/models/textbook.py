@@ -16,8 +16,8 @@ from analysis.core.spectrum import bottom
 from analysis.core.transform import Transform, smearing_factor
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
+from analysis.models.attempt import Attempt, Trainer, TrainingRows
 from analysis.models.model import Formula, Model
-from analysis.models.trained import Trained, Trainer, TrainingRows
 
 PLAIN = Transform()
 _WARM_UP_COLUMNS = ("x1", "x2")
@@ -43,10 +43,10 @@ class Descent:
     log: bool = False  # on log(1 + y)
     finish: bool = False  # with `fit`'s rule, if the fixed rate has not converged
 
-    def __call__(self, rows: TrainingRows) -> Trained:
+    def __call__(self, rows: TrainingRows) -> Attempt:
         too_slow = rows.is_fold and rows.is_wide and not self.finish  # and too poor to be chosen
         if too_slow or (self.log and not rows.log_defined):
-            return Trained("skipped")
+            return Attempt("skipped")
         transform = Transform(log=self.log)
         bowl = rows.bowl(transform)
         runs: list[Run] = []
@@ -62,7 +62,7 @@ class Descent:
             theta, finishing = runs[-1].path[-1], runs[-1].epochs
 
         outcome = runs[-1].outcome
-        return Trained(
+        return Attempt(
             outcome,
             None if outcome == "diverged" else linear(rows.terms, theta, transform),
             rate,
@@ -73,20 +73,20 @@ class Descent:
         )
 
 
-def quote_the_mean(rows: TrainingRows) -> Trained:
+def quote_the_mean(rows: TrainingRows) -> Attempt:
     bowl = rows.bowl(PLAIN)
-    return Trained("direct", linear(rows.terms, np.append(bowl.origin[:-1], bowl.y_mean)))
+    return Attempt("direct", linear(rows.terms, np.append(bowl.origin[:-1], bowl.y_mean)))
 
 
-def solve(rows: TrainingRows) -> Trained:
+def solve(rows: TrainingRows) -> Attempt:
     """Least squares by linear algebra: the check on descent."""
-    return Trained("direct", linear(rows.terms, bottom(rows.bowl(PLAIN))))
+    return Attempt("direct", linear(rows.terms, bottom(rows.bowl(PLAIN))))
 
 
 def smeared(on_log: Trainer) -> Trainer:
     """A model of log(1 + y), with Duan's factor on its way back."""
 
-    def train(rows: TrainingRows) -> Trained:
+    def train(rows: TrainingRows) -> Attempt:
         log, sample = rows.run(on_log), rows.sample
         if log.formula is None:
             return log
@@ -109,30 +109,30 @@ def mispriced_group(rows: TrainingRows, on_log: Trainer) -> Term | None:
 def with_group_slopes(trainer: Trainer, on_log: Trainer) -> Trainer:
     """Multiply the group that the log model misprices into each other feature, and train."""
 
-    def train(rows: TrainingRows) -> Trained:
+    def train(rows: TrainingRows) -> Attempt:
         group = None if rows.is_wide else mispriced_group(rows, on_log)
         others = [term for term in rows.terms if group and term[0].column != group[0].column]
         if not (group and others):
-            return Trained("skipped")
+            return Attempt("skipped")
         return trainer(rows.with_terms(rows.terms + [group + term for term in others]))
 
     return train
 
 
-def log_of_the_mean(rows: TrainingRows) -> Trained:
+def log_of_the_mean(rows: TrainingRows) -> Attempt:
     y = rows.sample.y
     if not (rows.log_defined and y.any()):
-        return Trained("skipped")
+        return Attempt("skipped")
     run = fit_log_link(rows.X, y)
     model = Model(Formula(rows.terms, run.weights, run.intercept, PLAIN, "log"))
     losses = np.maximum(run.losses - perfect_loss(y), 0)
-    return Trained(run.outcome, model, epochs=run.epochs, losses=losses, scale="poisson")
+    return Attempt(run.outcome, model, epochs=run.epochs, losses=losses, scale="poisson")
 
 
-def warm_up(rows: TrainingRows) -> Trained:
+def warm_up(rows: TrainingRows) -> Attempt:
     run = warmup.run()
     model = linear([(Factor(name, "linear"),) for name in _WARM_UP_COLUMNS], run.path[-1])
-    return Trained(run.outcome, model, warmup.RATE, run.epochs, losses=run.losses)
+    return Attempt(run.outcome, model, warmup.RATE, run.epochs, losses=run.losses)
 
 
 def warm_up_table(part: str) -> Sample:

@@ -9,7 +9,7 @@ from analysis.paper.brief_tables import driver_name
 from analysis.paper.canvas import GREY, WIDTH, hues, legend_below, panel, rows_panel, tick
 from analysis.results.study import Study
 
-BARS = 8
+BARS = 8  # as many as have room for their names
 EXTREME = 0.02  # the share of rows at each end whose colour is not told apart
 BLUE, RED = hues(2)
 

@@ -26,7 +26,8 @@ _PALETTE = (
 WIDTH, HEIGHT = 3.3, 2.1  # of a panel, in inches, where two stand side by side
 NARROW = 2.2  # its width where three do
 LINE = 0.135  # inches for a line of text
-LETTERS_AN_INCH = 13
+LETTERS_AN_INCH = 13  # of a label, on average
+LEGEND_LETTERS = 40  # across a panel
 INK, GREY = "#222222", "#999999"
 
 _STYLE: dict[Any, Any] = {
@@ -113,7 +114,7 @@ def _grow(axes: Axes, inches: float) -> None:
 def legend_below(axes: Axes, columns: int = 2, title: str = "") -> None:
     """Outside the plot, where no data can run under it."""
     handles, labels = axes.get_legend_handles_labels()
-    if max(map(len, labels), default=0) > 40 // columns:
+    if max(map(len, labels), default=0) > LEGEND_LETTERS // columns:
         columns = 1
     labels, title = [wrap(label, 42) for label in labels], wrap(title, 42)
     lines = sum(len(text.splitlines()) for text in labels)
@@ -134,7 +135,7 @@ def log_scale(axes: Axes, which: str) -> None:
     axis: Axis = getattr(axes, f"{which}axis")
     axes.set(**{f"{which}scale": "log"})
     low, high = axis.get_view_interval()
-    if high > 100 * low:
+    if high > 100 * low:  # the wider the span, the fewer the ticks in each power of ten
         axis.set_major_locator(LogLocator(numticks=6))
         axis.set_major_formatter(FuncFormatter(_decade))
     else:

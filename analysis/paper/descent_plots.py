@@ -17,7 +17,7 @@ _DASHES = ("-", "--", "-.", ":")
 
 def explosion(study: Study) -> list[Axes]:
     run = Explosion.of(study)
-    mended = study.experiments["scaled"].trained.losses[: FIRST_EPOCHS + 1]
+    mended = study.experiments["scaled"].attempt.losses[: FIRST_EPOCHS + 1]
     panels = []
     for title, losses, name in (
         (f"The table as it is, at rate {number(run.rate)}", run.losses, "raw"),
@@ -33,7 +33,7 @@ def explosion(study: Study) -> list[Axes]:
 
 def losses(study: Study) -> list[Axes]:
     """Each run's epochs at a fixed rate."""
-    runs = {one.id: study.experiments[one.id].trained for one in on_the_table()}
+    runs = {one.id: study.experiments[one.id].attempt for one in on_the_table()}
     panels = []
     for scale, title in _SCALES.items():
         curves = {

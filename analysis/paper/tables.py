@@ -17,6 +17,7 @@ from analysis.results.study import Study
 from analysis.results.tutorial.descent import Explosion
 from analysis.results.tutorial.weights import Weight
 
+# As many as keep each table to about half a page.
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
 LISTED_TERMS = 12
@@ -102,7 +103,7 @@ def results(study: Study) -> str:
 
 
 def _scores(study: Study, name: str) -> list[str]:
-    result, run = study.experiments[name], study.experiments[name].trained
+    result, run = study.experiments[name], study.experiments[name].attempt
     stages = (run.epochs or 0) - run.finishing_epochs, run.finishing_epochs
     cells = [
         _OUTCOMES.get(run.outcome, run.outcome),

@@ -112,7 +112,7 @@ def _values(study: Study) -> dict[str, Any]:
         "best": study.pricer.experiment,
         "rate": study.settings.learning_rate,
         "epochs": study.settings.epochs,
-        "runs": {name: result.trained for name, result in study.experiments.items()},
+        "runs": {name: result.attempt for name, result in study.experiments.items()},
         "test": {name: result.test for name, result in study.experiments.items()},
         "lacks_font": partial(lacks_font, study),
         "command": Markup(command(study)),

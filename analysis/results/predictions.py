@@ -18,7 +18,7 @@ from analysis.models.pricing import make_way
 if TYPE_CHECKING:
     import pandas as pd
 
-_ROWS_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 200_000  # a few tens of megabytes
 
 
 class Honest(NamedTuple):

@@ -15,13 +15,13 @@ from analysis.core.scores import Scores, score
 from analysis.core.spectrum import Spectrum, spectrum
 from analysis.features.dataset import Dataset, Schema, Split
 from analysis.features.term_names import term_names
+from analysis.models.attempt import Attempt
+from analysis.models.contest import Contest, hold_contest
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
 from analysis.models.final import Final, train_on_every_row
 from analysis.models.model import Formula
 from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
-from analysis.models.trained import Trained
-from analysis.models.training import Contest, hold_contest
 from analysis.results.brief.briefing import Briefing
 from analysis.results.brief.changes import Changes
 from analysis.results.predictions import Predictions
@@ -36,6 +36,9 @@ from analysis.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
+# The paper's own code is plain, and must still run in a second or two.
+SHOWN_ROWS, MANY_TERMS, SHOWN_ROWS_IF_WIDE = 10_000, 200, 3000
+# Those that the paper has a verdict on: a model, the one that it is set against, and the metric.
 COMPARISONS = (
     ("log", "scaled", "rmse"),
     ("log", "scaled", "mae"),
@@ -58,7 +61,7 @@ COMPARISONS = (
 
 @dataclass(frozen=True)
 class Result:
-    trained: Trained
+    attempt: Attempt
     train: Scores
     test: Scores
 
@@ -84,7 +87,6 @@ class Study:
     comparisons: dict[tuple[str, str, str], Difference]
     scaled_weights: list[Weight]
     shaped_weights: list[Weight]
-    descent_gap: float  # largest |scaled - exact| on test rows, in standard deviations of y
     mean_ratios: dict[str, float]  # mean training prediction over mean training target
     group: Group | None
     recipe: Recipe | None
@@ -121,9 +123,9 @@ class Study:
         return difference.verdict if difference else None
 
     def formula(self, name: str) -> Formula:
-        formula = self.experiments[name].trained.formula
+        formula = self.experiments[name].attempt.formula
         if formula is None:
-            raise ValueError(f"{name} has no model: it {self.experiments[name].trained.outcome}")
+            raise ValueError(f"{name} has no model: it {self.experiments[name].attempt.outcome}")
         return formula
 
 
@@ -139,8 +141,8 @@ def conduct(
 
 
 def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
-    trained = contest.trained
-    models = {one.id: model for one in on_the_table() if (model := trained[one.id].model)}
+    attempts = contest.attempts
+    models = {one.id: model for one in on_the_table() if (model := attempts[one.id].model)}
     formulas = {name: model.formula for name, model in models.items()}
     predictions = Predictions.of(data, models, contest.winner, final)
     train, test = predictions.train, predictions.test
@@ -161,7 +163,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         feature_names=term_names(schema.terms, schema.features),
         bowl=bowl,
         spectra=_spectra(bowl),
-        experiments={one.id: _result(one, trained[one.id], predictions) for one in EXPERIMENTS},
+        experiments={one.id: _result(one, attempts[one.id], predictions) for one in EXPERIMENTS},
         cv_rmse=contest.cv_rmse,
         held_out_rows=contest.held_out_rows,
         pricer=final.pricer,
@@ -170,10 +172,9 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
         scaled_weights=by_need(ranked_weights(models["scaled"], data, errors), data),
         shaped_weights=ranked_weights(models["shaped"], data),
-        descent_gap=float(np.abs(test["scaled"] - test["exact"]).max() / data.train.y.std()),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
         group=find_group(data, formulas, test),
-        recipe=replay(data, trained),
+        recipe=replay(data, attempts),
         deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),
         brief=Briefing.of(data, final, predictions.honest, test),
@@ -192,7 +193,7 @@ def _spectra(bowl: Bowl) -> dict[str, Spectrum]:
 
 def shown_rows(terms: int) -> int:
     """The most rows on a side that the paper's own code works on."""
-    return 10_000 if terms <= 200 else 3000
+    return SHOWN_ROWS if terms <= MANY_TERMS else SHOWN_ROWS_IF_WIDE
 
 
 def _sample(data: Dataset) -> Split:
@@ -200,16 +201,16 @@ def _sample(data: Dataset) -> Split:
     return Split(data.schema, data.train.at_most(rows), data.test.at_most(rows))
 
 
-def _result(experiment: Experiment, trained: Trained, predictions: Predictions) -> Result:
-    if trained.model is None:
+def _result(experiment: Experiment, attempt: Attempt, predictions: Predictions) -> Result:
+    if attempt.model is None:
         scores = [Scores(), Scores()]
     elif experiment.own_table:
         parts = map(experiment.own_table, ("train", "test"))
-        scores = [score(part.y, trained.model(part.inputs)) for part in parts]
+        scores = [score(part.y, attempt.model(part.inputs)) for part in parts]
     else:
         sides = predictions.train, predictions.test
         scores = [score(side["actual"], side[experiment.id]) for side in sides]
-    return Result(trained, *scores)
+    return Result(attempt, *scores)
 
 
 def _compare(

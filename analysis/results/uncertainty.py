@@ -14,7 +14,9 @@ from analysis.features.sample import Sample
 from analysis.features.split import deal
 from analysis.models.intervals import LEVEL
 
-CONFIDENCE = 0.95
+CONFIDENCE = 0.95  # the convention, so that readers know what a margin means
+ROUNDING = 1e-6  # of the error of always quoting the mean; a smaller gap is no gap
+LARGE_GAP = 0.25  # of the smaller error; to call so large a gap a tie would mislead
 NEAR_ENOUGH = 0.03  # a gap in coverage that no reader would mind
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
 
@@ -68,14 +70,14 @@ def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> 
     gap = ours - theirs
     if units.max() + 1 < FEWEST_UNITS:
         return Difference(finite(gap), None, None, "unknown")
-    if abs(gap) <= 1e-6 * (how(y, np.full_like(y, y.mean())) or theirs):  # rounding error
+    if abs(gap) <= ROUNDING * (how(y, np.full_like(y, y.mean())) or theirs):
         return Difference(0.0, 0.0, 0.0, "tie")
     # The interval is for the difference of the means, and is stretched as that difference is.
     margin = margin_of_mean(first - second, units) * abs(gap / (first - second).mean())
     if abs(gap) > margin:
         verdict = "better" if gap < 0 else "worse"
     else:
-        verdict = "unsteady" if abs(gap) > min(ours, theirs) / 4 else "tie"
+        verdict = "unsteady" if abs(gap) > LARGE_GAP * min(ours, theirs) else "tie"
     return Difference(finite(gap), finite(gap - margin), finite(gap + margin), verdict)
 
 

@@ -14,7 +14,7 @@ def test_the_safe_rate_is_half_the_stability_limit():
     for name, Z in {"raw_safe": X, "scaled": (X - X.mean()) / X.std(ddof=0)}.items():
         design = Z.assign(one=1).to_numpy()
         limit = 2 / np.linalg.eigvalsh(design.T @ design / len(design)).max()
-        assert study.experiments[name].trained.learning_rate == pytest.approx(limit / 2)
+        assert study.experiments[name].attempt.learning_rate == pytest.approx(limit / 2)
 
 
 def test_the_intervals_are_as_wide_as_the_chosen_models_own_errors():

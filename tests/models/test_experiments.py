@@ -5,10 +5,10 @@ from helpers import homes
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results
+from analysis.models.attempt import TrainingRows
 from analysis.models.experiments import EXPERIMENTS, Experiment
 from analysis.models.shaping.shaped import MULTIPLYING
 from analysis.models.textbook import Descent
-from analysis.models.trained import TrainingRows
 from analysis.paper import descent_plots, tables
 
 

@@ -154,7 +154,7 @@ def test_figures_plot_the_runs_own_losses(insurance):
     ids = [line.get_label() for line in lines]
     assert set(ids) == {one.id for one in EXPERIMENTS} - NO_CURVE
     for name, line in zip(ids, lines, strict=True):
-        losses = insurance.experiments[name].trained.losses
+        losses = insurance.experiments[name].attempt.losses
         drawn = line.get_ydata()[: 1 if name == "raw" else None]  # raw is cut off at the top
         np.testing.assert_array_equal(drawn, losses[: len(drawn)])
 
@@ -186,8 +186,8 @@ def test_the_histogram_and_its_density_hold_every_row(insurance):
 def test_the_rate_and_the_epochs_reach_every_sentence(study_of):
     study = study_of(homes(), learning_rate=0.003, epochs=500, unit="£")
     text = prose(study).split("# Exercises")[0] + Wording(study).same_command().text
-    assert study.experiments["raw_safe"].trained.epochs == 500
-    assert study.experiments["two_scaled"].trained.learning_rate == 0.003
+    assert study.experiments["raw_safe"].attempt.epochs == 500
+    assert study.experiments["two_scaled"].attempt.learning_rate == 0.003
     assert "500 epochs" in text and "rate of 0.003" in text and "RMSE from £" in text
     assert not re.search(r"1,000 epochs|rate (of )?0\.01(?!, with)", text)
     assert "--learning-rate 0.003 --epochs 500" in text

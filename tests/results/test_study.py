@@ -36,7 +36,7 @@ def test_ordered_split_reproduces_the_reference(reference, ordered):
 
 
 def test_predicted_growth_is_measured(ordered):
-    losses = ordered.experiments["raw"].trained.losses
+    losses = ordered.experiments["raw"].attempt.losses
     assert round(losses[-1] / losses[-2], 3) == 670.135
     assert round(ordered.spectra["none"].growth(0.01), 3) == 670.135
 
@@ -89,7 +89,9 @@ def test_real_tables(reference, position):
     study = run_study(Settings(path, **options))
     screening = study.schema.screening
     assert study.schema.source.rows_read == int(source["rows"])
-    assert study.descent_gap < 1e-5 and screening.odd_prices is None
+    test, train = (own for _, own in study.predictions.groupby("split"))
+    assert (test.scaled - test.exact).abs().max() < 1e-5 * train.actual.std()
+    assert screening.odd_prices is None
     # One split of a small table is too noisy to judge, so take enough for 2,000 test rows.
     seeds = range(1, math.ceil(2000 / study.test_rows))
     others = [run_study(Settings(path, seed=seed, **options)).coverage for seed in seeds]

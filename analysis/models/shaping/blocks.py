@@ -14,6 +14,9 @@ import numpy as np
 from analysis.core.arrays import Array
 from analysis.features.parts import Axis, Touches
 
+UNSEEN = 1e-11  # of the steepest curvature; the rows say nothing of a flatter direction
+FIRST_GUESS = 30  # of signal to noise. From above, MacKay's rule settles in a few steps
+
 
 @dataclass(frozen=True)
 class Dense:
@@ -59,7 +62,7 @@ class Block:
         """Tune the penalty by MacKay's fixed-point rule, and fit the block with all others held."""
         pull = self.pull(weighted_residual) + self.curvature * self.amounts
         squares, curvature = pull * pull / noise, self.curvature
-        variance = self.variance or 30 / (curvature.max(initial=0) or 1.0)
+        variance = self.variance or FIRST_GUESS / (curvature.max(initial=0) or 1.0)
         for _ in range(2 if self.variance else 5):
             shrink = 1 / (1 + variance * curvature)
             variance *= (squares @ (shrink * shrink) + 1e-300) / (curvature @ shrink + 1e-300)
@@ -88,7 +91,7 @@ def table_block(axes: list[Axis], X: Touches, row_weights: Array, rough: bool) -
 
 def _turned(axes: list[Axis], X: Touches | Dense, gram: Array, smooth: Array) -> Block:
     curvature, directions = np.linalg.eigh(gram)
-    seen = curvature > 1e-11 * curvature.max(initial=0)
+    seen = curvature > UNSEEN * curvature.max(initial=0)
     return Block(axes, X, smooth @ directions[:, seen], curvature[seen])
 
 

@@ -13,10 +13,13 @@ from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term, input_key
 from analysis.reading.dates import CALENDAR
 
-KNOTS, ROUGH_KNOTS = 32, 256
-PAIR_KNOTS, PAIR_LEVELS, ROUGH_GRIDS = 7, 12, (20, 48)
+KNOTS = 32  # more than a smooth curve needs, since its penalty decides how much it bends
+ROUGH_KNOTS = 256  # enough for each round size, such as a carat, to have a price of its own
+PAIR_KNOTS, PAIR_LEVELS = 7, 12  # fewer on each side of a pair, whose weights are their product
+ROUGH_GRIDS = 20, 48  # knots on a side of a map: first its regions, then its towns
+SKEWED = 1.0  # a number with more skew than this has a long tail, which its log draws in
 RATIO = 1.5  # of its highest value to its lowest; over less, a number and its log are alike
-MOST_TERMS, MOST_CURVES = 300, 40
+MOST_TERMS, MOST_CURVES = 300, 40  # on a wider table, the rest cost time and add little
 
 
 def leading(features: list[Feature], sample: Sample) -> list[Feature]:
@@ -45,7 +48,7 @@ def first_terms(features: list[Feature], sample: Sample, on_log: bool) -> list[T
         terms += feature.terms()
         x = sample.inputs[feature.name]
         spans_a_ratio = 0 < RATIO * feature.low < feature.high
-        if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > 1) and _varies(x):
+        if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > SKEWED) and _varies(x):
             terms.append((Factor(feature.name, "log", 0.0 if feature.low > 0 else 1.0),))
     return terms
 
@@ -89,9 +92,8 @@ def bendable(features: list[Feature], sample: Sample, residual: Array) -> list[s
 def _calendar(feature: Quantity, sample: Sample) -> Iterator[Axis]:
     for kind, labels in CALENDAR.items() if feature.is_date else ():
         if np.ptp(sample.inputs[input_key(feature.name, kind)]):
-            yield Axis(
-                feature.name, cast(Kind, kind), len(labels) + 1
-            )  # the last is for a missing date
+            slots = len(labels) + 1  # the last is for a missing date
+            yield Axis(feature.name, cast(Kind, kind), slots)
 
 
 def pair_axes(feature: Feature, sample: Sample, size: int | None = None) -> list[Axis]:

@@ -10,6 +10,10 @@ from analysis.features.parts import Axis
 from analysis.models.shaping.workbench import Workbench
 
 SHAPES = 3  # of each axis: a slope, a hump and a wave; or its commonest levels
+# What a pair must score to be tried. These are low bars, as its evidence is then measured properly.
+PROMISING = 6  # noise alone scores about 4, over its nine products of shapes
+PROMISING_CELLS = 2  # standard errors
+SHRINK = 3  # rows added to each cell, so that two that agree by luck count for little
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Screen:
         chance = (self.squares * (residual * residual)) @ self.squares.T
         excess = np.maximum(lean * lean / (chance + 1e-9) - 1, 0)
         scores = excess.reshape(len(self.axes), SHAPES, -1, SHAPES).sum(axis=(1, 3))
-        first, second = np.nonzero(np.triu(scores > 6, 1))
+        first, second = np.nonzero(np.triu(scores > PROMISING, 1))
         order = np.argsort(-scores[first, second], kind="stable")
         return [[self.axes[first[at]], self.axes[second[at]]] for at in order]
 
@@ -51,8 +55,9 @@ def rough_shortlist(axes: list[Axis], bench: Workbench) -> list[list[Axis]]:
     squares, scores = residual * residual, {}
     for first, second in combinations(range(len(axes)), 2):
         cell = nearest[first] * axes[second].size + nearest[second]
-        rows, own = np.bincount(cell, bench.row_weights) + 3, np.bincount(cell, squares)
+        rows, own = np.bincount(cell, bench.row_weights) + SHRINK, np.bincount(cell, squares)
         agreement = ((np.bincount(cell, residual) ** 2 - own) / rows).sum()
         scores[first, second] = agreement / np.sqrt(2 * ((own / rows) ** 2).sum() + 1e-300)
-    strong = sorted((pair for pair in scores if scores[pair] > 2), key=lambda pair: -scores[pair])
+    strong = [pair for pair in scores if scores[pair] > PROMISING_CELLS]
+    strong.sort(key=lambda pair: -scores[pair])
     return [[axes[first], axes[second]] for first, second in strong]

@@ -11,9 +11,10 @@ from analysis.models.shaping.pairs import Screen, rough_shortlist
 from analysis.models.shaping.steps import find_step
 from analysis.models.shaping.workbench import Workbench
 
+# These bound the time. The strongest come first, so those that are cut off matter least.
 MOST_STEPS = 3
-PAIR_COLUMNS, PAIR_ROUNDS, PAIRS_A_ROUND = 14, 5, 8
-ROUGH_COLUMNS, ROUGH_PAIRS_A_ROUND = 8, 4
+PAIR_COLUMNS, ROUGH_COLUMNS = 14, 8  # the leading columns, among which pairs are looked for
+PAIR_ROUNDS, PAIRS_A_ROUND, ROUGH_PAIRS_A_ROUND = 5, 8, 4
 # The log of how much likelier a part must make the rows. There are more pairs to be lucky with.
 EVIDENCE, PAIR_EVIDENCE, ROUGH_EVIDENCE = 2.0, 5.0, 8.0
 

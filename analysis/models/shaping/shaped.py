@@ -8,11 +8,11 @@ from analysis.core.link import exponential
 from analysis.core.scores import METRICS
 from analysis.features.encoding import Feature, hold
 from analysis.features.sample import Sample
+from analysis.models.attempt import Attempt, Trainer, TrainingRows
 from analysis.models.model import Formula, Model
 from analysis.models.shaping import candidates, search
 from analysis.models.shaping.finish import descend, poisson, squared_error
 from analysis.models.shaping.workbench import Workbench
-from analysis.models.trained import Trained, Trainer, TrainingRows
 
 SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled, to bound the time
 # Run to the end, descent hands to single levels the credit that lines and words had earned,
@@ -29,9 +29,9 @@ class Shaped:
     on_log: bool
     in_percent: bool = False  # a miss counts by its share of the price, so cheap rows count too
 
-    def __call__(self, rows: TrainingRows) -> Trained:
+    def __call__(self, rows: TrainingRows) -> Attempt:
         if self.on_log and not (rows.log_defined and rows.sample.y.any()):
-            return Trained("skipped")
+            return Attempt("skipped")
         sample, guards = rows.sample.at_most(TRAINING_ROWS), rows.guards
         sample = replace(sample, inputs=hold(guards.features, sample.inputs))
         by_name = sorted(guards.features, key=lambda one: one.name)  # column order must not matter
@@ -45,7 +45,7 @@ class Shaped:
         steps, settled = zip(*(self._descend(bench) for _ in range(ROUNDS)), strict=True)
         formula = _aimed(bench.formula("log" if self.on_log else "identity"), sample, rows)
         outcome = "converged" if settled[-1] else "epoch_limit"
-        return Trained(outcome, Model(formula, guards), epochs=sum(steps))
+        return Attempt(outcome, Model(formula, guards), epochs=sum(steps))
 
     def _bench(self, sample: Sample, features: list[Feature]) -> Workbench:
         """The search needs squared error. Near its bottom, the Poisson loss is the squared error
@@ -80,7 +80,7 @@ IN_PERCENT = Shaped(on_log=True, in_percent=True)
 def capped(on_log: Trainer) -> Trainer:
     """Where large effects multiply, a few odd rows can be priced far too high."""
 
-    def train(rows: TrainingRows) -> Trained:
+    def train(rows: TrainingRows) -> Attempt:
         log = rows.run(on_log)
         if log.formula is None:
             return log

@@ -1,7 +1,5 @@
 """Find a jump in the price, such as the one at a BMI of 30 for smokers. A curve would blur it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from analysis.core.arrays import Array
@@ -9,8 +7,10 @@ from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.terms import Factor, Term
 from analysis.models.shaping.workbench import Workbench
 
-MOST_NUMBERS, MOST_SWITCHES = 6, 8
-FEWEST_ON_A_SIDE = 15
+MOST_NUMBERS, MOST_SWITCHES = 6, 8  # the leading ones; each number is tried with each switch
+FEWEST_ON_A_SIDE, LEAST_SHARE = 15, 0.05  # of the rows; a few odd prices at one end are no step
+FEWEST_CUTS = 12  # a number with fewer values has a knot of its curve at each, and needs no step
+OUTLIER = 2.5  # standard deviations; errors are held to this, so that one row is no step
 EVIDENCE = 30.0  # noise variances that a step must save, beyond what a cubic could
 LEAST_SAVING = 0.01  # and the share of the squared error, however many rows there are
 
@@ -19,12 +19,10 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
     """The best step, with the terms that go with it; or nothing. `ranked` has the leaders first."""
     inputs, best, terms = bench.sample.inputs, 0.0, []
     noise, least = bench.noise, LEAST_SAVING * bench.squares
-    residual = np.clip(
-        bench.residual, *np.array([-2.5, 2.5]) * np.sqrt(noise)
-    )  # no outlier is a step
+    residual = bench.residual.clip(-OUTLIER * np.sqrt(noise), OUTLIER * np.sqrt(noise))
     switches = [(None, None), *((one, one(inputs)) for one in _switches(ranked))]
-    numbers = (one for one in ranked if isinstance(one, Quantity))
-    for _, number in zip(range(MOST_NUMBERS), numbers, strict=False):
+    numbers = [one for one in ranked if isinstance(one, Quantity)]
+    for number in numbers[:MOST_NUMBERS]:
         order = np.argsort(inputs[number.name])
         for switch, chosen in switches:
             rows = order if chosen is None else order[chosen[order] > 0]
@@ -39,22 +37,25 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
     return [term for term in terms if term not in bench.terms]
 
 
-def _switches(ranked: list[Feature]) -> Iterator[Factor]:
-    categories = (one for one in ranked if isinstance(one, Category) and len(one.levels) <= 8)
-    levels = (
-        Factor(one.name, "level", code) for one in categories for code in range(len(one.levels))
-    )
-    return (level for _, level in zip(range(MOST_SWITCHES), levels, strict=False))
+def _switches(ranked: list[Feature]) -> list[Factor]:
+    """The levels of the leading categories that have only a few."""
+    return [
+        Factor(one.name, "level", code)
+        for one in ranked
+        if isinstance(one, Category) and len(one.levels) <= MOST_SWITCHES
+        for code in range(len(one.levels))
+    ][:MOST_SWITCHES]
 
 
 def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[float, float]:
     """For sorted x: the most squared error that a step saves, and where it is."""
     cuts = np.flatnonzero(np.diff(x) > 0) + 1
     enough = np.cumsum(weights)
-    fewest = max(FEWEST_ON_A_SIDE, weights.sum() / 20)
+    fewest = max(FEWEST_ON_A_SIDE, LEAST_SHARE * weights.sum())
     cuts = cuts[(enough[cuts - 1] >= fewest) & (enough[-1:] - enough[cuts - 1] >= fewest)]
-    if len(cuts) < 12:  # with so few values, a curve has a knot at each
+    if len(cuts) < FEWEST_CUTS:
         return 0.0, 0.0
+    # A cubic takes what it can first, so that a smooth bend is not mistaken for a step.
     powers = np.vander((x - x[0]) / np.ptp(x) * 2 - 1, 4)
     weighted = powers * weights[:, None]
     gram = powers.T @ weighted

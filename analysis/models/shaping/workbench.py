@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.link import Link
+from analysis.core.spectrum import FLAT
 from analysis.core.transform import Transform
 from analysis.features.parts import Axis, Part, Touches
 from analysis.features.sample import Sample
@@ -78,7 +79,7 @@ class Workbench:
         self._centre = self.row_weights @ X / self.rows
         X -= self._centre
         spread = np.sqrt(np.einsum("ij,ij,i->j", X, X, self.row_weights) / self.rows)
-        self._spread = np.where(spread > 1e-13 * np.abs(self._centre), spread, np.inf)
+        self._spread = np.where(spread > FLAT * np.abs(self._centre), spread, np.inf)
         X /= self._spread
         if self.blocks:
             self.move(self.blocks[0], 0 * self.blocks[0].amounts)

@@ -24,12 +24,14 @@ from analysis.results.uncertainty import clearly_positive, normal_scores
 
 MOST_ROWS = 50_000  # of the changed rows, and of the others; more would tell no more
 FEWEST_ITEMS = 10  # for a verdict
-MOST_GROUPS, MOST_COLUMNS = 5, 30
+MOST_GROUPS = 5  # that are named; more would be a move of the whole market
+MOST_COLUMNS, MOST_LEVELS = 30, 100  # that are searched for a group, which bounds the time
 # The chance of a false alarm from each check, which together keep it near one run in twenty.
 OF_BIAS, OF_GROUPS, OF_SPREAD = 0.02, 0.02, 0.005
 MATTERS = 1.0  # percent; a smaller bias is not worth an alarm, however clear
 GROUP_MATTERS = 3.0  # likewise for a group against the rest
-NOISIER = 1.2  # times the earlier error
+NOISIER = 1.2  # times the earlier error; a smaller rise is not worth an alarm either
+LEFT_OVER = 1 / 3  # of a bias may remain in a model that has mended it, as old rows hold it back
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def _groups(table: Table) -> Iterator[tuple[str, str, Mask]]:
     for name in sorted(table.values)[:MOST_COLUMNS]:
         own = table.values[name]
         if isinstance(own, Levels):
-            commonest = np.argsort(-own.counts, kind="stable")[: MOST_ROWS // 500]
+            commonest = np.argsort(-own.counts, kind="stable")[:MOST_LEVELS]
             yield from ((name, own.labels[code], own.codes == code) for code in commonest)
         elif name in numbers and not np.isnan(own).all():
             distinct = np.unique(own[~np.isnan(own)])
@@ -167,7 +169,7 @@ class _Judged:
 
     def _is_mended(self, rows: Mask) -> bool:
         left, before = (self._percent(rows, own.prices) for own in (self.todays, self.earlier))
-        return abs(left) < max(abs(before) / 3, GROUP_MATTERS)
+        return abs(left) < max(LEFT_OVER * abs(before), GROUP_MATTERS)
 
     def moves(self, groups: list[tuple[str, str, Mask]]) -> list[Move]:
         """The clearest first. Each is then set aside, or the rest would seem to have moved too."""
@@ -202,13 +204,12 @@ class _Judged:
 
     def _surprise(self, group: Mask, pool: Mask, scores: list[Array]) -> float:
         """How far a group's changed rows are from the rest, in standard errors of their ranks."""
-        inside, outside, score = (
-            group & pool & self.changed,
-            ~group & pool & self.changed,
-            scores[0],
-        )
-        if outside.sum() < FEWEST_ITEMS and group.mean() < 0.5:  # only this group has changed
-            outside, score = ~group & pool, scores[1]
+        among_changed, among_all = scores
+        inside = group & pool & self.changed
+        outside, score = ~group & pool & self.changed, among_changed
+        is_minority = group.sum() < (~group).sum()
+        if outside.sum() < FEWEST_ITEMS and is_minority:  # only this group has changed
+            outside, score = ~group & pool, among_all
         if inside.sum() < FEWEST_IN_LEVEL or outside.sum() < FEWEST_ITEMS:
             return 0.0
         own, others = (self._percent(rows, self.earlier.prices) for rows in (inside, outside))

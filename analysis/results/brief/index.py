@@ -16,7 +16,8 @@ MOST_PERIODS = 30  # more would not fit across a figure
 ROWS_IN_A_PERIOD = 20  # on average; with fewer, the index is mostly noise
 MOSTLY = 0.9  # the share of the rows that must fall in periods with rows enough to show
 # numpy's unit of time, and how many of those make the period. The shortest comes first.
-_PERIODS = (("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 5), ("Y", 25))
+_WEEK, _QUARTER = ("D", 7), ("M", 3)
+_PERIODS = (("D", 1), _WEEK, ("M", 1), _QUARTER, ("Y", 1), ("Y", 5), ("Y", 25))
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _periods(years: Array) -> tuple[Indices, list[str]]:
     moments = as_moments(years[dated])
     most = int(np.clip(dated.sum() // ROWS_IN_A_PERIOD, 2, MOST_PERIODS))
     for unit, length in _PERIODS:
-        monday = 3 * (length == 7)  # numpy counts days from a Thursday
+        monday = 3 if (unit, length) == _WEEK else 0  # numpy counts days from a Thursday
         ticks = moments.astype(f"datetime64[{unit}]").astype(np.int64)
         starts = (ticks + monday) // length * length - monday
         counts = np.bincount(starts - starts.min())
@@ -95,6 +96,6 @@ def _periods(years: Array) -> tuple[Indices, list[str]]:
     codes = np.full(len(years), -1)
     codes[dated] = place[starts - starts.min()]
     names = (enough + starts.min()).astype(f"datetime64[{unit}]").astype(str).tolist()
-    if (unit, length) == ("M", 3):
+    if (unit, length) == _QUARTER:
         names = [f"{name[:4]} Q{int(name[5:]) // 3 + 1}" for name in names]
     return codes, names

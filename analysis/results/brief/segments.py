@@ -15,6 +15,7 @@ from analysis.results.predictions import Honest
 from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, normal_scores
 
 BANDS, COLUMNS, MOST_LEVELS = 5, 3, 4  # few groups, so that each has rows enough to judge
+NAMED_SHARE = 1 / 3  # of the rows; if those levels hold fewer, the groups would say little
 FALSE_ALARMS = 0.04  # the chance of finding any weak group in a model that has none
 # A fault must also be large enough to matter: a bias in percent, a shortfall in coverage, a
 # multiple of the other rows' misses, and a share of the price.
@@ -83,7 +84,7 @@ def _has_large_groups(feature: Feature, test: Sample) -> bool:
     if not isinstance(feature, Category):
         return True
     named = _levels(feature, test.inputs[feature.name])
-    return bool(sum(rows.mean() for level, rows in named if level is not None) > 1 / 3)
+    return bool(sum(rows.mean() for level, rows in named if level is not None) > NAMED_SHARE)
 
 
 def _bands(x: Array, most: int) -> Iterator[Mask]:

@@ -23,9 +23,8 @@ OVER_THE_LIMIT = 3  # times; the rate that shows an explosion where the classic 
 
 @dataclass(frozen=True)
 class WarmUp:
-    """How far plain descent is from the bottom. The gaps are shares of the values there."""
+    """How far plain descent is from the bottom. The gap is a share of the value there."""
 
-    slope_gap: float
     intercept_gap: float
     last_fall: float  # of the loss, in the last epoch
 
@@ -33,7 +32,6 @@ class WarmUp:
     def of(cls) -> "WarmUp":
         run, model = warmup.run(), fit(*warmup.load())
         return cls(
-            slope_gap=float(np.abs(run.weights / model.weights - 1).max()),
             intercept_gap=abs(run.intercept / model.intercept - 1),
             last_fall=float(1 - run.losses[-1] / run.losses[-2]),
         )
@@ -56,7 +54,7 @@ class Explosion:
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, study: Study) -> "Explosion":
-        raw, bowl, curvature = study.experiments["raw"].trained, study.bowl, study.spectra["none"]
+        raw, bowl, curvature = study.experiments["raw"].attempt, study.bowl, study.spectra["none"]
         is_classic = bool(raw.outcome == "diverged" and raw.losses[-1] > raw.losses[0])
         rate = study.settings.learning_rate
         if not is_classic:
@@ -89,15 +87,10 @@ class Race:
     DRAWN: ClassVar[int] = 150  # and minibatches, which have stalled by then, stop there
     BETA: ClassVar[float] = 0.92
     BATCH: ClassVar[int] = 20
-    GOAL: ClassVar[float] = 1e-3
 
     def excess(self, rule: str) -> Array:
         """The loss over its minimum."""
         return self.bowl.loss(self.paths[rule]) - self.bowl.loss(bottom(self.bowl))
-
-    def epochs_to_goal(self, rule: str) -> int | None:
-        near = np.flatnonzero(self.excess(rule) < self.GOAL)
-        return int(near[0]) if len(near) else None
 
     @classmethod
     @cache

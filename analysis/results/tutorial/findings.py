@@ -45,7 +45,7 @@ def headlines(study: Study) -> dict[str, Any]:
     """The `findings` of results.json."""
     found = Findings.of(study)
     log, spectra = found.log, study.spectra
-    outcomes = {name: result.trained.outcome for name, result in study.experiments.items()}
+    outcomes = {name: result.attempt.outcome for name, result in study.experiments.items()}
     return {
         "raw_diverged": outcomes["raw"] == "diverged",
         "safe_rate_converged": outcomes["raw_safe"] == "converged",

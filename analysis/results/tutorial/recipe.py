@@ -9,9 +9,9 @@ from analysis.core.arrays import Array, times
 from analysis.core.bowl import measure_rows
 from analysis.core.scores import score
 from analysis.features.dataset import Dataset
+from analysis.models.attempt import Attempt
 from analysis.models.model import Formula
 from analysis.models.textbook import standardised
-from analysis.models.trained import Trained
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,7 @@ class Recipe:
     same_units: Stage
     training_statistics: Stage
     converged: Stage
-    all_pairs: float  # the plain model's reported score, before abs
     constant_on_log_scale: float
-
-    @property
-    def sign_hidden(self) -> bool:
-        return self.all_pairs < 0
 
 
 def accuracy(actual: Array, predicted: Array) -> float:
@@ -56,12 +51,12 @@ def broadcast_accuracy(actual: Array, predicted: Array) -> float:
     return 100 - 100 * float(np.mean(distances / targets)) / len(ranked)
 
 
-def replay(data: Dataset, trained: Mapping[str, Trained]) -> Recipe | None:
+def replay(data: Dataset, attempts: Mapping[str, Attempt]) -> Recipe | None:
     """None where the recipe cannot be scored: it needs a log, and a MAPE."""
     y, inputs = data.test.y, data.test.inputs
-    classic = trained["two_scaled"].formula is not None
+    classic = attempts["two_scaled"].formula is not None
     names = ("two_scaled", "two_scaled_log") if classic else ("scaled", "log")
-    plain, log, full_plain, full_log = (trained[n].formula for n in (*names, "scaled", "log"))
+    plain, log, full_plain, full_log = (attempts[n].formula for n in (*names, "scaled", "log"))
     if not (plain and log and full_plain and full_log) or y.min() <= 0:
         return None
 
@@ -80,7 +75,6 @@ def replay(data: Dataset, trained: Mapping[str, Trained]) -> Recipe | None:
     return Recipe(
         *names,
         as_reported=Stage(abs(all_pairs), abs(broadcast_accuracy(log_y, logs))),
-        all_pairs=all_pairs,
         paired=Stage(accuracy(y, prices), accuracy(log_y, logs)),
         same_units=Stage(accuracy(y, prices), accuracy(y, log.transform.back(logs))),
         training_statistics=Stage(accuracy(y, plain(inputs)), accuracy(y, log(inputs))),

@@ -16,7 +16,6 @@ SHARED = 0.1  # of a test file's rows; a few may be in the training file by chan
 @dataclass(frozen=True)
 class TableFindings:
     rows: int
-    has_dates: bool
     test_rows_were_trained_on: bool
     judged: bool  # there are test rows enough for verdicts
     rows_left_out: bool
@@ -27,12 +26,10 @@ class TableFindings:
 
     @classmethod
     def of(cls, study: Study) -> "TableFindings":
-        roles = {column.role for column in study.schema.columns}
         sample, (numbers, categories) = study.sample, _leading(study)
         few_levels = [name for name in categories if study.sample.train.inputs[name].max() < HUES]
         return cls(
             rows=study.train_rows + study.test_rows,
-            has_dates="date" in roles,
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
             judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
             rows_left_out=bool(study.schema.source.left_out),

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset
+from analysis.models.attempt import Attempt, Trainer, TrainingRows
 from analysis.models.cross_validation import cross_validate
 from analysis.models.experiments import EXPERIMENTS, on_the_table
 from analysis.models.intervals import calibrate
 from analysis.models.pricer import Pricer
-from analysis.models.trained import Trained, Trainer, TrainingRows
 
 # The model that no single row can move far, and then a converged descent.
 _FIRST_AMONG_EQUALS = ("shaped", "scaled")
@@ -19,7 +19,7 @@ CLEARLY, PROBABLY = 2.0, 1.0
 
 @dataclass(frozen=True)
 class Contest:
-    trained: dict[str, Trained]
+    attempts: dict[str, Attempt]
     cv_rmse: dict[str, float]  # of each experiment that has a model
     held_out_rows: int
     winning_way: Trainer
@@ -43,11 +43,11 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
         )
         for one in EXPERIMENTS
     }
-    trained = {name: rows.run(way) for name, way in way_of.items()}
-    models = {one.id: own for one in on_the_table() if (own := trained[one.id].model)}
+    attempts = {name: rows.run(way) for name, way in way_of.items()}
+    models = {one.id: own for one in on_the_table() if (own := attempts[one.id].model)}
     # A fixed rate that has not converged wins only by the luck of where it stopped.
     finished = [
-        n for n in models if trained[n].outcome == "converged" or not trained[n].learning_rate
+        n for n in models if attempts[n].outcome == "converged" or not attempts[n].learning_rate
     ]
     name_of = {way_of[name]: name for name in (*_FIRST_AMONG_EQUALS, *finished)}
     leader = held_out.finalists(list(name_of), metric, CLEARLY)[0]
@@ -55,7 +55,7 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     model = rows.guarded(models[name_of[way]])
     interval = calibrate(held_out.sample, held_out.as_saved[way], model, data.train)
     return Contest(
-        trained,
+        attempts,
         {name: held_out.error(way_of[name], "rmse", saved=False) for name in models},
         len(held_out.sample),
         way,

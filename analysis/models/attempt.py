@@ -17,9 +17,11 @@ from analysis.features.terms import Design, Term
 from analysis.models.model import Formula, Guards, Model
 from analysis.settings import Settings
 
+WIDE = 500  # terms; with more, each textbook run takes seconds
+
 
 @dataclass(frozen=True)
-class Trained:
+class Attempt:
     outcome: str
     model: Model | None = None  # None if it diverged or was skipped
     learning_rate: float | None = None
@@ -33,7 +35,7 @@ class Trained:
         return self.model.formula if self.model else None
 
 
-Trainer: TypeAlias = Callable[["TrainingRows"], Trained]
+Trainer: TypeAlias = Callable[["TrainingRows"], Attempt]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class TrainingRows:
     log_defined: bool
     is_fold: bool = False  # then no loss curve is drawn, and only a run's end matters
     _bowls: dict[Transform, Bowl] = field(default_factory=dict)
-    _runs: dict[Trainer, Trained] = field(default_factory=dict)
+    _runs: dict[Trainer, Attempt] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset) -> "TrainingRows":
@@ -70,8 +72,7 @@ class TrainingRows:
 
     @property
     def is_wide(self) -> bool:
-        """So wide that each textbook run takes seconds."""
-        return len(self.terms) > 500
+        return len(self.terms) > WIDE
 
     @property
     def X(self) -> Design:
@@ -89,7 +90,7 @@ class TrainingRows:
             self._bowls[transform] = measure_rows(self.X, transform.forward(self.sample.y))
         return self._bowls[transform]
 
-    def run(self, trainer: Trainer) -> Trained:
+    def run(self, trainer: Trainer) -> Attempt:
         """Train once, however many experiments build on the result."""
         if trainer not in self._runs:
             self._runs[trainer] = trainer(self)
