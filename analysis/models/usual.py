@@ -15,6 +15,7 @@ Usual: TypeAlias = dict[str, list[float]]
 
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
 MOST_ROWS, MOST_DRIVERS, MOST_LEVELS = 5000, 100, 30  # to try, which bounds the time
+MOST_CHANGES = 3  # with more, the item would no longer be usual
 DECILES = np.arange(1, 10) / 10
 
 
@@ -46,7 +47,10 @@ def find_usual(formula: Formula, guards: Guards, carried: Carried, taught: Sampl
     usual = {name: value for own in options.values() for name, value in own[0].items()}
     low, median, high = np.quantile(taught.y, [0.25, 0.5, 0.75])
     changes = [{}, *(change for own in list(options.values())[:MOST_DRIVERS] for change in own)]
-    for _ in range(3):
+    of_numbers = np.array(
+        [all(isinstance(features[name], Quantity) for name in one) for one in changes]
+    )
+    for _ in range(MOST_CHANGES):
         rows = take(usual_inputs(guards.features, usual), np.zeros(len(changes), dtype=np.intp))
         for at, change in enumerate(changes):
             for key, value in usual_inputs([features[name] for name in change], change).items():
@@ -54,7 +58,9 @@ def find_usual(formula: Formula, guards: Guards, carried: Carried, taught: Sampl
         misses = np.abs(guards.bound(formula, formula(rows)) - median)
         if misses[0] <= TYPICAL * max(high - low, abs(median)):
             break
-        usual |= changes[int(misses.argmin())]
+        # Levels are best compared with the commonest, so a number is changed if it halves the miss.
+        by_number = of_numbers & (misses < misses[0] / 2)
+        usual |= changes[int(np.where(by_number | ~by_number.any(), misses, np.inf).argmin())]
     return usual
 
 

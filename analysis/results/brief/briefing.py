@@ -103,6 +103,11 @@ class Briefing:
         return [driver for driver in self.drivers if not driver.clear]
 
     @property
+    def unlisted(self) -> list[Driver]:
+        """The clear drivers that have no line in the brief, other than a location on the map."""
+        return [one for one in self.clear if one.column not in (*self.listed, *self.place)]
+
+    @property
     def weak_groups(self) -> list[Segment]:
         return [segment for segment in self.segments if segment.faults]
 

@@ -31,12 +31,12 @@ class Reason:
 def reasons(
     data: Dataset, final: Final, honest: Honest, drivers: list[Driver], rows: Indices
 ) -> list[list[Reason]]:
-    """For some rows of the whole table, the clear drivers that move each one's price most.
+    """For some rows of the whole table, the drivers that move each one's price most.
 
     They come from the model of the row's own fold, since the saved one has seen its price.
     """
-    names = [driver.column for driver in drivers if driver.clear]
-    if not (names and len(rows)):
+    names, clear = [one.column for one in drivers], np.array([one.clear for one in drivers])
+    if not (clear.any() and len(rows)):
         return [[] for _ in rows]
     amounts = np.empty((len(names), len(rows)))
     for fold in np.unique(final.fold_of[rows]):
@@ -45,6 +45,12 @@ def reasons(
         pricer = replace(final.pricer, formula=model.formula, guards=model.guards)
         effects = shares(pricer, take(data.whole.sample.inputs, rows[in_fold]))[1]
         amounts[:, in_fold] = [effects[name] for name in names]
+    # Blanks come together, and their effects offset each other, so none is a reason by itself.
+    for at, name in enumerate(names):
+        if isinstance(x := data.table.values.get(name), np.ndarray):
+            amounts[at, np.isnan(x[rows])] = 0
+    # A driver with no clear effect is named only where it outweighs all those that have one.
+    amounts[~clear[:, None] & (np.abs(amounts) <= np.abs(amounts[clear]).max(axis=0))] = 0
     leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
     values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
     above_median = honest.prices[rows] - np.median(data.table.y)
@@ -63,7 +69,7 @@ def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
     feature = next(one for one in data.whole.features if one.name == name)
     if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
         show = as_date if feature.is_date else lambda value: as_typed(float(f"{value:.6g}"))
-        return ["missing" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
+        return ["" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
     levels = data.table.values.get(name)
     if not isinstance(levels, Levels):
         return [""] * len(rows)

@@ -28,6 +28,7 @@ AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
 MOST_UNCLEAR = 100  # drivers with no clear effect that are measured all the same
 MOST_WORDS = 12  # of a column of text: those that move the most money
 BANDS = 8  # enough to follow a curve, and few enough for each band's mean to be steady
+UNKNOWN = 5.0  # a margin on the log of 74 times the price; a wider one says no more
 VARIED = 0.5  # of its mean; an effect that differs so much between rows depends on something
 
 
@@ -212,7 +213,7 @@ class Valuer:
             amounts = start * (prices / (prices[0] or np.inf) * exponential(corrections) - 1)
             # The amount is unsure at both ends, and the percentage at the far one.
             ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
-            margins = ends * np.sinh(np.minimum(margins, 50))
+            margins = ends * np.sinh(np.minimum(margins, UNKNOWN))
 
         varies = effects.std(axis=1) > VARIED * np.abs(effects.mean(axis=1))
         varies &= (np.abs(amounts) > margins) | (kind == "number")
