@@ -102,13 +102,13 @@ CASES = {
             per_m2=lambda f: f.price / f.area, price=lambda f: f.price.where(f.index != 6, 0)
         ),
         {"leak": True},
-        ["too good to be true", "Check data row 7 (0)", "`--all-rows`"],
+        ["too good to be true", "Check spreadsheet row 8 (0)", "`--all-rows`"],
         ["on its own, and is kept"],
     ),
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check data row 188", "turns on a few unusual rows", "Without data row 188"],
+        ["Check spreadsheet row 189", "turns on a few unusual rows", "Without spreadsheet row 189"],
         ["makes the predictions worse"],
     ),
     "huge values": (
