@@ -19,7 +19,7 @@ from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
-from analysis.reading.numbering import Numbering
+from analysis.reading.sheet import Numbering
 from analysis.reading.table import Source, Table
 from analysis.settings import Settings
 
@@ -160,8 +160,7 @@ def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:
     name = next((column.name for column in train.columns if column.is_id), None)
     if name is None or name not in test.sheet.names:
         return None
-    first, second = (one.sheet.cells[name].take(one.rows - 1) for one in (train, test))
-    return name, first.combine_chunks(), second.combine_chunks()
+    return name, train.cells(name).as_typed, test.cells(name).as_typed
 
 
 def _check_size(features: list[Feature], columns: int, rows: int) -> None:

@@ -12,7 +12,6 @@ import numpy as np
 from analysis.core.arrays import Array, Indices
 from analysis.features.terms import Factor, Inputs, Term, input_key
 from analysis.features.words import common_words, word_codes
-from analysis.reading.cells import Cells
 from analysis.reading.columns import Column
 from analysis.reading.dates import calendar
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
@@ -106,7 +105,7 @@ class Category:
                 ranks = positions(values, self.ranked)
                 inputs[input_key(self.name, "rank")] = np.where(ranks < 0, len(self.ranked), ranks)
         if self.words:
-            inputs[input_key(self.name, "words")] = word_codes(_cells(table, self.name), self.words)
+            inputs[input_key(self.name, "words")] = word_codes(table.cells(self.name), self.words)
         return inputs
 
     def usual(self) -> Inputs:
@@ -125,10 +124,6 @@ class Category:
 
 
 Feature: TypeAlias = Quantity | Category
-
-
-def _cells(table: Table, name: str) -> Cells:
-    return Cells.of(table.sheet.cells[table.sheet.find(name)].take(table.rows - 1))
 
 
 @lru_cache(maxsize=2**18)
@@ -159,7 +154,7 @@ def _position_of(known: tuple[str, ...]) -> dict[str, int]:
 def learn(column: Column, table: Table, most_levels: int) -> Feature:
     name, values = column.name, table.values.get(column.name)
     if values is None:
-        return Category(name, [], 0, words=common_words(_cells(table, name)))
+        return Category(name, [], 0, words=common_words(table.cells(name)))
     if not isinstance(values, Levels):
         seen = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
         kinds = table.gaps.get(name, Levels([], np.zeros(0, dtype=np.int32)))
@@ -180,7 +175,7 @@ def learn(column: Column, table: Table, most_levels: int) -> Feature:
         pool=len(common) if own_pool else commonest,
         commonest=commonest,
         ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
-        words=common_words(_cells(table, name)) if has_words else [],
+        words=common_words(table.cells(name)) if has_words else [],
     )
 
 

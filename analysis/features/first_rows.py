@@ -16,18 +16,18 @@ def first_rows(table: Table, used: set[str]) -> dict[str, list[str]]:
     first = np.argsort(table.rows)[:SHOWN_ROWS]
     names = [name for name in table.values if name in used]
     shown = {name: [_cell(table, name, at) for at in first] for name in names}
-    prices = table.sheet.cells[table.target.name].take(table.rows[first] - 1)
+    prices = table.cells(table.target.name, first).as_typed
     return shown | {table.target.name: prices.to_pylist()}
 
 
 def _cell(table: Table, name: str, at: int) -> str:
     """Text that few rows share could be somebody's name."""
-    column, values = table.sheet.cells[name], table.values[name]
-    text: str = column[table.rows[at] - 1].as_py()
+    values, text = table.values[name], str(table.cells(name, np.array([at])).as_typed[0])
     if isinstance(values, Levels):
         sharing = np.count_nonzero(values.codes == values.codes[at])
     elif np.isnan(values[at]):
-        sharing = pc.sum(pc.equal(column, text)).as_py()
+        gaps = table.cells(name, np.flatnonzero(np.isnan(values)))
+        sharing = pc.sum(pc.equal(gaps.as_typed, text)).as_py()
     else:
         return text
     return text if sharing >= FEWEST_IN_LEVEL or text.strip().lower() in MISSING else WITHHELD

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.arrays import Array, Indices
-from analysis.reading.cells import Cells, is_common
+from analysis.reading.cells import is_common
 from analysis.reading.identifiers import is_mostly_unique
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
@@ -176,17 +176,13 @@ def _joined(keys: Keys, ids: Keys) -> Keys:
             return keys
 
 
-def _cells(table: Table, name: str) -> Cells:
-    return Cells.of(table.sheet.cells[name].take(table.rows - 1))
-
-
 def _repeats(table: Table, name: str) -> bool:
-    cells = _cells(table, name)
+    cells = table.cells(name)
     return bool((cells.counts[~cells.missing] > 1).any())
 
 
 def _named_keys(table: Table, name: str, features: Keys) -> Keys:
     """A row that names no item is known by its features."""
-    cells = _cells(table, name)
+    cells = table.cells(name)
     named = _hash_texts(cells.texts.to_pylist())[cells.codes]
     return np.where(cells.missing[cells.codes], features, named)

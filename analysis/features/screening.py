@@ -80,9 +80,8 @@ def ask_about_ids(table: Table, settings: Settings) -> None:
 
 
 def _goes_with_the_price(table: Table, name: str) -> bool:
-    cells = table.sheet.cells[name]
     rows = spread_over(len(table.y), MOST_ROWS)
-    texts = pc.utf8_trim_whitespace(cells.take(table.rows[rows] - 1)).combine_chunks()
+    texts = pc.utf8_trim_whitespace(table.cells(name, rows).as_typed)
     is_number = matches(texts, r"^\d+(\.\d+)?$")
     numbers = texts.filter(is_number).cast("float64").to_numpy()
     y = table.y[rows][is_number]

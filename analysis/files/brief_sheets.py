@@ -67,9 +67,9 @@ def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
         "gap (%)": gaps[at],
         "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
     }
-    cells = sheet.cells.take(sample.rows[at] - 1)
-    fitting = [pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for own in cells.columns]
+    cells = (data.table.cells(name, at).as_typed for name in sheet.names)
+    fitting = [pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for own in cells]
     number, *others = (pa.array(own, from_pandas=True) for own in added.values())
     names = list(added)
-    own_names = make_way(cells.column_names, names)
+    own_names = make_way(list(sheet.names), names)
     return pa.table([number, *fitting, *others], [names[0], *own_names, *names[1:]])

@@ -47,7 +47,7 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
         added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
-    return Priced(table.sheet.cells, added, table.sheet.notes, table.y)
+    return Priced(table.sheet.table, added, table.sheet.notes, table.y)
 
 
 def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""A column of text, held as its distinct values so that each is interpreted only once."""
+"""A column's cells. The rules for text see only its distinct values, so each is read once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +16,8 @@ MISSING = frozenset(
     | {"nat", "null", "none", "nil", "missing", "unknown", "<na>", "\\n", "inf", "-inf"}
     | {"#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?"}
 )
-
 BARE_ZERO = r"^0([.,]0+)?$"  # it is the same in every unit, so it fits any column's form
+QUOTED_CHARACTERS = 40  # of a cell in a message, which has to fit on a line
 
 
 def is_common(rows: SupportsFloat, total: SupportsFloat) -> bool:
@@ -39,18 +39,68 @@ def as_floats(digits: pa.Array) -> Array:
     return np.asarray(written.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
+def is_text(column: pa.Array) -> bool:
+    return column.type in (pa.string(), pa.large_string())
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Cells of any type as a CSV file would hold them."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    texts = column.cast(pa.string())
+    return texts.fill_null("") if texts.null_count else texts
+
+
+def is_blank(column: pa.Array) -> Mask:
+    if is_text(column) or pa.types.is_dictionary(column.type):
+        return mask(pc.equal(pc.utf8_trim_whitespace(as_text(column)), ""))
+    return mask(pc.is_null(column, nan_is_null=True))
+
+
+def is_missing(texts: pa.Array) -> Mask:
+    return mask(pc.is_in(pc.ascii_lower(texts), pa.array(sorted(MISSING))))
+
+
 @dataclass(frozen=True)
 class Cells:
-    texts: pa.Array  # the distinct values, trimmed
-    codes: Indices  # for each row, its position in `texts`
-    used: Mask | None = None  # which of the file's rows these are, if not all
+    stored: pa.ChunkedArray  # one for each row, in the type that the file gave them
+    places: Indices | None = None  # among the file's data rows, from 0. None if these are all
 
-    @classmethod
-    def of(cls, column: pa.ChunkedArray, used: Mask | None = None) -> "Cells":
-        if used is not None and not used.all():
-            column = column.filter(pa.array(used))
-        encoded = pc.dictionary_encode(column).combine_chunks()
-        return cls(pc.utf8_trim_whitespace(encoded.dictionary), encoded.indices.to_numpy(), used)
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def take(self, rows: Indices) -> "Cells":
+        return Cells(self.stored.take(rows), rows if self.places is None else self.places[rows])
+
+    def where(self, chosen: Mask) -> "Cells":
+        return self if chosen.all() else self.take(np.flatnonzero(chosen))
+
+    @property
+    def as_typed(self) -> pa.Array:
+        """Each row's cell as text."""
+        return as_text(self.stored).combine_chunks()
+
+    @cached_property
+    def _encoded(self) -> tuple[pa.Array, Indices]:
+        column = self.stored.chunk(0) if self.stored.num_chunks == 1 else self.stored
+        if isinstance(column, pa.DictionaryArray):  # encoded again, to lose its unused categories
+            encoded = column.indices.dictionary_encode("encode")
+            distinct = column.dictionary.take(encoded.dictionary)
+        else:
+            encoded = column.dictionary_encode("encode")
+            encoded = encoded.combine_chunks() if column is self.stored else encoded
+            distinct = encoded.dictionary
+        return pc.utf8_trim_whitespace(as_text(distinct)), encoded.indices.to_numpy()
+
+    @property
+    def texts(self) -> pa.Array:
+        """The distinct values, trimmed."""
+        return self._encoded[0]
+
+    @property
+    def codes(self) -> Indices:
+        """For each row, its position in `texts`."""
+        return self._encoded[1]
 
     @cached_property
     def counts(self) -> Indices:
@@ -58,7 +108,7 @@ class Cells:
 
     @cached_property
     def missing(self) -> Mask:
-        return mask(pc.is_in(pc.ascii_lower(self.texts), pa.array(sorted(MISSING))))
+        return is_missing(self.texts)
 
     def rows(self, chosen: Mask) -> int:
         """How many rows hold one of the chosen values."""
@@ -68,9 +118,9 @@ class Cells:
         """The chosen values' share of the rows that are not missing."""
         return self.rows(chosen) / max(1, self.rows(~self.missing))
 
-    def example(self, chosen: Mask) -> str:
+    def example(self, chosen: Mask | bool = True) -> str:
         """The commonest of the chosen values, quoted for a message."""
-        return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:40])
+        return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:QUOTED_CHARACTERS])
 
     def discreet_example(self, chosen: Mask) -> str:
         """For a note, which documents print. Text that few rows share could be somebody's name."""
@@ -81,9 +131,9 @@ class Cells:
     def locate(self, chosen: Mask) -> str:
         """The first of the chosen values and its row, for a message."""
         text, row = self._first(chosen)
-        return f"{text[:40]!r} in row {row}"
+        return f"{text[:QUOTED_CHARACTERS]!r} in row {row}"
 
     def _first(self, chosen: Mask) -> tuple[str, int]:
         at = int(np.argmax(chosen[self.codes]))
-        row = at if self.used is None else np.flatnonzero(self.used)[at]
-        return self.texts[self.codes[at]].as_py(), int(row) + 1
+        place = at if self.places is None else int(self.places[at])
+        return self.texts[self.codes[at]].as_py(), place + 1

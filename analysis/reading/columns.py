@@ -5,20 +5,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from analysis.core.arrays import Array, Mask
-from analysis.reading.cells import Cells, matches
-from analysis.reading.conventions import Conventions
+from analysis.core.arrays import Array
+from analysis.reading.cells import Cells
 from analysis.reading.dates import is_date, read_dates
-from analysis.reading.gaps import could_be_placeholder, gaps_in, placeholders
-from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
-from analysis.reading.numbers import Amounts, NumberFormat, learn_numbers, numbers_as
-from analysis.reading.scan import Scan
-from analysis.reading.spellings import GARBLED
+from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
+from analysis.reading.levels import BLANK, Levels
+from analysis.reading.numbers import NumberFormat, Numbers, counted, read_numbers
+from analysis.reading.sheet import Sheet
 
 Role: TypeAlias = Literal["numeric", "categorical", "date", "text", "dropped"]
 Values: TypeAlias = Array | Levels
-
-_TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,8 @@ class Column:
         return form(self) == form(other)
 
     def noting(self, *notes: str) -> "Column":
-        return replace(self, note="; ".join(filter(None, (self.note, *notes))))
+        note = "; ".join(filter(None, (self.note, *notes)))
+        return self if note == self.note else replace(self, note=note)
 
 
 class Reading(NamedTuple):
@@ -53,110 +50,61 @@ class Reading(NamedTuple):
     gaps: Levels | None = None
 
 
-def read_as(column: Column, cells: Cells, conventions: Conventions) -> Reading:
+def read_as(column: Column, cells: Cells, sheet: Sheet) -> Reading:
     """Read cells in the role and format of a column that is already known."""
     if column.role == "text":
         return Reading(column)
     if column.role == "categorical":
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
-        return read_feature(column, Scan.of(cells), conventions, learn=False)
-    values, order = read_dates(
-        column.name, cells, conventions.dates, column.date_order, column.local_time
+        numbers = read_numbers(column.name, cells, sheet, column.number, column.gap_labels)
+        return number_reading(column, cells, numbers, learn=False)
+    years, order = read_dates(
+        column.name, cells, sheet.asked.dates, column.date_order, column.local_time
     )
     column = replace(column, date_order=order).noting("counted in years", order or "")
-    dated = is_date(cells)  # and yet no date, such as 9999-12-31
-    gaps = gaps_in(cells, values, lambda at: "" if dated[at] else None, column.gap_labels)
-    return Reading(_counting_gaps(column, cells, np.isnan(values)), values[cells.codes], gaps)
+    if not (absent := np.isnan(years)).any():
+        return Reading(replace(column, missing=0), years)
+    own = cells.where(absent)
+    never = dict.fromkeys(own.texts.filter(is_date(own)).to_pylist(), BLANK)  # such as 9999-12-31
+    column = replace(column, missing=len(own)).noting(*_notes_on_gaps(own))
+    return Reading(column, years, gaps_in(cells, absent, never, column.gap_labels))
 
 
-def read_numbers(
-    column: Column, scan: Scan, conventions: Conventions, learn: bool
-) -> tuple[Column, Array, Amounts]:
-    """The number that each distinct value stands for."""
-    cells, amounts = scan.cells, Amounts.of(column.name, scan, conventions, column.number)
+def with_form(column: Column, numbers: Numbers, learn: bool) -> Column:
+    """The column, with how its numbers are written and, in training, their span."""
+    form = numbers.form
     if learn:
-        values, form = learn_numbers(column.name, amounts)
-        form = replace(form, boolean=is_boolean(cells))
-    else:
-        values, form = numbers_as(column.name, amounts, column.number, column.gap_labels)
-    if form.boolean:
-        values[matches(cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
-        values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
-    if learn and (usual := values[~np.isnan(values) & ~could_be_placeholder(values)]).size:
-        form = replace(form, low=float(usual.min()), high=float(usual.max()))
-    notes = _notes_on_form(form, amounts, ~np.isnan(values))
-    return replace(column, number=form).noting(*notes), values, amounts
-
-
-def _notes_on_form(form: NumberFormat, amounts: Amounts, read: Mask) -> list[str]:
-    scan, texts = amounts.scan, amounts.scan.cells.texts
-    notes = [
+        low, high = usual_span(numbers.values)
+        form = replace(form, low=low, high=high)
+    return replace(column, number=form, missing=0).noting(
         f"in {form.unit}" if form.unit else "",
         "decimal comma" if form.decimal == "comma" else "",
         "true is 1 and false is 0" if form.boolean else "",
-    ]
-    if scan.is_plain or form.time:
-        return notes
-    factors = amounts.factors[: len(read)]
-    reinterpreted = {
-        "with magnitudes such as k multiplied out": (factors != form.factor) & (factors > 1),
-        "ranges taken at their midpoints": np.isin(np.arange(len(read)), scan.ranges),
-        "like 10+ taken at their lower limit": matches(texts, r"\d.*\+(\D|$)"),
-        "garbled signs, such as â‚¬ for €, mended": matches(texts, GARBLED),
-    }
-    return notes + [
-        counted(scan.cells.rows(own & read), what) for what, own in reinterpreted.items()
-    ]
+        *numbers.notes,
+    )
 
 
-def read_feature(column: Column, scan: Scan, conventions: Conventions, learn: bool) -> Reading:
+def number_reading(column: Column, cells: Cells, numbers: Numbers, learn: bool) -> Reading:
     """Numbers without their placeholders, and what stands in each gap."""
-    column, values, amounts = read_numbers(column, scan, conventions, learn)
-    cells, form, is_number = scan.cells, column.number, scan.is_number
-    column = _counting_gaps(column, cells, np.isnan(values))
-    unknown = placeholders(values, form.low, form.high)
-    names = _placeholder_names(cells, values, unknown, None if learn else column.gap_labels)
-    if rows := cells.rows(unknown):
-        note = f"{rows:,} placeholders like {cells.example(unknown)} taken as missing"
-        column = replace(column, missing=column.missing + rows).noting(note)
-        values[unknown] = np.nan
-
-    def stray_unit(at: int) -> str | None:
-        if unknown[at]:
-            return names.get(at, "")
-        unit = amounts.unit_of(at)
-        return ("" if unit == form.base_unit else unit) if is_number[at] else None
-
-    gaps = gaps_in(cells, values, stray_unit, column.gap_labels)
-    return Reading(column, values[cells.codes], gaps)
+    column, values, labels = with_form(column, numbers, learn), numbers.values, numbers.stray_units
+    absent, unknown = np.isnan(values), placeholders(values, column.number.low, column.number.high)
+    if absent.any():
+        column = column.noting(*_notes_on_gaps(cells.where(absent)))
+    if unknown.any():
+        own = cells.where(unknown)
+        column = column.noting(f"{len(own):,} placeholders like {own.example()} taken as missing")
+        known = None if learn else column.gap_labels
+        labels = labels | placeholder_labels(own, values[unknown], known)
+        absent, values = absent | unknown, np.where(unknown, np.nan, values)
+    if not absent.any():
+        return Reading(column, values)
+    gaps = gaps_in(cells, absent, labels, column.gap_labels)
+    return Reading(replace(column, missing=int(absent.sum())), values, gaps)
 
 
-def _placeholder_names(
-    cells: Cells, values: Array, unknown: Mask, known: list[str] | None
-) -> dict[int, str]:
-    """A 999 that many training rows share may be meant, as in a lease, so it keeps its name."""
-    names = {int(at): f"{values[at]:.15g}" for at in np.flatnonzero(unknown & (values > 0))}
-    if known is None:
-        shared = (at for at in names if cells.rows(values == values[at]) >= FEWEST_IN_LEVEL)
-        known = [names[at] for at in shared]
-    return {at: name for at, name in names.items() if name in known}
-
-
-def is_boolean(cells: Cells) -> bool:
-    if len(cells.texts) > 20:
-        return False
-    words = matches(cells.texts, f"{_TRUE}|{_FALSE}")
-    return bool(words.any() and (words | cells.missing | matches(cells.texts, "^[01]$")).all())
-
-
-def _counting_gaps(column: Column, cells: Cells, absent: Mask) -> Column:
-    stray = absent & ~cells.missing
-    notes = [counted(cells.rows(cells.missing), "missing")]
-    if stray.any():
-        notes.append(f"{cells.rows(stray):,} like {cells.discreet_example(stray)} taken as missing")
-    return replace(column, missing=cells.rows(absent)).noting(*notes)
-
-
-def counted(number: int, what: str) -> str:
-    return f"{number:,} {what}" if number else ""
+def _notes_on_gaps(gaps: Cells) -> list[str]:
+    notes = [counted(gaps.rows(gaps.missing), "missing")]
+    if (stray := ~gaps.missing).any():
+        notes.append(f"{gaps.rows(stray):,} like {gaps.discreet_example(stray)} taken as missing")
+    return notes

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
+from analysis.reading.plain import plain_seconds, seconds_since_1970
 from analysis.reading.times import without_drift
 
 _MONTH_NAMES = (
@@ -34,7 +35,10 @@ _DATE = (
 COMPACT = r"^((19|20)\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])|(0[1-9]|1[012])\.(19|20)\d\d)$"
 _SHORT_YEAR = rf"(?i)^(\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ])"
 # What Excel and databases write for a date that is not known.
-_NOT_KNOWN = r"^(1753-0?1-0?1|1899-12-3[01]|1900-0?1-0?1|2099-12-31)\b"
+_NOT_KNOWN = np.array(
+    ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "2099-12-31"], "M8[D]"
+)
+EARLIEST, LATEST = 1000, 2500  # a year outside these is a slip, or a 9999 that means "never"
 _CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
 # 21-Mar-04 as 21.3.04, so that the column settles which end is the year.
 _MONTHS_AS_NUMBERS = [
@@ -78,7 +82,9 @@ def holds_dates(cells: Cells, dated: Mask) -> bool:
 def read_dates(
     name: str, cells: Cells, asked: str | None, saved: str | None, local_time: bool
 ) -> tuple[Array, str | None]:
-    """Each distinct value in years, NaN if it is no date; and which part of a date came first."""
+    """Each row's date in years, NaN if it has none; and which part of a date came first."""
+    if (seconds := plain_seconds(cells.stored, local_time)) is not None:
+        return _as_years(seconds), None
     dated = is_date(cells) | matches(cells.texts, COMPACT)
     texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
     if local_time:
@@ -93,9 +99,14 @@ def read_dates(
     # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
     texts = _rewritten(texts, (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)))
-    years = _years(texts)
-    known = (years > 1000) & (years < 2500) & ~matches(texts, _NOT_KNOWN)  # 9999 means "never"
-    return np.where(known, years, np.nan), order
+    return _as_years(_parsed(texts))[cells.codes], order
+
+
+def _as_years(seconds: Array) -> Array:
+    seconds = np.floor(without_drift(seconds))
+    years = _EPOCH_YEAR + seconds / _SECONDS_A_YEAR
+    not_known = np.isin(np.floor(seconds / 86400), _NOT_KNOWN.astype(int))
+    return np.where((years > EARLIEST) & (years < LATEST) & ~not_known, years, np.nan)
 
 
 CALENDAR = {
@@ -131,19 +142,15 @@ def _rewritten(texts: pa.Array, rewrites: Iterable[tuple[str, str]]) -> pa.Array
     return texts
 
 
-def _years(texts: pa.Array) -> Array:
+def _parsed(texts: pa.Array) -> Array:
     import pandas as pd  # slow to load, and most tables have no dates
 
-    written, years = pd.Series(texts.to_numpy(zero_copy_only=False)), np.full(len(texts), np.nan)
+    written, seconds = pd.Series(texts.to_numpy(zero_copy_only=False)), np.full(len(texts), np.nan)
     for form in ("ISO8601", "mixed"):  # the second reads month names, a cell at a time
-        left = np.isnan(years)
+        left = np.isnan(seconds)
         moments = pd.to_datetime(written[left], format=form, errors="coerce", utc=True)
-        since_epoch = moments.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(
-            0, "s"
-        )
-        seconds = np.floor(without_drift(since_epoch / np.timedelta64(1, "s")))
-        years[left] = _EPOCH_YEAR + seconds / _SECONDS_A_YEAR
-    return years
+        seconds[left] = seconds_since_1970(moments.dt.tz_localize(None).to_numpy())
+    return seconds
 
 
 def _order(

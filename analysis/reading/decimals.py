@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import mask, matches
-from analysis.reading.conventions import Conventions
+from analysis.reading.plain import LARGEST
 from analysis.reading.scan import Scan
+from analysis.reading.sheet import Sheet
 
 _GROUPING = {"point": "[, '’]", "comma": "[. '’]"}
 _POINT_CURRENCIES = {"$", "us$", "£", "₹", "¥", "usd", "gbp", "inr", "rs", "rs."}
@@ -44,6 +45,7 @@ class _Marks:
 
     @property
     def dots(self) -> bool:
+        """Whether the unclear numbers are all like 1.250, and none like 1,250."""
         return bool(mask(pc.match_substring(self.scan.digits, "."))[self.unclear].all())
 
     @cached_property
@@ -56,14 +58,10 @@ class _Marks:
         return self.scan.commonest_affix(self.unclear).currency.lower()
 
 
-def read_digits(
-    name: str, scan: Scan, conventions: Conventions, saved: str | None
-) -> tuple[Array, str | None]:
+def read_digits(name: str, scan: Scan, sheet: Sheet, saved: str | None) -> tuple[Array, str | None]:
     """Each number without its sign or unit, and the column's decimal mark."""
     marks = _Marks.of(scan)
-    mark = (
-        _settle(name, marks, conventions, saved) if marks.unclear.any() else _only(marks.common())
-    )
+    mark = _settle(name, marks, sheet, saved) if marks.unclear.any() else _only(marks.common())
     if mark is None and scan.is_common(marks.unclear):
         cell = scan.digits.filter(marks.unclear)[0].as_py()
         raise InputError(
@@ -79,7 +77,7 @@ def read_digits(
     values = np.full(len(by_point), np.nan)
     values[by_point] = _floats(scan, by_point, "point")
     values[by_comma] = _floats(scan, by_comma, "comma")
-    values = np.where((values < 1e100) & ~_in_another_form(marks, mark), values, np.nan)
+    values = np.where((values < LARGEST) & ~_in_another_form(marks, mark), values, np.nan)
     values[np.flatnonzero(scan.is_bare_zero)] = 0.0  # whichever its decimal mark
     return values, mark
 
@@ -112,25 +110,35 @@ def _in_another_form(marks: _Marks, mark: str | None) -> Mask:
     return stray
 
 
-def _settle(name: str, marks: _Marks, conventions: Conventions, saved: str | None) -> str | None:
-    """Ask the column's other cells, then the user, then the rest of the file."""
-    delimiter, dots, padded = conventions.sheet.delimiter, marks.dots, marks.padded.any()
-    if delimiter is None and dots and not padded and not marks.currency:
+def _settle(name: str, marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
+    """The decimal mark of a column with numbers like 1.250, or None if only the user can say."""
+    padded = marks.padded.any()
+    if sheet.delimiter is None and marks.dots and not padded and not marks.currency:
         return "point"  # stored as numbers: a trailing zero would show that they were typed as text
     if shown := marks.common() & marks.repeated():
-        return _only(shown) or conventions.decimal
-    if conventions.decimal:
-        return conventions.decimal
+        return _only(shown) or sheet.asked.decimal
+    if sheet.asked.decimal:
+        return sheet.asked.decimal
 
-    elsewhere = conventions.marks_beside(name) | ({saved} if saved else set())
-    # 1.250.000 and 0.125 speak for 1.250. Beside a trailing zero, 12.5 is in another form.
-    rare = marks.repeated(matches(marks.scan.digits, r"[.,]\d{3}") if padded else True)
-    if dots and not rare and not saved and _dots_are_doubtful(marks, delimiter, elsewhere):
+    # What is left are hints: a few of the column's own cells, and the other columns or training.
+    # A writer of 1.250 would write 12.500, so there only cells with three places are hints.
+    own = marks.repeated(matches(marks.scan.digits, r"[.,]\d{3}") if padded else True)
+    others = {
+        mark for column, found in sheet.decimal_marks.items() if column != name for mark in found
+    }
+    others |= {saved} if saved else set()
+    if agreed := _only(own & others):
+        return agreed
+    if marks.dots and own:
+        return None if others else _only(own)
+    if marks.dots and not saved and _dots_are_doubtful(marks, sheet.delimiter, others):
         return None
-    if dots and rare:
-        return _only(rare | elsewhere) or _only(rare & elsewhere)
-    implies_point = delimiter == "," or (marks.currency in _POINT_CURRENCIES and not dots)
-    return _only(rare & elsewhere) or _only(elsewhere or ({"point"} if implies_point else rare))
+    if others:
+        return _only(others)
+    commas_group_dollars = marks.currency in _POINT_CURRENCIES and not marks.dots
+    if sheet.delimiter == "," or commas_group_dollars:
+        return "point"
+    return _only(own)
 
 
 def _dots_are_doubtful(marks: _Marks, delimiter: str | None, elsewhere: set[str]) -> bool:
@@ -146,4 +154,5 @@ def _dots_are_doubtful(marks: _Marks, delimiter: str | None, elsewhere: set[str]
 
 
 def _only(marks: set[str]) -> str | None:
+    """The mark, if there is just one."""
     return min(marks) if len(marks) == 1 else None

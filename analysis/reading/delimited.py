@@ -14,29 +14,29 @@ import pyarrow.csv
 from analysis import limits
 from analysis.errors import InputError
 from analysis.reading.dialect import NOT_A_TABLE, SPACED_CELL, detect_delimiter, detect_encoding
-from analysis.reading.grid import Asked, Grid
 from analysis.reading.header import HEAD_ROWS, find_layout
 from analysis.reading.quotes import OPEN_QUOTE, refuse_open_quote, refuse_spill
+from analysis.reading.sheet import Asked, Numbering, Sheet
 
 HEAD_CHARACTERS = 2**22
 
 
-def read_delimited(content: bytes, asked: Asked) -> Grid:
+def read_delimited(content: bytes, asked: Asked) -> Sheet:
     encoding = asked.encoding or detect_encoding(content, asked.trained_on)
     try:
         delimiter = detect_delimiter(_start_of(content, encoding), asked)
         if delimiter == " ":
             rows = map(SPACED_CELL.findall, io.TextIOWrapper(io.BytesIO(content), encoding))
-            grid = _read_grid("\n".join(map("\t".join, rows)).encode(), "utf-8", "\t", asked)
+            sheet = _read_sheet("\n".join(map("\t".join, rows)).encode(), "utf-8", "\t", asked)
         else:
-            grid = _read_grid(content, encoding, delimiter, asked)
+            sheet = _read_sheet(content, encoding, delimiter, asked)
     except (UnicodeError, pa.ArrowInvalid) as error:
         if isinstance(error, pa.ArrowInvalid) and "UTF8" not in str(error):
             raise
         raise InputError(
             f"this is not {encoding} text; name its encoding with --encoding"
         ) from None
-    return replace(grid, encoding=encoding)
+    return replace(sheet, encoding=encoding)
 
 
 def _start_of(content: bytes, encoding: str) -> str:
@@ -44,7 +44,7 @@ def _start_of(content: bytes, encoding: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _read_grid(content: bytes, encoding: str, delimiter: str, asked: Asked) -> Grid:
+def _read_sheet(content: bytes, encoding: str, delimiter: str, asked: Asked) -> Sheet:
     text = _start_of(content, encoding)
     head, lines_before = _first_rows(text, delimiter)
     layout = find_layout(head, asked.expected)
@@ -62,7 +62,8 @@ def _read_grid(content: bytes, encoding: str, delimiter: str, asked: Asked) -> G
         unquoted = (pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in cells.columns)
         cells = pa.table(list(unquoted), cells.column_names)
     notes = (f"short rows, padded with blanks: {padded:,}",) if padded else ()
-    return Grid(layout.header, cells, delimiter, layout.notes + notes, rows_above=layout.first_row)
+    numbering = Numbering(layout.first_row)
+    return Sheet(layout.header, cells.columns, asked, layout.notes + notes, numbering, delimiter)
 
 
 def _first_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:

@@ -7,8 +7,8 @@ from itertools import islice
 from statistics import median_high
 
 from analysis.errors import InputError
-from analysis.reading.grid import Asked
 from analysis.reading.names import is_expected
+from analysis.reading.sheet import Asked
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 CODE_PAGES = (

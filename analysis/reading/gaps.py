@@ -1,12 +1,12 @@
 """The rows of a column that have no number, and why."""
 
-from collections.abc import Callable
-
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.reading.cells import Cells
-from analysis.reading.levels import BLANK, Levels, level_key
+from analysis.reading.cells import Cells, mask
+from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.units import unit_key
 
 # What people and programs type for "not known".
@@ -15,43 +15,65 @@ _ONE_DIGIT = [int(digit * length) for digit in "178" for length in range(4, 11)]
 _TYPE_LIMITS = [2**15 - 1, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1]
 _PLACEHOLDERS = [*_NINES, *_ONE_DIGIT, *_TYPE_LIMITS, 888, 998, 9998, 99998]
 _NEGATIVE_ONLY = [-1, -9, -999.25, -(2**15)]
+_EITHER_SIGN = [sign * size for size in _PLACEHOLDERS for sign in (1, -1)]
+REACH = 2  # times a column's span or size: a real value is seldom further than that from the rest
+LOWEST_FLOOR, GROUND_FLOORS = -9, 2  # where values start as low as 2, a -1 can be a basement
 
 
-def could_be_placeholder(values: Array) -> Mask:
-    return np.isin(np.abs(values), _PLACEHOLDERS) | np.isin(values, _NEGATIVE_ONLY)
+def usual_span(values: Array) -> tuple[float | None, float | None]:
+    """The lowest and highest of the values that cannot be placeholders."""
+    usual = values[~np.isnan(values) & ~_could_be_placeholder(values)]
+    return (float(usual.min()), float(usual.max())) if len(usual) else (None, None)
+
+
+def _could_be_placeholder(values: Array) -> Mask:
+    return mask(pc.is_in(values, pa.array(_EITHER_SIGN + _NEGATIVE_ONLY, pa.float64())))
 
 
 def placeholders(values: Array, low: float | None, high: float | None) -> Mask:
     """Those that are far outside the span of a column's other values, if that is known."""
-    if low is None or high is None:
+    if low is None or high is None or low == high:
         return np.zeros(len(values), dtype=bool)
-    reach = 2 * max(high - low, abs(high), abs(low))
-    far = (values > high + reach) | (values < low - reach)
-    # Below zero is far from any column of sizes, but floor -1 is next to floors 0 and 1.
-    impossible = (values < 0) & (low >= 0) & ((values < -9) | (low > 2))
-    return could_be_placeholder(values) & (far | impossible) & (high > low)
+    reach = REACH * max(high - low, abs(high), abs(low))
+    lowest = low - reach
+    if low >= 0:  # a column of sizes, which cannot be negative
+        lowest = 0 if low > GROUND_FLOORS else max(lowest, LOWEST_FLOOR)
+    far = (values > high + reach) | (values < lowest)
+    if far.any():
+        far[far] = _could_be_placeholder(values[far])
+    return far
 
 
-def gaps_in(
-    cells: Cells, values: Array, unit_of: Callable[[int], str | None], known: list[str]
-) -> Levels | None:
+def placeholder_labels(cells: Cells, values: Array, known: list[str] | None) -> dict[str, str]:
+    """A 999 that many training rows share may be meant, as in a lease, so it keeps its name."""
+    if known is None:
+        distinct, rows = np.unique(values, return_counts=True)
+        known = [f"{one:.15g}" for one in distinct[(rows >= FEWEST_IN_LEVEL) & (distinct > 0)]]
+    _, first_rows = np.unique(cells.codes, return_index=True)
+    names = (f"{one:.15g}" for one in values[first_rows])
+    return {
+        text: name if name in known else BLANK
+        for text, name in zip(cells.texts.to_pylist(), names, strict=True)
+    }
+
+
+def gaps_in(cells: Cells, absent: Mask, labels: dict[str, str], known: list[str]) -> Levels:
     """Code 0, labelled "", is a row that has a number. The other labels say why a row has none.
 
-    `unit_of` gives a value's stray unit, "" if it has none, and None for a word. Labels take the
-    spelling in `known`, so that acre and Acres are one label in every file.
+    A cell is its own label, unless `labels` gives it another, such as its stray unit. Labels take
+    the spelling in `known`, so that acre and Acres are one label in every file.
     """
-    absent = np.flatnonzero(np.isnan(values))
-    if not len(absent):
-        return None
+    own = cells.where(absent)
     spelling = {_key(label): label for label in known}
-    position = {"": 0}
-    codes = np.zeros(len(values), dtype=np.int32)
-    absent = absent[np.argsort(-cells.counts[absent], kind="stable")]
-    for at, text in zip(absent, cells.texts.take(absent).to_pylist(), strict=True):
-        unit = "" if cells.missing[at] else unit_of(int(at))
-        label = " ".join((text if unit is None else unit).split()) or BLANK
-        codes[at] = position.setdefault(spelling.setdefault(_key(label), label), len(position))
-    return Levels(list(position), codes[cells.codes])
+    texts, position = own.texts.to_pylist(), {"": 0}
+    code_of = np.zeros(len(texts), dtype=np.int32)
+    for at in np.argsort(-own.counts, kind="stable"):
+        label = BLANK if own.missing[at] else " ".join(labels.get(texts[at], texts[at]).split())
+        label = spelling.setdefault(_key(label), label)
+        code_of[at] = position.setdefault(label, len(position))
+    codes = np.zeros(len(absent), dtype=np.int32)
+    codes[absent] = code_of[own.codes]
+    return Levels(list(position), codes)
 
 
 def _key(label: str) -> str:

@@ -21,6 +21,11 @@ _CODE = re.compile(
 _REFERENCE = r"^[A-Za-z#]+[-_/]?\d{3}[\w-]*$|^[A-HJ-NPR-Z\d]{11}\d{6}$|^[\da-f]{8}-[\da-f-]{27}$"
 
 
+def is_named_as_label(words: str) -> bool:
+    """Whether a name suggests that the column's numbers count or name things."""
+    return any(pattern.search(words) for pattern in (_ID, _NUMBERED, _ROW, _CODE))
+
+
 def names_items(words: str, cells: Cells) -> bool:
     """Whether the column's name says that it is an id, or its cells look like A-1042."""
     if _ID.search(words) and not words.endswith("序号"):

@@ -3,9 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
-
-from analysis.errors import InputError
+from collections.abc import Iterable, Sequence
 
 
 def words_in(name: str) -> str:
@@ -24,18 +22,20 @@ def is_expected(name: str, expected: Sequence[str]) -> bool:
     return _loose(name) in map(_loose, expected) if expected else names_a_price(name)
 
 
-def find_column(name: str, names: list[str], file: str) -> str:
-    """The file's own spelling of a name, whatever its case and spacing."""
-    found = [name] if name in names else [own for own in names if _loose(own) == _loose(name)]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise InputError(f"{name!r} could be {listed(found)}; type it exactly")
+def spelt_like(name: str, names: Iterable[str]) -> list[str]:
+    """A file's own spellings of a name, whatever their case and spacing."""
+    loose = _loose(name)
+    return [own for own in names if _loose(own) == loose]
+
+
+def why_not_found(name: str, names: list[str], file: str) -> str:
+    if found := spelt_like(name, names):
+        return f"{name!r} could be {listed(found)}; type it exactly"
     spelt = {_loose(own): own for own in names}
     near = [own for key, own in spelt.items() if _loose(name) in key]
     near = near or [spelt[key] for key in difflib.get_close_matches(_loose(name), spelt)]
     hint = f"the nearest: {listed(near)}" if near else f"it has {listed(names)}"
-    raise InputError(f"{file} has no column {name!r}; {hint}")
+    return f"{file} has no column {name!r}; {hint}"
 
 
 def listed(names: list[str]) -> str:

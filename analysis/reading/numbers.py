@@ -1,20 +1,26 @@
 """Read a column's numbers in the form that nine in ten of them share. Others are missing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import as_floats, is_common, matches
-from analysis.reading.conventions import Conventions
+from analysis.reading.cells import Cells, as_floats, is_common, matches
 from analysis.reading.decimals import read_digits
+from analysis.reading.levels import BLANK
+from analysis.reading.plain import has_decimals, plain_numbers
 from analysis.reading.scan import PLAIN, Scan
+from analysis.reading.sheet import Sheet
+from analysis.reading.spellings import GARBLED
 from analysis.reading.times import UNITS, read_times
 from analysis.reading.units import unit_key
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
+MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
+_TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,63 @@ class NumberFormat:
 
 
 @dataclass(frozen=True)
+class Numbers:
+    values: Array  # one for each row, NaN where it has none
+    form: NumberFormat
+    notes: list[str] = field(default_factory=list)  # on the cells that were reinterpreted
+    stray_units: dict[str, str] = field(default_factory=dict)  # of the numbers that were left out
+
+
+def read_numbers(
+    name: str, cells: Cells, sheet: Sheet, known: NumberFormat | None, strays: list[str]
+) -> Numbers:
+    """In the form that is `known`, or else in their own. `strays` are units it leaves out."""
+    if cells.stored.type == pa.bool_() and (known is None or known.boolean):
+        values = cells.stored.cast(pa.float64()).to_numpy()
+        return Numbers(values, known or NumberFormat(boolean=True))
+    plain = plain_numbers(cells.stored)
+    if plain is None:
+        return read_written(name, Scan.of(cells), sheet, known, strays)
+    if known is None:
+        return in_plain_form(cells, plain)
+    return Numbers(plain if known.factor == 1 else _in_magnitude(plain, 1.0, known), known)
+
+
+def in_plain_form(cells: Cells, values: Array) -> Numbers:
+    return Numbers(values, NumberFormat("point" if has_decimals(cells.stored, values) else None))
+
+
+def read_written(
+    name: str, scan: Scan, sheet: Sheet, known: NumberFormat | None, strays: list[str]
+) -> Numbers:
+    """Numbers as people write them."""
+    cells, amounts = scan.cells, Amounts.of(name, scan, sheet, known or NumberFormat())
+    values, form = _as_known(name, amounts, known, strays) if known else _learn(name, amounts)
+    if form.boolean:
+        values[matches(cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
+        values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
+    left_out = np.flatnonzero(np.isnan(values) & scan.is_number)
+    units = (amounts.unit_of(int(at)) for at in left_out)
+    stray_units = {
+        text: BLANK if unit in ("", form.base_unit) else unit
+        for text, unit in zip(cells.texts.take(left_out).to_pylist(), units, strict=True)
+    }
+    notes = [] if form.time else _reinterpreted(amounts, form, ~np.isnan(values))
+    return Numbers(values[cells.codes], form, notes, stray_units)
+
+
+def is_boolean(cells: Cells) -> bool:
+    if len(cells.texts) > MOST_SWITCH_SPELLINGS:
+        return False
+    words = matches(cells.texts, f"{_TRUE}|{_FALSE}")
+    return bool(words.any() and (words | cells.missing | matches(cells.texts, "^[01]$")).all())
+
+
+def counted(number: int, what: str) -> str:
+    return f"{number:,} {what}" if number else ""
+
+
+@dataclass(frozen=True)
 class Amounts:
     """A column's numbers, each with its sign, and what is written beside it."""
 
@@ -44,8 +107,8 @@ class Amounts:
     decimal: str | None
 
     @classmethod
-    def of(cls, name: str, scan: Scan, conventions: Conventions, saved: NumberFormat) -> "Amounts":
-        values, decimal = read_digits(name, scan, conventions, saved.decimal)
+    def of(cls, name: str, scan: Scan, sheet: Sheet, saved: NumberFormat) -> "Amounts":
+        values, decimal = read_digits(name, scan, sheet, saved.decimal)
         money = scan.counts_money or saved.magnitudes or _bare_dwarf_suffixed(scan, values)
         factors, units = zip(*(affix.split(money) for affix in scan.affixes), strict=True)
         signs = np.array([affix.sign for affix in scan.affixes])[scan.affix_of]
@@ -65,7 +128,18 @@ class Amounts:
         return "" if np.isnan(self.values[at]) else self.units[self.scan.affix_of[at]]
 
 
-def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
+def _reinterpreted(amounts: Amounts, form: NumberFormat, read: Mask) -> list[str]:
+    cells, factors = amounts.scan.cells, amounts.factors[: len(read)]
+    kinds = {
+        "with magnitudes such as k multiplied out": (factors != form.factor) & (factors > 1),
+        "ranges taken at their midpoints": np.isin(np.arange(len(read)), amounts.scan.ranges),
+        "like 10+ taken at their lower limit": matches(cells.texts, r"\d.*\+(\D|$)"),
+        "garbled signs, such as â‚¬ for €, mended": matches(cells.texts, GARBLED),
+    }
+    return [counted(cells.rows(own & read), what) for what, own in kinds.items()]
+
+
+def _learn(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
     """Each distinct value as a number, or NaN; and the form that the column has."""
     scan, factors = amounts.scan, amounts.factors
     if scan.time:
@@ -88,13 +162,14 @@ def learn_numbers(name: str, amounts: Amounts) -> tuple[Array, NumberFormat]:
 
     magnitudes = bool((factors[~np.isnan(values)] > 1).any())
     form = NumberFormat(amounts.decimal, unit, factor, unit, magnitudes)
+    form = replace(form, boolean=is_boolean(scan.cells))
     if factor > 1:
         median = float(np.nan_to_num(_median(np.abs(values), readable)))
         form = replace(form, unit=affix.split(money=False)[1], median=median)
     return scan.midpoints(values), form
 
 
-def numbers_as(
+def _as_known(
     name: str, amounts: Amounts, form: NumberFormat, strays: list[str]
 ) -> tuple[Array, NumberFormat]:
     """Each distinct value in a form that is known. `strays` are units that training left out."""
@@ -108,12 +183,16 @@ def numbers_as(
     if unit != form.base_unit:
         _refuse_unclear_size(name, amounts, readable)
         form = replace(form, unit=form.unit or unit)  # which the caller points out
-    # Where the column is in 万, a bare 80 is too, and a bare 800000 is not.
-    as_it_stands = (factors == 1) & (np.abs(amounts.values) <= form.median * np.sqrt(form.factor))
-    values = amounts.values * np.where(as_it_stands, 1.0, factors / form.factor)
+    values = _in_magnitude(amounts.values, factors, form)
     if not form.magnitudes and form.low is not None and form.high is not None:
         readable &= (factors == 1) | _fits(values, form.low, form.high)
     return scan.midpoints(np.where(readable, values, np.nan)), form
+
+
+def _in_magnitude(values: Array, factors: Array | float, form: NumberFormat) -> Array:
+    """Where the column is in 万, a bare 80 is too, and a bare 800000 is not."""
+    as_it_stands = (factors == 1) & (np.abs(values) <= form.median * np.sqrt(form.factor))
+    return np.where(as_it_stands, values, values * (factors / form.factor))
 
 
 def _one_unit(name: str, amounts: Amounts) -> str:

@@ -22,6 +22,15 @@ _PARTS = (
     r"^(?P<before>(?:Rs\.|\D)*?)(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:\.$)?)"
     r"(?P<exponent>[eE][+-]?\d+)?(?P<after>\D*|\D*\pL[23]|\D*/100 ?km)$"
 )
+_ONE_NUMBER = r"^[^\pL\d]*(?P<digits>\d[\d.,]*\d)\D*$"
+
+
+def decimal_marks(cells: Cells) -> set[str]:
+    """The marks that are common among the cells that read only one way."""
+    digits = pc.extract_regex(cells.texts, _ONE_NUMBER).flatten()[0]
+    point, comma = matches(digits, POINT), matches(digits, COMMA)
+    only = {"point": point & ~comma, "comma": comma & ~point}
+    return {mark for mark in only if is_common(cells.rows(only[mark]), cells.rows(~cells.missing))}
 
 
 @dataclass(frozen=True)

@@ -1,59 +1,104 @@
-"""Open a file or a DataFrame as named columns of text."""
+"""A table's cells under their names, as the reader of each file format hands them over."""
 
-import gzip
-import hashlib
-import io
-import os
-import re
-import zipfile
-import zlib
-from dataclasses import dataclass, replace
-from functools import reduce
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
+from numpy.typing import ArrayLike, NDArray
 
-from analysis import limits
-from analysis.core.arrays import Mask
 from analysis.errors import InputError
-from analysis.reading.delimited import read_delimited
-from analysis.reading.grid import Asked, Grid
-from analysis.reading.names import find_column, listed, unique_names
-from analysis.reading.numbering import Numbering
-from analysis.reading.typed import read_frame, read_parquet
-from analysis.reading.workbook import is_workbook, read_workbook
-from analysis.settings import TableSource
+from analysis.reading.cells import Cells
+from analysis.reading.names import listed, spelt_like, unique_names, why_not_found
+from analysis.reading.scan import decimal_marks
 
-_NO_TABLE = re.compile(
-    r"(?i)/$|(^|/)(\.|__MACOSX|readme|licen[cs]e)|\.(md|pdf|html|names|png|jpg)$"
-)
+HEAD_FOR_MARKS = 2000  # rows: enough to show how a column writes its decimals
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What the caller and the user's options say about a file."""
+
+    expected: Sequence[str] = ()  # columns that are needed, which helps to find the header
+    encoding: str | None = None
+    sheet: str | None = None  # a workbook's sheet, or a zip's member
+    needs_sheet: bool = True  # whether a file with only one table must have that sheet
+    trained_on: str | None = None  # the encoding of the table that a model learnt from
+    decimal: str | None = None
+    dates: str | None = None
+    checksum: bool = True  # a table that is only priced needs none
+
+    def choose(self, names: list[str]) -> str | None:
+        """Which of a file's sheets or members was asked for, if any."""
+        if self.sheet is None:
+            return None
+        for name in sorted(names, key=lambda name: name != self.sheet):
+            if self.sheet.casefold() in (name.casefold(), name.casefold().rpartition("/")[2]):
+                return name
+        if self.needs_sheet or len(names) > 1:
+            has = listed(names) or "no sheets"
+            raise InputError(f"--sheet {self.sheet!r} is not in this file, which has {has}")
+        return None
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """Turns our numbers for a table's rows into the ones that a spreadsheet shows beside them."""
+
+    above: int = 1  # spreadsheet rows above the data: titles, gaps and the header
+    blanks: tuple[int, ...] = ()  # for each blank row among the data, how many data rows precede it
+
+    def __call__(self, rows: ArrayLike) -> NDArray[np.int64]:
+        """`rows` count from 1 at the first data row, and skip blank rows."""
+        ours = np.asarray(rows, dtype=np.int64)
+        return ours + self.above + np.searchsorted(self.blanks, ours)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    file: str
-    sha256: str
-    cells: pa.Table  # every cell as text; blank rows are gone
-    has_header: bool
-    unnamed: frozenset[str]  # columns whose header cell is blank
-    delimiter: str | None  # None if the file stores numbers as numbers
-    notes: tuple[str, ...]
-    numbering: Numbering
-    encoding: str | None = None  # None unless the file is text
+    header: list[str] | None  # as it is written
+    columns: list[pa.ChunkedArray]  # text, unless the file stores numbers, dates or categories
+    asked: Asked
+    notes: tuple[str, ...] = ()
+    numbering: Numbering = field(default_factory=Numbering)
+    delimiter: str | None = None  # None unless the file is text
+    encoding: str | None = None  # likewise
+    file: str = "the DataFrame"
+    sha256: str = ""
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def names(self) -> dict[str, int]:
+        """Each column's own name, with its position."""
+        names = unique_names(self.header or [""] * len(self.columns))
+        return {name: at for at, name in enumerate(names)}
 
     @property
-    def names(self) -> list[str]:
-        return list(self.cells.column_names)
+    def table(self) -> pa.Table:
+        return pa.table(self.columns, list(self.names))
+
+    def cells(self, name: str) -> Cells:
+        return Cells(self.columns[self.names[self.find(name)]])
+
+    def match(self, name: str) -> str | None:
+        """The one column that goes by this name, if there is one."""
+        found = [name] if name in self.names else spelt_like(name, self.names)
+        return found[0] if len(found) == 1 else None
 
     def find(self, name: str) -> str:
-        file = self.file if self.has_header else f"{self.file}, which has no header,"
-        try:
-            return find_column(name, self.names, file)
-        except InputError as error:
-            raise InputError(f"{error}{self.read_as}") from None
+        if found := self.match(name):
+            return found
+        file = self.file if self.header else f"{self.file}, which has no header,"
+        raise InputError(why_not_found(name, list(self.names), file) + self.read_as)
+
+    @cached_property
+    def decimal_marks(self) -> dict[str, set[str]]:
+        """The marks that each column plainly has, which may settle another column's 1.250."""
+        heads = (Cells(column.slice(0, HEAD_FOR_MARKS)) for column in self.columns)
+        return dict(zip(self.names, map(decimal_marks, heads), strict=True))
 
     @property
     def read_as(self) -> str:
@@ -64,105 +109,3 @@ class Sheet:
     def remarks(self) -> str:
         """For a message about missing rows, which the notes may explain."""
         return f" ({'; '.join(self.notes)})" if self.notes else ""
-
-
-def open_sheet(table: TableSource, asked: Asked) -> Sheet:
-    try:
-        io.TextIOWrapper(io.BytesIO(), "utf-8" if asked.encoding is None else asked.encoding)
-    except (LookupError, ValueError):
-        raise InputError(
-            f"--encoding {asked.encoding!r} is not known; use a name such as utf-8 or cp1252"
-        ) from None
-    if not isinstance(table, str | os.PathLike):
-        grid = read_frame(table)
-        return _named(grid, "the DataFrame", _checksum(grid.cells), Numbering())
-    file = Path(table)
-    try:
-        limits.check_bytes(file.stat().st_size)
-        content = file.read_bytes()
-        grid = _read(content, asked)
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
-    except (OSError, EOFError, zlib.error, UnicodeError, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
-        raise InputError(f"cannot read {file}: {cause}") from None
-
-    blank = _blank_rows(grid.cells)
-    numbering = Numbering(grid.rows_above, tuple(np.cumsum(~blank)[blank].tolist()))
-    if blank.any():
-        notes = (*grid.notes, f"blank rows skipped: {blank.sum():,}")
-        grid = replace(grid, cells=grid.cells.filter(~blank), notes=notes)
-    return _named(grid, file.name, hashlib.sha256(content).hexdigest(), numbering)
-
-
-def _named(grid: Grid, file: str, sha256: str, numbering: Numbering) -> Sheet:
-    if len(grid.cells) == 0:
-        raise InputError(f"{file}: there is a header but no data rows")
-    header = grid.header or [""] * grid.cells.num_columns
-    names = unique_names(header)
-    unnamed = {name for name, typed in zip(names, header, strict=True) if not typed.strip()}
-    return Sheet(
-        file=file,
-        sha256=sha256,
-        cells=grid.cells.rename_columns(names),
-        has_header=grid.header is not None,
-        unnamed=frozenset(unnamed if grid.header else ()),
-        delimiter=grid.delimiter,
-        notes=grid.notes,
-        numbering=numbering,
-        encoding=grid.encoding,
-    )
-
-
-def _checksum(cells: pa.Table) -> str:
-    """Of the table as CSV, so that equal frames agree however they are held in memory."""
-    text = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(cells, text)
-    return hashlib.sha256(text.getvalue()).hexdigest()
-
-
-def _read(content: bytes, asked: Asked, zipped: bool = False) -> Grid:
-    if content.startswith(b"\x1f\x8b"):
-        content = _gunzip(content)
-    if is_workbook(content):
-        return read_workbook(content, asked)
-    if content.startswith(b"PK\x03\x04") and not zipped:
-        return _read_zip(zipfile.ZipFile(io.BytesIO(content)), asked)
-    asked.choose([])
-    return read_parquet(content) if content.startswith(b"PAR1") else read_delimited(content, asked)
-
-
-def _read_zip(archive: zipfile.ZipFile, asked: Asked) -> Grid:
-    names = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
-    # In a zip of one workbook, --sheet may name one of that workbook's sheets.
-    one_workbook = len(names) == 1 and re.search(r"(?i)\.(xls.?|ods)$", names[0])
-    name = replace(asked, needs_sheet=asked.needs_sheet and not one_workbook).choose(names)
-    if name is not None:
-        asked = replace(asked, sheet=None)
-    elif len(names) == 1:
-        name = names[0]
-    else:
-        choice = f"choose one with --sheet: {listed(names)}" if names else "it has none"
-        raise InputError(f"a zip must hold one table; {choice}")
-    limits.check_bytes(archive.getinfo(name).file_size)
-    try:
-        content = archive.read(name)
-    except (zipfile.BadZipFile, RuntimeError):
-        raise InputError(f"{name!r} is locked or damaged; unzip it first") from None
-    grid = _read(content, asked, zipped=True)
-    return replace(grid, notes=(f"{name!r} read from the zip", *grid.notes))
-
-
-def _gunzip(content: bytes) -> bytes:
-    with gzip.open(io.BytesIO(content)) as stream:
-        limits.check_bytes(stream.seek(limits.FILE_BYTES + 1))  # seeking keeps nothing in memory
-    return gzip.decompress(content)
-
-
-def _blank_rows(cells: pa.Table) -> Mask:
-    def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return pc.equal(pc.utf8_trim_whitespace(column), "")
-
-    if not pc.any(blank(cells.column(0))).as_py():
-        return np.zeros(len(cells), dtype=bool)
-    return np.asarray(reduce(pc.and_, map(blank, cells.columns)))

@@ -10,16 +10,19 @@ from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.limits import FEWEST_ROWS
 from analysis.reading.cells import Cells
-from analysis.reading.columns import Column, Reading, Role, Values, read_as, read_numbers
-from analysis.reading.conventions import Conventions
-from analysis.reading.grid import Asked
+from analysis.reading.columns import Column, Reading, Role, Values, read_as, with_form
 from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
+from analysis.reading.numbers import read_numbers
+from analysis.reading.opening import open_sheet
+from analysis.reading.plain import plain_numbers
 from analysis.reading.roles import interpret
 from analysis.reading.scan import Scan
-from analysis.reading.sheet import Sheet, open_sheet
+from analysis.reading.sheet import Asked, Sheet
 from analysis.reading.totals import total_rows
 from analysis.settings import Settings, TableSource
+
+FEWEST_PRICES = 0.2  # of the target's filled cells: with fewer numbers, it is a column of words
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,11 @@ class Table:
     gaps: dict[str, Levels]  # for a column of numbers with gaps: what stands in each. See gaps_in
     y: Array
     rows: Indices  # 1 is the file's first data row
-    sheet: Sheet  # every cell as typed; row 1 is at position 0
+    sheet: Sheet
+
+    def cells(self, name: str, at: Indices | slice = slice(None)) -> Cells:
+        """A column's cells for this table's rows, or for some of them."""
+        return self.sheet.cells(name).take(self.rows[at] - 1)
 
     def take(self, rows: Indices) -> "Table":
         values = {name: column[rows] for name, column in self.values.items()}
@@ -53,8 +60,9 @@ class Table:
 
 
 def read_table(settings: Settings) -> Table:
-    conventions = _open(settings.data, [settings.target] if settings.target else [], settings)
-    sheet = conventions.sheet
+    sheet = open_sheet(
+        settings.data, _asked(settings, [settings.target] if settings.target else [])
+    )
     if len(sheet.names) < 2:
         raise InputError(f"{sheet.file} is not a table of prices: it has only one column")
     wanted = _wanted_roles(sheet, settings)
@@ -63,7 +71,7 @@ def read_table(settings: Settings) -> Table:
     if wanted.get(name, "numeric") != "numeric":
         raise InputError(f"{name!r} is the target, so it cannot be dropped or made categorical")
 
-    target, y, usable, source = _read_target(Column(name, "numeric"), conventions, learn=True)
+    target, y, usable, source = _read_target(Column(name, "numeric"), sheet, learn=True)
     if len(y) < FEWEST_ROWS:
         raise InputError(
             f"{sheet.file} has {len(y)} rows with a number in {name!r}; "
@@ -73,25 +81,25 @@ def read_table(settings: Settings) -> Table:
         raise InputError(f"the target {name!r} is the same in every row: nothing to predict")
 
     read = [
-        interpret(feature, Cells.of(sheet.cells[feature], usable), conventions, wanted.get(feature))
+        interpret(feature, sheet.cells(feature).where(usable), sheet, wanted.get(feature))
         for feature in sheet.names
         if feature != name
     ]
     read = [one._replace(column=replace(one.column, encoding=sheet.encoding)) for one in read]
-    return _table(source, target, read, y, usable, sheet)
+    return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
-    conventions = _open(table, [like.target.name], settings, like.source.encoding)
-    target, y, usable, source = _read_target(replace(like.target, note=""), conventions, False)
+    sheet = open_sheet(table, _asked(settings, [like.target.name], like.source.encoding))
+    target, y, usable, source = _read_target(replace(like.target, note=""), sheet, False)
     if len(y) == 0:
         raise InputError(
-            f"{source.file} has no row with a number in {target.name!r}{conventions.sheet.remarks}"
+            f"{source.file} has no row with a number in {target.name!r}{sheet.remarks}"
         )
     kept = [replace(column, note="") for column in like.columns if column.role != "dropped"]
-    read = _read_known(kept, conventions, usable)
-    return _table(source, target, read, y, usable, conventions.sheet)
+    read = [read_as(column, sheet.cells(column.name).where(usable), sheet) for column in kept]
+    return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
 def read_new_rows(known: list[Column], settings: Settings, target: Column | None = None) -> Table:
@@ -100,57 +108,49 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
     `y` holds the file's own prices, if it has the `target` column, and is NaN where it has none.
     """
     trained_on = known[0].encoding if known else None
-    conventions = _open(settings.data, [column.name for column in known], settings, trained_on)
-    sheet, rows = conventions.sheet, len(conventions.sheet.cells)
-    every_row, y = np.ones(rows, dtype=bool), np.full(rows, np.nan)
-    read = _read_known(known, conventions, every_row)
-    if target is not None:
+    asked = _asked(settings, [column.name for column in known], trained_on)
+    sheet = open_sheet(settings.data, replace(asked, checksum=False))
+    read = [read_as(column, sheet.cells(column.name), sheet) for column in known]
+    rows, y = len(sheet), np.full(len(sheet), np.nan)
+    if target is not None and (name := sheet.match(target.name)):
         with suppress(InputError):  # pricing needs no target
-            cells = Cells.of(sheet.cells[sheet.find(target.name)])
-            target, prices, _ = read_numbers(
-                replace(target, note=""), Scan.of(cells), conventions, False
-            )
-            y = prices[cells.codes]
+            prices = read_numbers(name, sheet.cells(name), sheet, target.number, [])
+            target, y = with_form(replace(target, note=""), prices, learn=False), prices.values
     source = Source(sheet.file, sheet.sha256, rows, rows, {}, sheet.notes, sheet.encoding)
-    return _table(source, target or Column("", "dropped"), read, y, every_row, sheet)
+    return _table(source, target or Column("", "dropped"), read, y, np.arange(1, rows + 1), sheet)
 
 
-def read_again(table: Table, known: list[Column], settings: Settings) -> Table:
+def read_again(table: Table, known: list[Column]) -> Table:
     """The same rows as an earlier model reads them. A column that it reads alike is reused."""
-    now, sheet = {column.name: column for column in table.columns}, table.sheet
-    conventions = Conventions(sheet, settings.decimal, settings.dates)
-    usable = np.zeros(len(sheet.cells), dtype=bool)
-    usable[table.rows - 1] = True
+    now = {column.name: column for column in table.columns}
     read = [
         Reading(column, table.values.get(column.name), table.gaps.get(column.name))
         if column.name in now and now[column.name].reads_like(column)
-        else _read_known([column], conventions, usable)[0]
+        else read_as(column, table.cells(column.name), table.sheet)
         for column in known
     ]
-    return _table(table.source, table.target, read, table.y, usable, sheet)
+    return _table(table.source, table.target, read, table.y, table.rows, table.sheet)
 
 
-def _open(
-    table: TableSource, expected: list[str], settings: Settings, trained_on: str | None = None
-) -> Conventions:
-    # With two tables, --sheet may be meant for the other one.
-    asked = Asked(expected, settings.encoding, settings.sheet, settings.test is None, trained_on)
-    return Conventions(open_sheet(table, asked), settings.decimal, settings.dates)
+def _asked(settings: Settings, expected: list[str], trained_on: str | None = None) -> Asked:
+    return Asked(
+        expected,
+        settings.encoding,
+        settings.sheet,
+        needs_sheet=settings.test is None,  # with two tables, --sheet may be meant for the other
+        trained_on=trained_on,
+        decimal=settings.decimal,
+        dates=settings.dates,
+    )
 
 
 def _table(
-    source: Source, target: Column, read: list[Reading], y: Array, usable: Mask, sheet: Sheet
+    source: Source, target: Column, read: list[Reading], y: Array, rows: Indices, sheet: Sheet
 ) -> Table:
     columns = [one.column for one in read]
     values = {one.column.name: one.values for one in read if one.values is not None}
     gaps = {one.column.name: one.gaps for one in read if one.gaps is not None}
-    return Table(source, target, columns, values, gaps, y, np.flatnonzero(usable) + 1, sheet)
-
-
-def _read_known(known: list[Column], conventions: Conventions, usable: Mask) -> list[Reading]:
-    sheet = conventions.sheet
-    found = [(column, sheet.cells[sheet.find(column.name)]) for column in known]
-    return [read_as(column, Cells.of(cells, usable), conventions) for column, cells in found]
+    return Table(source, target, columns, values, gaps, y, rows, sheet)
 
 
 def _wanted_roles(sheet: Sheet, settings: Settings) -> dict[str, Role]:
@@ -162,38 +162,43 @@ def _wanted_roles(sheet: Sheet, settings: Settings) -> dict[str, Role]:
     return {sheet.find(name): role for role, names in asked.items() for name in names}
 
 
-def _read_target(
-    target: Column, conventions: Conventions, learn: bool
-) -> tuple[Column, Array, Mask, Source]:
-    sheet = conventions.sheet
-    cells = Cells.of(sheet.cells[sheet.find(target.name)])
-    scan = Scan.of(cells)
-    if not cells.missing.all() and cells.share(scan.is_number) < 0.2 and not scan.time:
-        raise InputError(
-            f"the target {target.name!r} holds text such as {cells.example(~scan.is_number)}, "
-            "not numbers; choose another with --target"
-        )
-    target, distinct, _ = read_numbers(target, scan, conventions, learn)
-    y = distinct[cells.codes]
-    stray, totals = np.isnan(distinct) & ~cells.missing, total_rows(sheet.cells, y)
-    left_out = {
-        "target missing": cells.rows(cells.missing),
-        f"target unreadable, like {cells.discreet_example(stray)}": cells.rows(stray),
-        "a total, not an item": int(totals.sum()),
-    }
-    usable = ~np.isnan(y) & ~totals
+def _read_target(target: Column, sheet: Sheet, learn: bool) -> tuple[Column, Array, Mask, Source]:
+    cells = sheet.cells(target.name)
+    _refuse_words(target.name, cells)
+    prices = read_numbers(target.name, cells, sheet, None if learn else target.number, [])
+    y = prices.values
+    unpriced, totals = cells.where(np.isnan(y)), total_rows(sheet.columns, y)
+    left_out = {}
+    if len(unpriced):
+        left_out["target missing"] = unpriced.rows(unpriced.missing)
+        if (stray := ~unpriced.missing).any():
+            example = unpriced.discreet_example(stray)
+            left_out[f"target unreadable, like {example}"] = unpriced.rows(stray)
+    left_out["a total, not an item"] = int(totals.sum())
     left_out = {reason: rows for reason, rows in left_out.items() if rows}
+    usable = ~np.isnan(y) & ~totals
     source = Source(
         sheet.file, sheet.sha256, len(y), int(usable.sum()), left_out, sheet.notes, sheet.encoding
     )
-    return target, y[usable], usable, source
+    return with_form(target, prices, learn), y[usable], usable, source
+
+
+def _refuse_words(name: str, cells: Cells) -> None:
+    if plain_numbers(cells.stored) is not None:
+        return
+    scan = Scan.of(cells)
+    if not cells.missing.all() and cells.share(scan.is_number) < FEWEST_PRICES and not scan.time:
+        raise InputError(
+            f"the target {name!r} holds text such as {cells.example(~scan.is_number)}, "
+            "not numbers; choose another with --target"
+        )
 
 
 def _choose_target(sheet: Sheet, asked: str | None, dropped: set[str]) -> str:
     if asked is not None:
         return sheet.find(asked)
     names = [name for name in sheet.names if name not in dropped]
-    if names and not sheet.has_header:
+    if names and not sheet.header:
         return names[-1]
     priced = list(filter(names_a_price, names))
     if len(priced) == 1:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
-from analysis.reading.cells import mask, matches
+from analysis.reading.cells import as_text, is_blank, is_text, mask, matches
 
 _TOTAL = r"\b((sub-? ?)?totals?|sum|summe|gesamt\w*|somme)\b|итого|всего|[合总小総][计計]|합계"
 _MEAN = r"(average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b|среднее|平均|평균"
@@ -20,14 +20,14 @@ _FOOT = 8  # rows
 _DEAREST = 50
 
 
-def total_rows(cells: pa.Table, y: Array) -> Mask:
+def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
     """A label is not enough, since Total Gym and Max Pro are items. The value must bear it out."""
     priced = np.flatnonzero(~np.isnan(y))
     totals = np.zeros(len(y), dtype=bool)
     if len(priced) < 4:
         return totals
-    prices, sparse = y[priced], _are_sparse(cells, priced)
-    labels = _labels(cells, priced, prices, sparse)
+    prices, sparse = y[priced], _are_sparse(columns, priced)
+    labels = _labels(columns, priced, prices, sparse)
     if len(prices) - len(labels) >= 3:
         is_total = _borne_out(prices, labels, sparse)
         items = prices[~is_total]
@@ -38,32 +38,39 @@ def total_rows(cells: pa.Table, y: Array) -> Mask:
     return totals
 
 
-def _are_sparse(cells: pa.Table, priced: Indices) -> Mask:
+def _are_sparse(columns: list[pa.ChunkedArray], priced: Indices) -> Mask:
     """Which rows leave blank about half of the cells that the others fill."""
-    blanks = np.asarray(sum(mask(pc.equal(own, "")).astype(np.int16) for own in cells.columns))
+    blanks = np.asarray(sum(is_blank(own).astype(np.int16) for own in columns))
     usual = np.median(blanks[priced])  # since a column that is blank throughout says nothing
-    return np.asarray(blanks[priced] - usual >= max(1, (cells.num_columns - usual - 2) / 2))
+    return np.asarray(blanks[priced] - usual >= max(1, (len(columns) - usual - 2) / 2))
 
 
 def _at_an_end(at: Indices | int, rows: int) -> Mask:
     return np.asarray((at == 0) | (at >= rows - _FOOT))
 
 
-def _labels(cells: pa.Table, priced: Indices, prices: Array, sparse: Mask) -> dict[int, set[str]]:
+def _labels(
+    columns: list[pa.ChunkedArray], priced: Indices, prices: Array, sparse: Mask
+) -> dict[int, set[str]]:
     """The kinds of label on each row that could be a total, by its place among the priced rows."""
     at_an_end = _at_an_end(np.arange(len(prices)), len(prices))
     dear = prices >= np.sort(prices)[-_DEAREST:][0]
     suspects = np.flatnonzero(sparse | dear | at_an_end)
     labels: dict[int, set[str]] = {}
-    for column in cells.columns:
-        texts = column.take(priced[suspects])
+    for column in columns:
+        if not (is_text(column) or pa.types.is_dictionary(column.type)):
+            continue
+        texts = as_text(column.take(priced[suspects]))
+        if not matches(texts, r"[^\d.,e-]").any():  # numbers, which hold no label
+            continue
         for kind, pattern in _LABELS.items():
             found = matches(texts, f"(?i){pattern}")
             if kind in ("statistic", "tax"):
                 found &= (sparse & at_an_end)[suspects]
             if found.any() and kind not in ("sum", "only total"):
                 # An item can cost the median by chance. A label that full rows share is a level.
-                found &= ~mask(pc.is_in(texts, column.take(priced[~sparse & ~at_an_end]).unique()))
+                levels = as_text(column.take(priced[~sparse & ~at_an_end]).unique())
+                found &= ~mask(pc.is_in(texts, levels))
             for at in suspects[found].tolist():
                 labels.setdefault(at, set()).add(kind)
     return dict(sorted(labels.items()))

@@ -4,18 +4,18 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from typing import Any
 from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
 
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.grid import Asked, Grid
 from analysis.reading.header import HEAD_ROWS, find_layout
 from analysis.reading.names import is_expected
-from analysis.reading.typed import cell_text
+from analysis.reading.sheet import Asked, Numbering, Sheet
+from analysis.reading.typed import cell_text, column_of
 from analysis.reading.workbook_size import check_size
 
 _UNSEEN = {
@@ -38,7 +38,7 @@ def is_workbook(content: bytes) -> bool:
     return any(name.startswith(("xl/", "[Content_Types]", "content.xml")) for name in names)
 
 
-def read_workbook(content: bytes, asked: Asked) -> Grid:
+def read_workbook(content: bytes, asked: Asked) -> Sheet:
     """The sheet asked for, or the first visible one that is a table with an expected column."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
@@ -59,28 +59,32 @@ def read_workbook(content: bytes, asked: Asked) -> Grid:
             "this is not a workbook that can be opened; unlock it, or save it again"
         ) from None
 
-    rows = [list(map(cell_text, row)) for row in sheet.to_python()]
-    layout = find_layout(rows[:HEAD_ROWS], asked.expected)
+    rows = sheet.to_python()
+    layout = find_layout(_head(sheet), asked.expected)
     if merged:
         _fill_merged_down(sheet, rows, layout.first_row)
     body = rows[layout.first_row :]
-    columns = {str(j): pa.array([row[j] for row in body], pa.string()) for j in range(len(rows[0]))}
+    columns = [column_of([row[j] for row in body]) for j in range(len(rows[0]))]
     notes: tuple[str, ...] = (
         (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
     )
     notes += layout.notes + unseen
     top, _ = sheet.start or (0, 0)
-    return Grid(layout.header, pa.table(columns), notes=notes, rows_above=top + layout.first_row)
+    return Sheet(layout.header, columns, asked, notes, Numbering(top + layout.first_row))
+
+
+def _head(sheet: CalamineSheet) -> list[list[str]]:
+    return [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
 
 
 def _promise(sheet: CalamineSheet, expected: Sequence[str]) -> tuple[bool, int, bool]:
-    head = [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
+    head = _head(sheet)
     header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
     named = any(is_expected(name, expected) for name in header or [])
     return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
 
 
-def _fill_merged_down(sheet: CalamineSheet, rows: list[list[str]], first_row: int) -> None:
+def _fill_merged_down(sheet: CalamineSheet, rows: list[list[Any]], first_row: int) -> None:
     top, left = sheet.start or (0, 0)
     for (first, j), (last, _) in sheet.merged_cell_ranges or []:
         if first - top >= first_row and 0 <= j - left < len(rows[0]):

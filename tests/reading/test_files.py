@@ -297,7 +297,7 @@ def test_open_document(tmp_path):
 def test_a_header_on_two_rows(save, header, names):
     path = save(header + CLEAN.iloc[:, [2, 0, 1, 3]].to_csv(index=False, header=False))
     table = read_table(Settings(path, "price"))
-    assert (table.sheet.names, table.source.rows_read) == (names, 30)
+    assert (list(table.sheet.names), table.source.rows_read) == (names, 30)
     new = read_new_rows(table.columns, Settings(path))
     np.testing.assert_array_equal(new.values[names[1]], CLEAN.area)
 

@@ -6,8 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from analysis.reading.grid import Asked
-from analysis.reading.sheet import open_sheet
+from analysis.reading.opening import open_sheet
+from analysis.reading.sheet import Asked
 
 ROWS = [f"{size},{10 * size},red" for size in range(11, 17)]
 HEADER = "size,price,colour"
@@ -16,7 +16,7 @@ HEADER = "size,price,colour"
 def shown(table):
     sheet = open_sheet(table, Asked())
     numbering = pickle.loads(pickle.dumps(sheet.numbering))
-    return numbering(range(1, len(sheet.cells) + 1)).tolist()
+    return numbering(range(1, len(sheet) + 1)).tolist()
 
 
 @pytest.mark.parametrize(

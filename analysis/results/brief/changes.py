@@ -88,7 +88,7 @@ class Changes:
 def compare_runs(earlier: Earlier, data: Dataset, todays: Honest) -> Changes:
     file, pricer = earlier.results["data"]["file"], earlier.pricer
     try:
-        table = read_again(data.table, pricer.columns, data.settings)
+        table = read_again(data.table, pricer.columns)
     except InputError:
         return Changes(file, [])
 

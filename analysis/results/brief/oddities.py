@@ -56,7 +56,7 @@ def find_oddities(
         return [
             Oddity(
                 int(sheet.numbering(sample.rows[[at]])[0]),
-                id_column and sheet.cells[id_column][int(sample.rows[at]) - 1].as_py(),
+                id_column and data.table.cells(id_column, np.array([at])).as_typed[0].as_py(),
                 float(y[at]),
                 float(honest.prices[at]),
                 float(gaps[at]),
