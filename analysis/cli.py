@@ -148,7 +148,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
             write_csv([priced.table], sys.stdout.buffer)
     else:
         with _writing(str(out)):
-            save_table(priced.table, out)
+            save_table(priced.as_typed if out.suffix.lower() == ".xlsx" else priced.table, out)
     for line in remarks(priced, pricer):
         click.echo(line, err=True)
     if out and out.is_file() and not out.is_symlink():

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from timing import seconds, within
+from timing import faster, seconds, within
 
 ROOT = Path(__file__).parent.parent
 EMPTY = """---
@@ -65,7 +65,7 @@ def write_listings(path: Path, millions: int) -> None:
     """Ten mixed columns: an id, a date, numbers with and without units, gaps, and levels."""
     for part in range(millions):
         random, rows = np.random.default_rng(part), 1_000_000
-        area, age = random.lognormal(4.4, 0.4, rows).round(1), random.integers(0, 90, rows)
+        area, age = random.lognormal(4.4, 0.4, rows), random.integers(0, 90, rows)
         town, garden = random.integers(0, 20, rows), random.random(rows) < 0.3
         price = (
             2500 * area * np.exp(town / 30 - age / 200 + garden / 9 + random.normal(0, 0.2, rows))
@@ -80,7 +80,7 @@ def write_listings(path: Path, millions: int) -> None:
             "town": np.char.add("Town ", town.astype(str)),
             "heating": random.choice(["gas", "oil", "electric", "district"], rows),
             "garden": garden,
-            "price": price.round(2),
+            "price": price,
         }
         pd.DataFrame(listings).to_csv(path, mode="a", header=part == 0, index=False)
 
@@ -100,7 +100,7 @@ def large_tables() -> None:
             timed("price-report", *predict, cwd=folder),
             timed(sys.executable, "-c", copy, cwd=folder),
         )
-        within("`predict`, 1,000,000 rows", ours, "pandas, read and write", theirs, 1.5)
+        faster("`predict`, 1,000,000 rows", ours, "pandas, read and write", theirs, 2)
 
         explained = timed("price-report", *predict, "--explain", cwd=folder)
         output = pd.read_csv(folder / "priced.csv")

@@ -1,12 +1,13 @@
 """Every speed figure, as a ratio to a peer timed in the same run. See docs/benchmarks.md.
 
-python benchmarks/speed.py [core] [link] [study] [render] [large] [start]
+python benchmarks/speed.py [GROUP ...]
 """
 
 import sys
 
 import command_speed
 import core_speed
+import predict_speed
 import study_speed
 
 GROUPS = {
@@ -15,6 +16,9 @@ GROUPS = {
     "study": study_speed.run,
     "render": command_speed.renders,
     "large": command_speed.large_tables,
+    "predict": predict_speed.pricing,
+    "formats": predict_speed.formats,
+    "rerun": predict_speed.rerun,
     "start": command_speed.start_up,
 }
 

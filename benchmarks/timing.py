@@ -16,6 +16,13 @@ def seconds(work: Callable[[], object], repeats: int, warm_up: bool = True) -> f
     return median(times)
 
 
+def memory_within(work: str, ours: float, peer: str, theirs: float, target: float) -> None:
+    """Both sizes are in MiB."""
+    ratio = ours / theirs
+    cells = work, f"{ours:,.0f} MiB", peer, f"{theirs:,.0f} MiB", f"{ratio:.2f}x the memory"
+    _print(cells, f"{target}x", ratio <= target)
+
+
 def faster(work: str, ours: float, peer: str, theirs: float, target: float) -> None:
     ratio = theirs / ours
     _row(work, ours, peer, theirs, f"{ratio:.3g}x faster", f"{target}x", ratio >= target)
@@ -32,5 +39,8 @@ def _row(
     def show(value: float) -> str:
         return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
-    cells = work, show(ours), peer, show(theirs), result, aim if met else f"{aim}, **missed**"
-    print(f"| {' | '.join(cells)} |", flush=True)
+    _print((work, show(ours), peer, show(theirs), result), aim, met)
+
+
+def _print(cells: tuple[str, ...], aim: str, met: bool) -> None:
+    print(f"| {' | '.join(cells)} | {aim if met else f'{aim}, **missed**'} |", flush=True)

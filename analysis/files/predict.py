@@ -38,7 +38,8 @@ def predict(
     if isinstance(table, str | os.PathLike):
         as_typed: pd.DataFrame = priced.table.to_pandas()
         return as_typed
-    own = table.set_axis(make_way(list(table.columns), list(priced.added)), axis="columns")
+    names = make_way(list(table.columns), list(priced.added))
+    own = table if names == list(table.columns) else table.set_axis(names, axis="columns")
     added = {name: cells.to_pandas().array for name, cells in priced.added.items()}
     return pd.concat([own, pd.DataFrame(added, index=own.index)], axis="columns")
 

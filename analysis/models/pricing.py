@@ -1,7 +1,7 @@
 """Price new rows from a saved model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from analysis.features.terms import Inputs, input_key
 from analysis.models.explain import shares
 from analysis.models.model import Guards
 from analysis.models.pricer import Pricer
+from analysis.reading.cells import as_text
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table, read_new_rows
@@ -22,7 +23,7 @@ from analysis.settings import Settings
 
 @dataclass(frozen=True)
 class Priced:
-    given: pa.Table  # the cells as they were typed
+    given: pa.Table  # the table's own cells
     added: dict[str, pa.Array]
     notes: tuple[str, ...]  # on any lines of the file that were not rows
     actual: Array  # the table's own prices, NaN where it has none
@@ -31,6 +32,12 @@ class Priced:
     def table(self) -> pa.Table:
         names = [*make_way(self.given.column_names, list(self.added)), *self.added]
         return pa.table([*self.given.columns, *self.added.values()], names)
+
+    @property
+    def as_typed(self) -> pa.Table:
+        """With the table's own cells as text, which a workbook shows unrounded."""
+        given = pa.table(list(map(as_text, self.given.columns)), self.given.column_names)
+        return replace(self, given=given).table
 
     @property
     def noted_rows(self) -> int:

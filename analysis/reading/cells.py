@@ -47,7 +47,7 @@ def as_text(column: pa.Array) -> pa.Array:
     """Cells of any type as a CSV file would hold them."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
-    texts = column.cast(pa.string())
+    texts = column if column.type == pa.string() else column.cast(pa.string())
     return texts.fill_null("") if texts.null_count else texts
 
 

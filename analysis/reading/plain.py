@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Array, Mask
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.reading.cells import is_common, is_missing, is_text
 
 LARGEST = 1e100  # a larger number is a slip or a code, and a few products of it would overflow
@@ -29,7 +29,7 @@ def plain_numbers(column: pa.ChunkedArray) -> Array | None:
     else:
         return None
     if np.fmin.reduce(values) <= -LARGEST or np.fmax.reduce(values) >= LARGEST:
-        return np.where(np.abs(values) < LARGEST, values, np.nan)
+        values = np.where(np.abs(values) < LARGEST, values, np.nan)
     return np.asarray(values)
 
 
@@ -57,7 +57,7 @@ def has_decimals(column: pa.ChunkedArray, values: Array) -> bool:
 
 
 def is_fraction(values: Array) -> Mask:
-    return np.abs(values - np.rint(values)) > 0
+    return np.asarray(np.abs(values - np.rint(values)) > 0)
 
 
 def _parsed(texts: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
@@ -74,12 +74,12 @@ def _parsed(texts: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None
         return None
 
 
-def _decimal_places(texts: pa.ChunkedArray, values: Array) -> np.ndarray:
+def _decimal_places(texts: pa.ChunkedArray, values: Array) -> Indices:
     """The characters after each number's dot. A zero or a gap says nothing, so it has none."""
     texts = pc.ascii_rtrim_whitespace(texts)
     dot = pc.find_substring(texts, ".").to_numpy()
     places = pc.binary_length(texts).to_numpy() - dot - 1
-    return np.where((dot >= 0) & (np.abs(values) > 0), places, 0)
+    return np.asarray(places * ((dot >= 0) & (np.abs(values) > 0)))
 
 
 def _dots_may_group_thousands(texts: pa.ChunkedArray, values: Array) -> bool:

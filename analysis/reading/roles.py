@@ -69,7 +69,7 @@ def _are_measures(words: str, cells: Cells, values: Array, may_be_labels: bool) 
     if is_text(cells.stored) and (named_as_date or matches(cells.stored, _PADDED).any()):
         return False
     if may_be_labels or named_as_date:  # these are whole numbers
-        return 2 * np.count_nonzero(is_fraction(known)) > len(known)
+        return 2 * int(is_fraction(known).sum()) > len(known)
     return True
 
 

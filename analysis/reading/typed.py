@@ -81,8 +81,9 @@ def _from_pandas(series: "pd.Series[Any]") -> list[pa.Array]:
         return [pa.array(series.values)]
     if isinstance(kind, pd.CategoricalDtype) and kind.categories.inferred_type == "string":
         return [pa.array(series.array)]
-    is_typed = kind.kind in "biufmM" or isinstance(kind, pd.StringDtype)
-    if is_typed and not isinstance(kind, pd.SparseDtype):
+    if isinstance(kind, pd.StringDtype):
+        column = pa.array(series.array)
+    elif kind.kind in "biufmM" and not isinstance(kind, pd.SparseDtype):
         column = _usable(pa.array(series))
     else:
         column = column_of(np.where(series.isna(), np.array(None), series.astype(object)).tolist())
