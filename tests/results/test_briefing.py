@@ -238,3 +238,18 @@ def test_a_rows_reasons_lead_from_the_median_to_its_expected_price(placed):
         amounts = [reason.amount for reason in one.reasons]
         gap = one.expected - districts().price.median()
         assert sum(amounts) == pytest.approx(gap, abs=0.1 * abs(amounts[0]))
+
+
+def test_of_many_columns_of_noise_none_is_clear():
+    noise = pd.DataFrame(RANDOM(0).normal(size=(300, 40))).add_prefix("noise ")
+    study = study_of(homes(300).join(noise))
+    assert "area" in (clear := {one.column for one in study.brief.clear})
+    assert not clear & set(noise)
+
+
+def test_a_rows_own_price_is_no_reason_for_what_was_expected():
+    frame = districts().drop(columns=["lat", "long"])
+    frame.loc[100, ["district", "area", "price"]] = "Alone", 120, 1_200_000
+    odd = study_of(frame, all_rows=True).brief.dear_rows[0]
+    usual = frame.price.median()
+    assert odd.row == 102 and all(abs(one.amount) < usual / 4 for one in odd.reasons)

@@ -157,3 +157,12 @@ def test_a_format_1_run_serves_as_far_as_its_files_allow(rerun, tmp_path):
     assert (changes.rows_added, changes.rows_removed, changes.rows_repriced) == (100, 0, 0)
     assert changes.previous_model.verdict == "too_low"
     assert saved(tmp_path, "previous/model.json")["format"] == 1
+
+
+def test_ranges_that_too_many_prices_miss_are_called_too_narrow(rerun):
+    second = homes(400, seed=1)
+    priced = predict(rerun(FIRST).pricer, second)
+    # A quarter are just out of range and the rest exact, so the average miss has not grown.
+    out = [second.index % 8 == 0, second.index % 8 == 1]
+    second["price"] = np.select(out, [priced.lower - 1, priced.upper + 1], priced.prediction)
+    assert rerun(second).changes.previous_model.verdict == "uncovered"
