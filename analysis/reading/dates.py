@@ -44,6 +44,11 @@ _CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
 _MONTHS_AS_NUMBERS = [
     (rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]", rf"\1.{n}.") for n, month in enumerate(_MONTHS, 1)
 ]
+# 4 Feb 2019 and Feb 4, 2019 as 2019-2-4, which pandas parses far faster.
+_NAMED_AS_ISO = [
+    (rf"(?i)^(?:(\d\d?)[-/ ]{month}[a-z]*[-/ ]|{month}[a-z]* (\d\d?),? )(\d{{4}})", rf"\3-{n}-\1\2")
+    for n, month in enumerate(_MONTHS, 1)
+]
 _WITHOUT_ZONE = (
     (rf"(?i)^(\d{{4}}-\d\d-\d\d|\d{{8}}t\d{{6}}) ?{_OFFSET}$", r"\1"),
     (r"(?i)(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?)(?: *[-+−a-z(\[].*)?$", r"\1"),
@@ -62,6 +67,8 @@ _REWRITES = (
 _THREE_PARTS = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)(?:\D|$)"
 # Where the year, the month and the day stand.
 _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
+# Days taken for years run up to 28 or more, and spread over more than 20. True years seldom do.
+SHORTEST_MONTH, USUAL_SPAN = 28, 20
 _EPOCH_YEAR, _SECONDS_A_YEAR = 1970, 365.2425 * 86400
 MOSTLY = 0.8  # of a column's figures: with fewer, they are codes or versions that look like dates
 FEWEST_AMONG_WORDS = 0.25  # of all its cells: with fewer, the words are what the column is about
@@ -99,7 +106,7 @@ def read_dates(
     # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
     texts = _rewritten(texts, (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)))
-    return _as_years(_parsed(texts))[cells.codes], order
+    return _as_years(_parsed(_rewritten(texts, _NAMED_AS_ISO)))[cells.codes], order
 
 
 def _as_years(seconds: Array) -> Array:
@@ -174,11 +181,13 @@ def _order(
             f"column {name!r} has both {cells.locate(valid[best[0]])} and "
             f"{cells.locate(possible & ~valid[best[0]])}; write its dates one way, or --drop it"
         )
-    # Days taken for years run from about 2001 to 2031, where the true years lie close together.
     years = {order: readings[order][0, valid[order]] % 100 for order in best}
-    narrowest = min(np.ptp(own) for own in years.values())
-    best = [o for o in best if years[o].max() < 28 or np.ptp(years[o]) <= max(20, 2 * narrowest)]
+    widest = max(USUAL_SPAN, 2 * min(np.ptp(own) for own in years.values()))
+    best = [
+        one for one in best if years[one].max() < SHORTEST_MONTH or np.ptp(years[one]) <= widest
+    ]
 
+    # Dots put the day first, unless the year is there.
     dotted = matches(texts, r"^\d+\.")[possible].all() and "year-first" not in (saved, best[0])
     for order in (asked, "day-first" if dotted else None, saved):
         if order in workable:

@@ -18,7 +18,7 @@ from analysis.reading.header import HEAD_ROWS, find_layout
 from analysis.reading.quotes import OPEN_QUOTE, refuse_open_quote, refuse_spill
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
-HEAD_CHARACTERS = 2**22
+HEAD_CHARACTERS = 2**22  # decoded to find the header: room for the first rows of a wide table
 
 
 def read_delimited(content: bytes, asked: Asked) -> Sheet:

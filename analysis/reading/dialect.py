@@ -17,6 +17,9 @@ CODE_PAGES = (
     *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
 NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
+SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 50_000  # enough to show a delimiter, and quick to search
+LONGEST_CELL, LONGEST_LINE = 200, 2000  # longer ones are cut, so that the sample has enough rows
+REGULAR_LINES = 0.8  # this share of a spaced table's lines are equally wide; titles are not
 SPACED_CELL = re.compile(r'"[^"]*"|\S+')
 
 
@@ -46,12 +49,13 @@ def detect_delimiter(text: str, asked: Asked) -> str:
 
     if "\0" in text or text.lstrip().lower().startswith(('{"', "[{", "{\n", "[\n", "<!d", "%pdf")):
         raise InputError(NOT_A_TABLE)
-    # Long cells are cut short, so that the sample holds enough rows.
-    text = re.sub(r'"[^"]*"', lambda cell: cell[0] if len(cell[0]) < 200 else '"x"', text[: 2**20])
-    lines = [line[:2000].rstrip("\n") for line in islice(io.StringIO(text), 60)]
+    text = re.sub(
+        r'"[^"]*"', lambda cell: cell[0] if len(cell[0]) < LONGEST_CELL else '"x"', text[: 2**20]
+    )
+    lines = [line[:LONGEST_LINE].rstrip("\n") for line in islice(io.StringIO(text), SAMPLE_LINES)]
     # In a line with tabs, commas are only text.
     sample = "\n".join(line.replace(",", "") if "\t" in line.strip() else line for line in lines)
-    dialect = clevercsv.Detector().detect(sample[:50_000], [",", ";", "\t", "|"])
+    dialect = clevercsv.Detector().detect(sample[:SAMPLE_CHARACTERS], [",", ";", "\t", "|"])
     found: str = dialect.delimiter if dialect else ""
     only_in_numbers = found == "," and "," not in lines[0] and not re.search(r"\D,|,\D", sample)
     if (not found or only_in_numbers) and _is_spaced(lines, asked):
@@ -66,4 +70,4 @@ def _is_spaced(lines: list[str], asked: Asked) -> bool:
         return False  # one column
     widths = [len(SPACED_CELL.findall(line)) for line in lines if line.strip()]
     usual = median_high(widths)
-    return usual > 1 and widths.count(usual) >= min(0.8 * len(widths), len(widths) - 1)
+    return usual > 1 and widths.count(usual) >= min(REGULAR_LINES * len(widths), len(widths) - 1)

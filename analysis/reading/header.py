@@ -10,7 +10,7 @@ from analysis.errors import InputError
 from analysis.reading.cells import MISSING
 from analysis.reading.names import is_expected
 
-HEAD_ROWS = 200
+HEAD_ROWS = 200  # searched for the header; no title is half as long
 _TWO_ROWS = "a header on two rows, with names from both"
 _NUMERIC = re.compile(r"(?:[A-Z]{3} |Rs\.? ?|[A-Z]{0,2}[^\w]{1,4})?\d")
 
@@ -127,6 +127,8 @@ def _filled(row: list[str]) -> int:
 
 def _unit(cell: str) -> str | None:
     """The letters after a number, "" for a bare one, and None for a word."""
+    if cell.removeprefix("-").replace(".", "").isdecimal():  # most cells, which need no pattern
+        return ""
     number = _NUMERIC.match(cell)
     if number is None:
         return "" if cell.lower() in ("true", "false") else None

@@ -19,6 +19,11 @@ _CODE = re.compile(
     r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips|phone)\b|\bcode$|邮编|邮政编码"
 )
 _REFERENCE = r"^[A-Za-z#]+[-_/]?\d{3}[\w-]*$|^[A-HJ-NPR-Z\d]{11}\d{6}$|^[\da-f]{8}-[\da-f-]{27}$"
+NEARLY_ALL = 0.9  # of a column's cells: an id may have a few repeats or slips
+MOST = 0.8  # of a column's cells: a row number may skip, and a code may have words among it
+FEWEST_IDS, MOST_ROWS_AN_ID = 10, 20  # fewer values, or commoner ones, are levels such as A100
+TRIAL_VALUES = 20  # if none of the first looks like A-1042, the rest are not searched
+MOST_UNNAMED_LEVELS = 20  # an unnamed column with more whole numbers is a saved index
 
 
 def is_named_as_label(words: str) -> bool:
@@ -29,15 +34,15 @@ def is_named_as_label(words: str) -> bool:
 def names_items(words: str, cells: Cells) -> bool:
     """Whether the column's name says that it is an id, or its cells look like A-1042."""
     if _ID.search(words) and not words.endswith("序号"):
-        return (
-            len(cells.texts) > 1
-            and cells.share(matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$")) < 0.5
-        )
-    many = len(cells.texts) >= max(10, len(cells.codes) / 20) and not _CODE.search(words)
-    if not many or not matches(cells.texts.slice(0, 20), _REFERENCE).any():
+        fractions = cells.rows(matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$"))
+        return len(cells.texts) > 1 and 2 * fractions < max(1, cells.rows(~cells.missing))
+    many = len(cells.texts) >= max(FEWEST_IDS, len(cells) / MOST_ROWS_AN_ID) and not _CODE.search(
+        words
+    )
+    if not many or not matches(cells.texts.slice(0, TRIAL_VALUES), _REFERENCE).any():
         return False
     priced = matches(cells.texts, r"^(USD|EUR|GBP|INR|CHF|R[SsMp]?)\d")
-    return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= 0.9
+    return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= NEARLY_ALL
 
 
 def is_mostly_unique(values: int, rows: int) -> bool:
@@ -51,17 +56,17 @@ def numbering(words: str, unnamed: bool, has_header: bool, cells: Cells) -> str 
     named = bool(unnamed or _ID.search(words) or _NUMBERED.search(words))
     if not (named or _ROW.search(words) or not has_header):
         return None
-    unique = len(cells.texts) >= 0.9 * rows
+    unique = len(cells.texts) >= NEARLY_ALL * rows
     if not matches(cells.texts, r"^\d{1,18}$").all():
         mangled = matches(cells.texts, r"(?i)^\d+(\.0?)?$|e\+\d\d$") | cells.missing  # 1.7E+17
         return "item" if named and unique and mangled.all() else None
     numbers = pc.cast(cells.texts, "int64").to_numpy()[cells.codes]
-    counts_up = np.mean(np.diff(numbers) == 1) >= 0.8
+    counts_up = np.mean(np.diff(numbers) == 1) >= MOST
     from_one = numbers.min() <= 1 and len(cells.texts) == rows
     if (counts_up and named) or (from_one and (counts_up or numbers.max() <= rows)):
         return "row"
     if unnamed:  # a saved index, of rows that were filtered or stacked
-        return "row" if unique or len(cells.texts) > 20 else None
+        return "row" if unique or len(cells.texts) > MOST_UNNAMED_LEVELS else None
     return "item" if named and unique else None
 
 
@@ -71,4 +76,4 @@ def is_code(words: str, cells: Cells) -> bool:
     padded = matches(cells.texts, r"^0\d\d+$")
     lengths = np.unique(pc.utf8_length(cells.texts.filter(~cells.missing)))
     named = bool(_CODE.search(words) or _ID.search(words))
-    return cells.share(whole) > 0.8 and (named or bool(padded.any() and len(lengths) == 1))
+    return cells.share(whole) > MOST and (named or bool(padded.any() and len(lengths) == 1))

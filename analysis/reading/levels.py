@@ -10,7 +10,7 @@ import numpy as np
 from analysis.core.arrays import Indices
 
 BLANK = "(blank)"
-FEWEST_IN_LEVEL = 5
+FEWEST_IN_LEVEL = 5  # rows: fewer cannot carry a weight, and their label could be somebody's name
 _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 

@@ -19,6 +19,9 @@ from analysis.reading.times import UNITS, read_times
 from analysis.reading.units import unit_key
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
+# A rare number fits if it is within one more span of the others, on a log scale, or this factor.
+MOST_STRETCH, STRETCH_FROM_ZERO = 100, 10
+DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a magnitude
 MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
 
@@ -221,12 +224,12 @@ def _bare_dwarf_suffixed(scan: Scan, values: Array) -> bool:
     suffixed = scan.suffixed
     if not (suffixed.any() and scan.is_common(~suffixed)):
         return False
-    return _median(values, ~suffixed) > 1000 * _median(values, suffixed)
+    return _median(values, ~suffixed) > DWARFS * _median(values, suffixed)
 
 
 def _fits(values: Array, low: float, high: float) -> Mask:
     """1.2M fits prices from 200,000 to 900,000, and 120k does not fit years from 2004 to 2020."""
-    stretch = min(high / low, 100) if low > 0 else 10
+    stretch = min(high / low, MOST_STRETCH) if low > 0 else STRETCH_FROM_ZERO
     return (values == 0) | (
         (values >= min(low / stretch, low * stretch)) & (values <= high * stretch)
     )

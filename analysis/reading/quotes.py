@@ -11,6 +11,9 @@ from analysis.errors import InputError
 from analysis.reading.cells import as_floats, matches
 
 OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
+TRIAL_ROWS = 200  # a column that is filled in these is not one that numbers have spilt into
+# What is left of 1,212 is this many times below whole numbers. A column for words needs less proof.
+CUT_SHORT, CUT_SHORT_BEFORE_WORDS = 10, 5
 _THOUSANDS = r"^\s*-?\p{Sc}?\d{1,3}$"
 _REST = r"^\d{3}(\.\d+)?\s*$"
 _FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
@@ -18,7 +21,7 @@ _FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
 
 def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
     """An unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
-    head = cells.slice(0, 200)
+    head = cells.slice(0, TRIAL_ROWS)
     for j in range(cells.num_columns - 1):
         own, following = head.column(j), head.column(j + 1)
         if matches(following, r"^\s*$|" + _REST).mean() < 0.5 or not matches(own, r"\d$").any():
@@ -41,7 +44,9 @@ def _are_cut_short(column: pa.ChunkedArray, spilt: Mask, for_words: bool) -> boo
     """What is left of 1,212 is far below the 881 of a row that needed no comma."""
     left, whole = _sizes(column.filter(spilt)), column.filter(~spilt & matches(column, r"\d"))
     usual = np.median(_sizes(whole)) if len(whole) else np.inf
-    return bool(5 * left.min() < usual if for_words else 10 * left.max() < usual < np.inf)
+    if for_words:
+        return bool(CUT_SHORT_BEFORE_WORDS * left.min() < usual)
+    return bool(CUT_SHORT * left.max() < usual < np.inf)
 
 
 def _sizes(texts: pa.ChunkedArray) -> Array:

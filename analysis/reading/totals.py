@@ -16,19 +16,21 @@ _LABELS = {
     "statistic": r"^\s*(min(imum)?|max(imum)?|count|st(an)?d(ard)?\W*(dev\w*)?)( price)?[\s:.]*$",
     "tax": r"^\s*(vat|tax)\b",
 }
-_FOOT = 8  # rows
-_DEAREST = 50
+_FOOT = 8  # rows: room for a subtotal, a tax, a total and some statistics
+_DEAREST = 50  # a total that looks like any other row is among this many of the highest prices
+FEWEST_ITEMS = 3  # with fewer, one price is too easily the sum of the others
+TAX_RATES = np.arange(1, 61) / 200  # in half percents, up to 30%
 
 
 def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
     """A label is not enough, since Total Gym and Max Pro are items. The value must bear it out."""
     priced = np.flatnonzero(~np.isnan(y))
     totals = np.zeros(len(y), dtype=bool)
-    if len(priced) < 4:
+    if len(priced) <= FEWEST_ITEMS:
         return totals
     prices, sparse = y[priced], _are_sparse(columns, priced)
     labels = _labels(columns, priced, prices, sparse)
-    if len(prices) - len(labels) >= 3:
+    if len(prices) - len(labels) >= FEWEST_ITEMS:
         is_total = _borne_out(prices, labels, sparse)
         items = prices[~is_total]
         for end in (0, -1):  # a sum needs no label there
@@ -97,8 +99,8 @@ def _borne_out(prices: Array, labels: dict[int, set[str]], sparse: Mask) -> Mask
 
 
 def _sums_up(price: float, group: Array, kinds: set[str]) -> bool:
-    if "tax" in kinds:  # at a rate in whole or half percents
-        return bool(np.isclose(price, group.sum() * np.arange(1, 61) / 200, 0, 0.01).any())
+    if "tax" in kinds:
+        return bool(np.isclose(price, group.sum() * TAX_RATES, 0, 0.01).any())
     figures: list[float] = [group.sum()] if "sum" in kinds else []
     if "mean" in kinds and len(group) > 1:
         figures += [group.mean(), np.median(group)]

@@ -16,6 +16,7 @@ MAGNITUDES = {
     )
     for word in words.split()
 }
+LONGEST_UNIT = 20  # characters: anything longer after a number is a sentence
 _ALSO_UNITS = {"m", "l", "b"}  # metres, litres, bytes
 _CODES = (
     "usd eur gbp inr jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf ron brl rub uah try zar "
@@ -92,7 +93,7 @@ def read_affix(before: str, after: str) -> Affix | None:
         prefix = before.rstrip(":. ")
     elif before not in ("", "+") and not negative:
         return None
-    if after and (len(after) > 20 or not (after[0].isalpha() or after[0] in "%‰°/\"'′″")):
+    if after and (len(after) > LONGEST_UNIT or not (after[0].isalpha() or after[0] in "%‰°/\"'′″")):
         return None
     return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
 

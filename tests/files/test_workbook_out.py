@@ -3,6 +3,7 @@
 import openpyxl
 import pyarrow as pa
 import pytest
+from python_calamine import CalamineWorkbook
 
 from analysis.errors import InputError
 from analysis.files.workbook_out import save_workbook
@@ -47,6 +48,15 @@ def test_a_sheet_is_ready_to_read(tmp_path):
     assert sheet["B2"].value is True
     assert sheet["A1"].font.bold
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:B4")
+
+
+def test_every_row_and_character_arrives_in_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("analysis.files.workbook_out.BATCH_CELLS", 4)
+    texts = ["bell\a", "two\r\nlines", "_x0041_", "</t>&amp;", ""]
+    saved(tmp_path, {"text": texts, "size": [1, 2, None, 4, 5], "rooms": range(5)})
+    book = CalamineWorkbook.from_path(tmp_path / "book.xlsx")
+    rows = book.get_sheet_by_name("Rows", load_merged_cells=False).to_python()
+    assert list(zip(*rows[1:], strict=True)) == [tuple(texts), (1, 2, "", 4, 5), (0, 1, 2, 3, 4)]
 
 
 def test_the_same_data_gives_the_same_bytes(tmp_path):
