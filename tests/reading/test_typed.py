@@ -80,3 +80,15 @@ def test_only_a_table_that_is_studied_has_a_checksum():
     for other in (frame.assign(price=PRICES + 1), frame.assign(town=["a", "a", "b", "b"] * 10)):
         assert read_table(Settings(other)).source.sha256 != table.source.sha256
     assert read_new_rows(table.columns, Settings(frame)).source.sha256 == ""
+
+
+def test_a_note_gives_the_row_in_the_file_whatever_was_left_out(save):
+    sizes = [*range(20, 19 + ROWS), "ask Ann"]
+    frame = pd.DataFrame({"size": sizes, "price": [None, None, *PRICES[2:]]})
+    assert f"data row {ROWS} " in read_table(Settings(save(frame))).columns[0].note
+
+
+@pytest.mark.parametrize(("lowest", "missing"), [(0, 0), (3, 1)])
+def test_minus_one_is_a_basement_only_beside_low_floors(read, lowest, missing):
+    floors = [-1, *(lowest + row % 6 for row in range(ROWS - 1))]
+    assert read(pd.DataFrame({"floor": floors})).columns[0].missing == missing
