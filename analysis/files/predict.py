@@ -8,7 +8,7 @@ import numpy as np
 from analysis.errors import InputError
 from analysis.files.saved_model import load_pricer
 from analysis.models.pricer import Pricer
-from analysis.models.pricing import Priced, make_way, price_rows
+from analysis.models.pricing import PricedTable, make_way, price_rows
 from analysis.paper.text import number, percent, plural, share
 from analysis.results.brief.segments import Accuracy
 from analysis.results.predictions import Honest
@@ -44,7 +44,7 @@ def predict(
     return pd.concat([own, pd.DataFrame(added, index=own.index)], axis="columns")
 
 
-def remarks(priced: Priced, pricer: Pricer) -> list[str]:
+def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
     """For standard error: what was skipped or noted, and the errors if the table has prices."""
     lines, rows = [f"Note: {note}" for note in priced.notes], plural(len(priced.actual), "row")
     if noted := priced.noted_rows:

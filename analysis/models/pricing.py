@@ -22,7 +22,7 @@ from analysis.settings import Settings
 
 
 @dataclass(frozen=True)
-class Priced:
+class PricedTable:
     given: pa.Table  # the table's own cells
     added: dict[str, pa.Array]
     notes: tuple[str, ...]  # on any lines of the file that were not rows
@@ -44,7 +44,7 @@ class Priced:
         return int(pc.sum(pc.not_equal(self.added["note"], "")).as_py())
 
 
-def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Priced:
+def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> PricedTable:
     table = read_new_rows(pricer.columns, settings, pricer.target)
     inputs = encode(pricer.guards.features, table)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
@@ -54,7 +54,7 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
         added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
-    return Priced(table.sheet.table, added, table.sheet.notes, table.y)
+    return PricedTable(table.sheet.table, added, table.sheet.notes, table.y)
 
 
 def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
