@@ -34,6 +34,12 @@ class Attempt:
     def formula(self) -> Formula | None:
         return self.model.formula if self.model else None
 
+    @property
+    def may_win(self) -> bool:
+        """A fixed rate that has not converged would win only by the luck of where it stopped."""
+        has_fixed_rate = self.learning_rate is not None
+        return self.outcome == "converged" or not has_fixed_rate
+
 
 Trainer: TypeAlias = Callable[["TrainingRows"], Attempt]
 

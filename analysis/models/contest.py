@@ -45,10 +45,7 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     }
     attempts = {name: rows.run(way) for name, way in way_of.items()}
     models = {one.id: own for one in on_the_table() if (own := attempts[one.id].model)}
-    # A fixed rate that has not converged wins only by the luck of where it stopped.
-    finished = [
-        n for n in models if attempts[n].outcome == "converged" or not attempts[n].learning_rate
-    ]
+    finished = [name for name in models if attempts[name].may_win]
     name_of = {way_of[name]: name for name in (*_FIRST_AMONG_EQUALS, *finished)}
     leader = held_out.finalists(list(name_of), metric, CLEARLY)[0]
     way = held_out.finalists([way_of["baseline"], leader], metric, PROBABLY)[0]

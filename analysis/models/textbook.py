@@ -44,7 +44,8 @@ class Descent:
     finish: bool = False  # with `fit`'s rule, if the fixed rate has not converged
 
     def __call__(self, rows: TrainingRows) -> Attempt:
-        too_slow = rows.is_fold and rows.is_wide and not self.finish  # and too poor to be chosen
+        # On a wide table a fixed rate is slow and cannot win, so it is not cross-validated.
+        too_slow = rows.is_fold and rows.is_wide and not self.finish
         if too_slow or (self.log and not rows.log_defined):
             return Attempt("skipped")
         transform = Transform(log=self.log)

@@ -163,7 +163,9 @@ class Valuer:
         place = np.full(len(labels) + 1, len(order))
         place[order] = np.arange(len(order))
         levels, sizes, rows = place[codes], present[order], self._averaged(len(order))
-        turn = (np.cumsum(sizes) - sizes)[:, None] + np.arange(rows) % sizes[:, None]
+        # With the rows sorted by level, each level's own rows take turns as its donors.
+        starts = np.cumsum(sizes) - sizes
+        turn = starts[:, None] + np.arange(rows) % sizes[:, None]
         donors = np.argsort(levels, kind="stable")[turn.ravel()]
         settings = {key: self.sample.inputs[key][donors] for key in keys}
         corrections, variances = (
@@ -211,7 +213,8 @@ class Valuer:
         amounts = prices - prices[0] + corrections
         if formula.multiplies:
             amounts = start * (prices / (prices[0] or np.inf) * exponential(corrections) - 1)
-            # The amount is unsure at both ends, and the percentage at the far one.
+            # A margin m on the log reaches about price * sinh(m) each way. That price is the new
+            # one; but not less than the root mean square of the two, as the old is unsure too.
             ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
             margins = ends * np.sinh(np.minimum(margins, UNKNOWN))
 
