@@ -1,6 +1,5 @@
 """Pricing, and studies from each kind of table. The floats are unrounded, as computed ones are."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,12 @@ from timing import faster, memory_within, seconds, within
 from analysis import Settings, predict, run_study
 
 CATEGORIES = ["town", "heating"]
+# A process inherits its parent's peak memory, so a small one stands between us and the render.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def listings(rows: int, seed: int = 0) -> pd.DataFrame:
@@ -72,9 +77,6 @@ def rerun() -> None:
 def _render(folder: Path, out: str) -> tuple[float, float]:
     """Its seconds, and the peak memory of its largest process in MiB."""
     words, start = ["price-report", "render", "new.csv", "--out", out], time.perf_counter()
-    process = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{words} failed")
+    peak = subprocess.check_output([sys.executable, "-c", PEAK, *words], cwd=folder)
     unit = 1024**2 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss / unit
+    return time.perf_counter() - start, int(peak) / unit
