@@ -2,7 +2,7 @@
 
 from analysis.errors import InputError
 
-# What a computer with 16 GiB can study.
+# These bound the memory that a study takes.
 FILE_BYTES = 2 * 1024**3  # unpacked
 CELLS = 500_000_000
 WORKBOOK_CELLS = 50_000_000  # fewer, as a workbook's cells are each read as an object
@@ -13,7 +13,7 @@ ENCODED_COLUMNS = 2_000
 FEWEST_ROWS = 10
 FEWEST_GROUPS = 5
 LEVELS = 200_000  # that `shaped` tells apart, over all the columns that have many
-# A model.json may come from anyone. No model that we save is near these.
+# A model.json may come from anyone, so its size is checked before it is parsed.
 MODEL_BYTES = 64 * 1024**2
 MODEL_PARTS = 200_000  # lists, objects and keys
 MODEL_VALUES = 1_000_000

@@ -65,9 +65,8 @@ def quasi_newton(root: Array | None = None, rate: float = 1.0) -> Rule:
 
     It starts from a guess, root'root = inverse(H), or else from a fixed rate.
     """
-    history: deque[tuple[Array, Array]] = deque(
-        maxlen=REMEMBERED
-    )  # steps, and the gradient's changes
+    # The latest steps, each with the change that it made to the gradient.
+    history: deque[tuple[Array, Array]] = deque(maxlen=REMEMBERED)
     before = step = np.zeros(1)
 
     def rule(gradient: Array) -> Array:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from analysis.core.arrays import Array, Indices, Mask, as_numbers, as_vector, require_finite
 
-LARGEST_ERROR = 1e140  # a cap that keeps the square of an error finite
+LARGEST_ERROR = 1e140  # its square leaves room for a sum over many rows
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,11 @@ def score(actual: ArrayLike, predicted: ArrayLike) -> Scores:
     rmse = errors["rmse"]
     r2 = finite(1 - (rmse / y.std()) ** 2) if rmse is not None and np.ptp(y) else None
     return Scores(**errors, r2=r2)
+
+
+def capped_misses(actual: Array, predicted: Array) -> Array:
+    """The size of each miss, held to one whose square is finite."""
+    return np.asarray(np.minimum(np.abs(predicted - actual), LARGEST_ERROR))
 
 
 def relative_misses(actual: Array, predicted: Array) -> Array:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
+from analysis.features.bins import ranks
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.sample import Sample, spread_over
 from analysis.features.terms import input_key
@@ -40,7 +41,7 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
     categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
     rows = int(np.clip(WORK // max(1, len(categories) * len(features)), 500, 20_000))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
-    inputs, prices = some.inputs, _ranks(some.y)
+    inputs, prices = some.inputs, ranks(some.y)
     numbers = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
 
     for total, parts in _totals(table):
@@ -51,14 +52,14 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
         claim(leader, twins)
 
     finest_first = sorted(categories, key=lambda one: (-len(one.ranked), one.name))
-    ranks = {one.name: inputs[input_key(one.name, "rank")] for one in finest_first}
-    for at, (leader, levels) in enumerate(ranks.items()):
+    levels_of = {one.name: inputs[input_key(one.name, "rank")] for one in finest_first}
+    for at, (leader, levels) in enumerate(levels_of.items()):
         if leader in carried and len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS:
             for name in (name for name in numbers if _fixes_number(levels, inputs[name])):
                 if name in place or not _has_own_say(levels, inputs[name], prices):
                     claim(leader, [name])
-            coarser = list(ranks)[at + 1 :]
-            claim(leader, (name for name in coarser if _fixes_level(levels, ranks[name])))
+            coarser = list(levels_of)[at + 1 :]
+            claim(leader, (name for name in coarser if _fixes_level(levels, levels_of[name])))
     return carried
 
 
@@ -109,17 +110,11 @@ def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]
     names = [name for name, x in numbers.items() if np.ptp(x[some])]
     if len(names) < 2 or len(y) < 2 * FEWEST_REPEATS:
         return
-    ranks = np.array([_ranks(numbers[name][some]) for name in names])
-    alike = np.abs(np.asarray(np.corrcoef(ranks))) > SAME_THING
+    ranked = np.array([ranks(numbers[name][some]) for name in names])
+    alike = np.abs(np.asarray(np.corrcoef(ranked))) > SAME_THING
     twinned = np.flatnonzero(alike.sum(axis=1) > 1)
     for at in sorted(twinned, key=lambda at: -abs(_correlation(numbers[names[at]], y))):
         yield names[at], [names[other] for other in np.flatnonzero(alike[at])]
-
-
-def _ranks(x: Array) -> Array:
-    """Equal values share the middle of their ranks."""
-    _, which, counts = np.unique(x, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - counts / 2)[which])
 
 
 def _correlation(x: Array, y: Array) -> float:
@@ -140,7 +135,7 @@ def _fixes_number(levels: Indices, x: Array) -> bool:
 
 def _has_own_say(levels: Indices, x: Array, prices: Array) -> bool:
     """A car's name nearly fixes its year, and yet the year matters among cars of one name."""
-    explained = _correlation(_within(levels, _ranks(x)), _within(levels, prices)) ** 2
+    explained = _correlation(_within(levels, ranks(x)), _within(levels, prices)) ** 2
     by_chance = 3**2 / (len(x) - len(np.unique(levels)))  # three standard errors
     return explained > max(OWN_SAY, by_chance)
 

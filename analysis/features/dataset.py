@@ -8,7 +8,6 @@ import pyarrow as pa
 from analysis import limits
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
-from analysis.features.carrying import Carried, find_carried
 from analysis.features.column_notes import annotate_columns
 from analysis.features.division import Screening, Side, divide
 from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
@@ -69,7 +68,6 @@ class Dataset(Split):
     bowl: Bowl  # of the training rows, unscaled
     whole: Encoded  # every usable row of the main file, which the saved model learns from
     table: Table  # the same rows, as they were read
-    carried: Carried
     ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
 
 
@@ -105,8 +103,7 @@ def prepare(settings: Settings) -> Dataset:
         test.sheet.numbering,
     )
     table, ids = division.whole.table, _ids(train, test)
-    carried = find_carried(whole.features, whole.sample, table)
-    return Dataset(schema, training, testing, settings, own.bowl, whole, table, carried, ids)
+    return Dataset(schema, training, testing, settings, own.bowl, whole, table, ids)
 
 
 def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:

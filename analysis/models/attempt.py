@@ -65,9 +65,13 @@ class TrainingRows:
 
     @classmethod
     def of_whole(cls, data: Dataset) -> "TrainingRows":
-        whole = data.whole
+        whole, bowls = data.whole, {Transform(): data.whole.bowl}
         return replace(
-            cls.of(data), sample=whole.sample, features=whole.features, terms=whole.terms, _bowls={}
+            cls.of(data),
+            sample=whole.sample,
+            features=whole.features,
+            terms=whole.terms,
+            _bowls=bowls,
         )
 
     def fold(self, sample: Sample) -> "TrainingRows":

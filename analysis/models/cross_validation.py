@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
-from analysis.core.scores import LARGEST_ERROR, METRICS, relative_misses
+from analysis.core.scores import METRICS, capped_misses, relative_misses
 from analysis.features.sample import Sample
 from analysis.features.split import deal
 from analysis.models.attempt import Trainer, TrainingRows
@@ -23,7 +23,6 @@ ROUNDING = 1e-7  # of the error of always quoting the mean; a smaller gap is no 
 @dataclass(frozen=True)
 class HeldOut:
     sample: Sample  # the rows that were held out, fold by fold
-    folds: int
     as_it_stands: dict[Trainer, Array]  # the predictions of each way that worked in every fold
     as_saved: dict[Trainer, Array]  # the same with guards, which a saved model always has
     aim_low: set[Trainer]  # log models with no smearing
@@ -48,7 +47,7 @@ class HeldOut:
             return list(ways)
 
         def losses(own: Array) -> Array:
-            return METRICS[metric].per_row(np.minimum(np.abs(own - y), LARGEST_ERROR), y)
+            return METRICS[metric].per_row(capped_misses(y, own), y)
 
         rounding = float(losses(y + ROUNDING * (y.mean() - y)).mean())
         level = _level_with_the_best(
@@ -101,4 +100,4 @@ def cross_validate(
         return {way: np.concatenate(own) for way, own in predictions.items() if len(own) == folds}
 
     held_out = sample[np.concatenate([np.flatnonzero(own) for own in held])]
-    return HeldOut(held_out, folds, joined(standing), joined(saved), aim_low)
+    return HeldOut(held_out, joined(standing), joined(saved), aim_low)

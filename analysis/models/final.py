@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
+from analysis.features.carrying import find_carried
 from analysis.features.dataset import Dataset
 from analysis.features.sample import spread_over
 from analysis.features.split import deal
@@ -52,8 +53,9 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
     model = train(rows)
     interval = calibrate(sample, prices, model, sample)
     pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
-    usual = find_usual(pricer.formula, pricer.guards, data.carried, sample)
-    pricer = replace(pricer, carried=data.carried, usual=usual)
+    carried = find_carried(data.whole.features, sample, data.table)
+    usual = find_usual(pricer.formula, pricer.guards, carried, sample)
+    pricer = replace(pricer, carried=carried, usual=usual)
     # The saved model's widths, round the honest prices.
     lower, upper = pricer.limits(prices, sample.inputs)
     scored = Model(contest.winner.formula, contest.winner.guards)

@@ -17,7 +17,7 @@ from analysis.features.terms import Inputs, input_key, take
 from analysis.models.intervals import Interval
 from analysis.models.model import UNDER_THE_FLOOR, Beyond, Formula, Guards, Model
 from analysis.models.unseen import StandIn
-from analysis.models.usual import Usual
+from analysis.models.usual import Usual, usual_inputs
 from analysis.reading.columns import Column
 from analysis.reading.table import Table
 
@@ -52,7 +52,8 @@ class Pricer:
         assert guards is not None
         features = [_trimmed(feature, formula) for feature in guards.features]
         ranked = [one for one in features if isinstance(one, Category) and one.ranked]
-        stand_ins = [_stand_in(one, formula, guards, taught) for one in ranked]
+        some = taught.at_most(STAND_IN_ROWS)
+        stand_ins = [_stand_in(one, formula, guards, some) for one in ranked]
         needed = {name for feature in features for name in feature.columns}
         columns = [column for column in table.columns if column.name in needed]
         guards = replace(guards, features=features, stand_ins=stand_ins)
@@ -146,13 +147,13 @@ def _trimmed(feature: Feature, formula: Formula) -> Feature:
     return replace(feature, ranked=ranked, words=feature.words if "words" in kinds else [])
 
 
-def _stand_in(feature: Category, formula: Formula, guards: Guards, taught: Sample) -> StandIn:
+def _stand_in(feature: Category, formula: Formula, guards: Guards, some: Sample) -> StandIn:
     """Each level is tried on a row that is usual in every other way."""
-    key, some = input_key(feature.name, "rank"), taught.at_most(STAND_IN_ROWS)
+    key = input_key(feature.name, "rank")
     ranks, first = np.unique(some.inputs[key], return_index=True)
     known = ranks < len(feature.ranked)
     ranks, codes = ranks[known], some.inputs[feature.name][first[known]]
-    usual = {key: own for one in guards.features for key, own in one.usual().items()}
+    usual = usual_inputs(guards.features, {})
     rows = take(usual, np.zeros(len(ranks), dtype=np.intp)) | {key: ranks, feature.name: codes}
     effects = formula.about(feature.name).weighted_sum(rows)
     # Of the two middle levels of an even number, the commoner.

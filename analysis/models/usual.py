@@ -7,7 +7,7 @@ import numpy as np
 from analysis.features.carrying import Carried
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.sample import Sample
-from analysis.features.terms import Inputs, input_key, take
+from analysis.features.terms import Inputs, input_key, of_columns, take
 from analysis.models.model import Formula, Guards
 
 # For a number, its value; for a category, its code and its rank. Other columns are at their middle.
@@ -66,7 +66,7 @@ def find_usual(formula: Formula, guards: Guards, carried: Carried, taught: Sampl
 
 def _options(columns: list[Feature], inputs: Inputs) -> list[Usual]:
     """What a driver can be set to, its most usual first. Carried columns go with it."""
-    leader = columns[0]
+    leader, inputs = columns[0], of_columns(inputs, [one.name for one in columns])
     if isinstance(leader, Category) and leader.ranked:
         ranks = inputs[input_key(leader.name, "rank")]
         kinds = [ranks == rank for rank in np.unique(ranks)[:MOST_LEVELS]]

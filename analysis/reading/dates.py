@@ -125,9 +125,8 @@ CALENDAR = {
 
 def calendar(years: Array) -> dict[str, Indices]:
     """Each date's month, weekday and hour, as a position in CALENDAR. No date is 99."""
-    seconds = np.round((np.nan_to_num(years, nan=_EPOCH_YEAR) - _EPOCH_YEAR) * _SECONDS_A_YEAR)
-    whole = seconds.astype(np.int64)
-    months = whole.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
+    moments = as_moments(np.nan_to_num(years, nan=_EPOCH_YEAR))
+    whole, months = moments.astype(np.int64), moments.astype("datetime64[M]").astype(np.int64)
     codes = {"month": months % 12, "weekday": (whole // 86400 + 3) % 7, "hour": whole // 3600 % 24}
     return {kind: np.where(np.isnan(years), 99, own).astype(np.int8) for kind, own in codes.items()}
 

@@ -31,6 +31,15 @@ class Honest(NamedTuple):
     def take(self, rows: Indices | Mask) -> "Honest":
         return Honest(*(own[rows] for own in self))
 
+    def missed(self, y: Array) -> Mask:
+        """Which prices lie outside their range."""
+        return (y < self.lower) | (y > self.upper)
+
+    def errors_in_widths(self, y: Array) -> Array:
+        """Each error over the width of its range, so that dear rows and cheap ones compare."""
+        widths = np.nan_to_num(self.upper - self.lower)
+        return np.asarray((self.prices - y) / np.maximum(widths, widths.mean() / 100 or 1.0))
+
 
 @dataclass(frozen=True)
 class Predictions:

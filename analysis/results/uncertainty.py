@@ -8,7 +8,7 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Mask, Rows, blocks
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
-from analysis.core.scores import LARGEST_ERROR, METRICS, finite
+from analysis.core.scores import METRICS, capped_misses, finite
 from analysis.features.bins import ranks
 from analysis.features.sample import Sample
 from analysis.features.split import deal
@@ -61,9 +61,7 @@ def margin_of_mean(values: Array, units: Indices, confidence: float = CONFIDENCE
 def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> Difference | None:
     """A paired t interval: each row's error under one model, less its error under the other."""
     how = METRICS[metric]
-    first, second = (
-        how.per_row(np.minimum(np.abs(one - y), LARGEST_ERROR), y) for one in (own, other)
-    )
+    first, second = (how.per_row(capped_misses(y, one), y) for one in (own, other))
     if not np.isfinite(first + second).all():
         return None
     ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))

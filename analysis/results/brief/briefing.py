@@ -32,7 +32,6 @@ MANY_PRICES = 50  # with fewer different prices, a common one is just a line of 
 
 @dataclass(frozen=True)
 class PlaceMap:
-    driver: str
     north: Array
     east: Array
     added: Array  # against the average row: in percent if the model multiplies, or an amount
@@ -186,4 +185,4 @@ def _place_map(valuer: Valuer, drivers: list[Driver]) -> PlaceMap | None:
     shown = north == valuer.sample.inputs[place[0]][:ROWS]
     shown &= east == valuer.sample.inputs[place[1]][:ROWS]
     added = 100 * np.expm1(added.clip(max=50)) if formula.multiplies else added
-    return PlaceMap(driver.column, north[shown], east[shown], added[shown])
+    return PlaceMap(north[shown], east[shown], added[shown])

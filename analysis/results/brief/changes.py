@@ -175,8 +175,7 @@ class _Judged:
         """The clearest first. Each is then set aside, or the rest would seem to have moved too."""
         pool = np.zeros(len(self.y), dtype=bool)
         pool[np.unique(self.places, return_index=True)[1]] = True  # one row of each item
-        widths = np.nan_to_num(self.earlier.upper - self.earlier.lower)
-        errors = (self.y - self.earlier.prices) / np.maximum(widths, widths.mean() / 100 or 1.0)
+        errors = self.earlier.errors_in_widths(self.y)
         groups = [one for one in groups if (one[2] & pool & self.changed).sum() >= FEWEST_IN_LEVEL]
         bar = NormalDist().inv_cdf(1 - OF_GROUPS / 2 / max(len(groups), 1))
         found: list[tuple[str, str, Mask]] = []
@@ -242,9 +241,7 @@ class _Judged:
             verdict = "uneven"
         elif usual and clearly(np.abs(errors) - NOISIER * usual, OF_SPREAD, tested):
             verdict = "noisier"
-        elif clearly(
-            ((y < old.lower) | (y > old.upper)) - NOISIER * (1 - LEVEL), OF_SPREAD, tested
-        ):
+        elif clearly(old.missed(y) - NOISIER * (1 - LEVEL), OF_SPREAD, tested):
             verdict = "uncovered"
         # It may have learnt a repriced row, so only added rows can show it to be better.
         if verdict == "holds" and on == "added":

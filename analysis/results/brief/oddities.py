@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array, Mask
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.dataset import Dataset
 from analysis.features.terms import take
 from analysis.models.final import Final
@@ -49,23 +49,25 @@ def find_oddities(
     dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
     id_column = data.ids[0] if data.ids else None
 
-    def furthest(chosen: Mask) -> list[Oddity]:
+    def furthest(chosen: Mask) -> Indices:
         rows = np.flatnonzero(chosen)
         rows = rows[np.argsort(-np.abs(gaps[rows]), kind="stable")]
-        rows = rows[np.sort(np.unique(sample.places[rows], return_index=True)[1])][:EACH_WAY]
-        return [
-            Oddity(
-                int(sheet.numbering(sample.rows[[at]])[0]),
-                id_column and data.table.cells(id_column, np.array([at])).as_typed[0].as_py(),
-                float(y[at]),
-                float(honest.prices[at]),
-                float(gaps[at]),
-                why,
-            )
-            for at, why in zip(rows, reasons(data, final, honest, drivers, rows), strict=True)
-        ]
+        return rows[np.sort(np.unique(sample.places[rows], return_index=True)[1])][:EACH_WAY]
 
-    return furthest(cheap), furthest(dear)
+    bargains = furthest(cheap)
+    rows = np.append(bargains, furthest(dear))
+    found = [
+        Oddity(
+            int(sheet.numbering(sample.rows[[at]])[0]),
+            id_column and data.table.cells(id_column, np.array([at])).as_typed[0].as_py(),
+            float(y[at]),
+            float(honest.prices[at]),
+            float(gaps[at]),
+            why,
+        )
+        for at, why in zip(rows, reasons(data, final, honest, drivers, rows), strict=True)
+    ]
+    return found[: len(bargains)], found[len(bargains) :]
 
 
 def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:

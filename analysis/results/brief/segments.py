@@ -121,15 +121,13 @@ class _Judge:
         y = test.y
         errors, counted = priced.prices - y, np.zeros(len(y), dtype=bool)
         counted[test.items(len(y))] = True
-        widths = np.nan_to_num(priced.upper - priced.lower)
         measures = {
-            "direction": errors / np.maximum(widths, widths.mean() / 100 or 1.0),
+            "direction": priced.errors_in_widths(y),
             "size": np.abs(errors),
             "proportion": relative_misses(y, priced.prices),
         }
         scores = {name: normal_scores(own, counted) for name, own in measures.items()}
-        missed = (y < priced.lower) | (y > priced.upper)
-        return cls(y, errors, missed, units, counted, scores, chance)
+        return cls(y, errors, priced.missed(y), units, counted, scores, chance)
 
     def faults(self, own: Accuracy, rows: Mask) -> list[str]:
         inside, outside = rows & self.counted, ~rows & self.counted

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Array, Mask
-from analysis.core.scores import LARGEST_ERROR, Scores, score
+from analysis.core.scores import Scores, capped_misses, score
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
 from analysis.results.uncertainty import FEWEST_UNITS
@@ -37,7 +37,7 @@ def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding |
         return None
     models, deciding = [], np.zeros(len(test), dtype=bool)
     for name, predicted in predictions.items():
-        squares = np.bincount(item, np.minimum(np.abs(predicted - test.y), LARGEST_ERROR) ** 2)
+        squares = np.bincount(item, capped_misses(test.y, predicted) ** 2)
         worst = np.argpartition(-squares, range(MOST_ITEMS))[:MOST_ITEMS]
         for count in range(MOST_ITEMS, 0, -1):
             rest = np.delete(squares, worst[:count]).sum()

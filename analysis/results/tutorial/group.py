@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Array, Mask
 from analysis.core.link import exponential
-from analysis.core.scores import LARGEST_ERROR, score
+from analysis.core.scores import capped_misses, score
 from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
@@ -57,7 +57,7 @@ def find_group(
     quotes = exponential(log.weighted_sum(train.inputs) - weight * inside)
     halves = np.array_split(np.flatnonzero(inside)[np.argsort(quotes[inside])], 2)
     cheaper, dearer = (float((train.y[own] + 1).sum() / quotes[own].sum()) for own in halves)
-    squares = np.minimum(np.abs(test["log"] - data.test.y), LARGEST_ERROR) ** 2
+    squares = capped_misses(data.test.y, test["log"]) ** 2
 
     def rmse(name: str, rows: Mask) -> float:
         return (score(data.test.y[rows], test[name][rows]).rmse if rows.any() else None) or 0.0
