@@ -16,7 +16,7 @@ from analysis.features.dataset import prepare
 from analysis.features.items import row_keys
 from analysis.files.outputs import results
 from analysis.results.brief.changes import Changes, Earlier, compare_runs
-from analysis.results.brief.worth import Worth
+from analysis.results.brief.valuer import Worth
 from analysis.results.study import Study, conduct
 
 FIRST_SEED = 1000  # the brief's rules were chosen on lower ones

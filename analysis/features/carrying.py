@@ -14,7 +14,6 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.bins import ranks
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.sample import Sample, spread_over
-from analysis.features.terms import input_key
 from analysis.reading.names import words_in
 from analysis.reading.table import Table
 
@@ -41,22 +40,22 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
     categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
     rows = int(np.clip(WORK // max(1, len(categories) * len(features)), 500, 20_000))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
-    inputs, prices = some.inputs, ranks(some.y)
-    numbers = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
+    names = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
+    numbers, prices = {name: some.inputs.numbers[name].values for name in names}, ranks(some.y)
 
     for total, parts in _totals(table):
         claim(total, parts)
     if place:
         claim(place[0], place[1:])
-    for leader, twins in _twins({name: inputs[name] for name in numbers}, some.y):
+    for leader, twins in _twins(numbers, some.y):
         claim(leader, twins)
 
     finest_first = sorted(categories, key=lambda one: (-len(one.ranked), one.name))
-    levels_of = {one.name: inputs[input_key(one.name, "rank")] for one in finest_first}
+    levels_of = {one.name: some.inputs.categories[one.name].rank for one in finest_first}
     for at, (leader, levels) in enumerate(levels_of.items()):
         if leader in carried and len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS:
-            for name in (name for name in numbers if _fixes_number(levels, inputs[name])):
-                if name in place or not _has_own_say(levels, inputs[name], prices):
+            for name in (name for name in numbers if _fixes_number(levels, numbers[name])):
+                if name in place or not _has_own_say(levels, numbers[name], prices):
                     claim(leader, [name])
             coarser = list(levels_of)[at + 1 :]
             claim(leader, (name for name in coarser if _fixes_level(levels, levels_of[name])))

@@ -1,16 +1,17 @@
 """Turn columns into numbers, using only what the training rows show."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
-from analysis.features.terms import Factor, Inputs, Term, input_key
+from analysis.features.inputs import CALENDAR_KINDS, Categories, Inputs, Kind, Numbers
+from analysis.features.terms import Factor, Term
 from analysis.features.words import common_words, word_codes
 from analysis.reading.columns import Column
 from analysis.reading.dates import calendar
@@ -41,6 +42,20 @@ class Quantity:
     def columns(self) -> list[str]:
         return self.between or [self.name]
 
+    @property
+    def kinds(self) -> set[Kind]:
+        """What a term or a part can read from it."""
+        kinds: set[Kind] = {"curve", "gap"} if self.gaps else {"curve"}
+        return kinds | set(CALENDAR_KINDS) if self.is_date else kinds
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def usual(self) -> float:
+        return self.fill
+
     def spans(self, x: Array) -> bool:
         """Whether every value is a number in the training range."""
         return bool(((x >= self.low) & (x <= self.high)).all())
@@ -50,29 +65,19 @@ class Quantity:
         # Rounded, as a date in years is not exact to the second.
         return np.round((own[1] - own[0]) * self.per_year, 4) if self.between else own[0]
 
-    def encode(self, table: Table) -> Inputs:
+    def encode(self, table: Table) -> Numbers:
         values = self.values(table)
-        missing = np.isnan(values)
-        inputs: Inputs = {
-            self.name: np.where(missing, self.fill, values) if missing.any() else values
-        }
+        missing, gap = np.isnan(values), None
         if self.gaps:
             found = table.gaps.get(self.name, Levels([""], np.zeros(len(values), dtype=np.int32)))
-            inputs[input_key(self.name, "gap")] = np.where(
-                missing, positions(found, self.gaps) + 1, 0
-            )
-        if self.is_date:
-            inputs |= {
-                input_key(self.name, kind): codes for kind, codes in calendar(values).items()
-            }
-        return inputs
+            gap = np.where(missing, positions(found, self.gaps) + 1, 0)
+        filled = np.where(missing, self.fill, values) if missing.any() else values
+        return Numbers(filled, gap, **calendar(values) if self.is_date else {})
 
-    def usual(self) -> Inputs:
-        """The inputs of one row that has the median."""
-        inputs: Inputs = {self.name: np.array([self.fill])}
-        extra = calendar(inputs[self.name]) if self.is_date else {}
-        extra |= {"gap": np.zeros(1, dtype=int)} if self.gaps else {}
-        return inputs | {input_key(self.name, kind): codes for kind, codes in extra.items()}
+    def made_up(self, values: Array) -> Numbers:
+        """Rows that have these values, and so no gap."""
+        gap = np.zeros(len(values), dtype=np.int8) if self.gaps else None
+        return Numbers(values, gap, **calendar(values) if self.is_date else {})
 
     def terms(self) -> list[Term]:
         factors = [Factor(self.name, "linear")] if self.low < self.high else []
@@ -85,35 +90,45 @@ class Category:
     """A column of text. Its common levels are one-hot encoded against the first."""
 
     name: str
-    levels: list[str]
+    levels: list[str]  # the common ones, in alphabetical order
     pool: int  # the code of every other level: one past `levels`, or that of the commonest
-    # For `shaped`: every level, commonest first. A rare one may be a name, so it is only a digest.
-    ranked: list[str] = field(default_factory=list)
-    words: list[str] = field(default_factory=list)
-    commonest: int = 0  # a position in `levels`
+    # Every level, commonest first, so it starts with `levels` in another order. A rare one may be
+    # somebody's name, so it is only a digest.
+    ranked: list[str]
+    words: list[str]
 
     @property
     def columns(self) -> list[str]:
         return [self.name]
 
-    def encode(self, table: Table) -> Inputs:
-        inputs: Inputs = {self.name: np.zeros(len(table.y), dtype=np.int32)}
-        if isinstance(values := table.values.get(self.name), Levels):
-            codes = positions(values, self.levels)
-            inputs[self.name] = np.where(codes < 0, self.pool, codes)
-            if self.ranked:
-                ranks = positions(values, self.ranked)
-                inputs[input_key(self.name, "rank")] = np.where(ranks < 0, len(self.ranked), ranks)
-        if self.words:
-            inputs[input_key(self.name, "words")] = word_codes(table.cells(self.name), self.words)
-        return inputs
+    @property
+    def kinds(self) -> set[Kind]:
+        """What a term or a part can read from it."""
+        kinds: set[Kind] = {"level", "rank"} if self.ranked else {"level"}
+        return kinds | {"words"} if self.words else kinds
 
-    def usual(self) -> Inputs:
-        """The inputs of one row that has the commonest level, and none of the words."""
-        extra: Inputs = {"rank": np.zeros(1, dtype=int)} if self.ranked else {}
-        extra |= {"words": np.array([[len(self.words)]])} if self.words else {}
-        inputs: Inputs = {self.name: np.array([self.commonest])}
-        return inputs | {input_key(self.name, kind): codes for kind, codes in extra.items()}
+    @property
+    def usual(self) -> float:
+        """The rank of the commonest level."""
+        return 0.0
+
+    @cached_property
+    def _level_of_rank(self) -> Indices:
+        codes = [*map(self.levels.index, self.ranked[: len(self.levels)]), self.pool]
+        return np.array(codes, dtype=_code_type(len(self.levels)))
+
+    def encode(self, table: Table) -> Categories:
+        if isinstance(values := table.values.get(self.name), Levels):
+            ranks = positions(values, self.ranked, unknown=len(self.ranked))
+        else:  # free text has words, and no levels
+            ranks = np.zeros(len(table.y), dtype=np.int8)
+        words = word_codes(table.cells(self.name), self.words) if self.words else None
+        return Categories(ranks, self._level_of_rank, words)
+
+    def made_up(self, ranks: Array) -> Categories:
+        """Rows that have the levels of these ranks, and none of the words."""
+        words = np.full((len(ranks), 1), len(self.words)) if self.words else None
+        return Categories(ranks.astype(np.intp), self._level_of_rank, words)
 
     @property
     def labels(self) -> list[str]:
@@ -131,16 +146,22 @@ def _digest(label: str) -> str:
     return DIGEST + hashlib.blake2b(level_key(label).encode(), digest_size=6).hexdigest()
 
 
-def positions(values: Levels, known: list[str]) -> Indices:
-    """Each row's position among the known labels, or -1."""
+def _code_type(labels: int) -> np.dtype[np.signedinteger]:
+    """The smallest integer that holds -1, and a code for so many labels with two to spare."""
+    return np.min_scalar_type(-labels - 2)
+
+
+def positions(values: Levels, known: list[str], unknown: int = -1) -> Indices:
+    """Each row's position among the known labels, or `unknown`."""
     position = _position_of(tuple(known))
     has_digests = bool(known) and known[-1].startswith(DIGEST)
-    found = np.full(len(values.labels), -1, np.int32)
+    found = np.full(len(values.labels), unknown, _code_type(len(known)))
     for at in np.flatnonzero(values.counts):
         label = values.labels[at]
-        found[at] = position.get(level_key(label), -1)
-        if has_digests and found[at] < 0:
-            found[at] = position.get(_digest(label), -1)
+        if (key := level_key(label)) in position:
+            found[at] = position[key]
+        elif has_digests:
+            found[at] = position.get(_digest(label), unknown)
     return found[values.codes]
 
 
@@ -152,30 +173,37 @@ def _position_of(known: tuple[str, ...]) -> dict[str, int]:
 
 
 def learn(column: Column, table: Table, most_levels: int) -> Feature:
-    name, values = column.name, table.values.get(column.name)
+    values = table.values.get(column.name)
     if values is None:
-        return Category(name, [], 0, words=common_words(table.cells(name)))
-    if not isinstance(values, Levels):
-        seen = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
-        kinds = table.gaps.get(name, Levels([], np.zeros(0, dtype=np.int32)))
-        gaps = [kinds.labels[at] for at in np.flatnonzero(kinds.counts >= FEWEST_IN_LEVEL) if at]
-        low, high = float(seen.min()), float(seen.max())
-        return Quantity(name, float(np.median(seen)), low, high, gaps, column.role == "date")
+        return Category(column.name, [], 0, [], common_words(table.cells(column.name)))
+    if isinstance(values, Levels):
+        return _learn_category(column, values, table, most_levels)
+    return _learn_quantity(column, values, table)
+
+
+def _learn_quantity(column: Column, values: Array, table: Table) -> Quantity:
+    seen = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
+    kinds = table.gaps.get(column.name, Levels([], np.zeros(0, dtype=np.int32)))
+    # The first kind is that of the cells that have a number.
+    gaps = [kinds.labels[at] for at in np.flatnonzero(kinds.counts >= FEWEST_IN_LEVEL) if at]
+    low, high = float(seen.min()), float(seen.max())
+    return Quantity(column.name, float(np.median(seen)), low, high, gaps, column.role == "date")
+
+
+def _learn_category(column: Column, values: Levels, table: Table, most_levels: int) -> Category:
     counts = values.counts
     order = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), most_levels)]
     common = np.sort(order[counts[order] >= FEWEST_IN_LEVEL][:MOST_ONE_HOT])
     # A pool that is itself rare cannot carry a weight, so it joins the commonest level.
     own_pool = counts.sum() - counts[common].sum() >= FEWEST_IN_LEVEL or not len(common)
-    commonest = int(counts[common].argmax()) if len(common) else 0
     hidden = counts < FEWEST_IN_LEVEL
     has_words = len(order) > FEW_LEVELS and not column.is_id
     return Category(
-        name,
+        column.name,
         levels=[values.labels[at] for at in common],
-        pool=len(common) if own_pool else commonest,
-        commonest=commonest,
+        pool=len(common) if own_pool else int(counts[common].argmax()),
         ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
-        words=common_words(table.cells(name)) if has_words else [],
+        words=common_words(table.cells(column.name)) if has_words else [],
     )
 
 
@@ -203,24 +231,41 @@ def is_useful(feature: Feature) -> bool:
     )
 
 
-def encode(features: Iterable[Feature], table: Table) -> Inputs:
-    return {key: own for feature in features for key, own in feature.encode(table).items()}
+def encode(features: Sequence[Feature], table: Table) -> Inputs:
+    return Inputs(
+        {one.name: one.encode(table) for one in features if isinstance(one, Quantity)},
+        {one.name: one.encode(table) for one in features if isinstance(one, Category)},
+    )
+
+
+def made_up(
+    features: Sequence[Feature], rows: int, given: Mapping[str, Array | float] | None = None
+) -> Inputs:
+    """Rows with each number's median and each commonest level, unless a value or rank is given."""
+
+    def values(feature: Feature) -> Array:
+        return np.full(rows, (given or {}).get(feature.name, feature.usual), dtype=float)
+
+    return Inputs(
+        {one.name: one.made_up(values(one)) for one in features if isinstance(one, Quantity)},
+        {one.name: one.made_up(values(one)) for one in features if isinstance(one, Category)},
+    )
 
 
 def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
     """Inputs held to the range that the features were learned on."""
-    held = dict(inputs)
+    held = {}
     for one in features:
-        if isinstance(one, Quantity) and not one.spans(inputs[one.name]):
-            held[one.name] = np.clip(inputs[one.name], one.low, one.high)
-    return held
+        if isinstance(one, Quantity) and not one.spans(x := inputs.numbers[one.name].values):
+            held[one.name] = np.clip(x, one.low, one.high)
+    return inputs.with_values(held)
 
 
 def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:
     """The same features, with the ranges of these rows, less any wild value at either end."""
 
     def narrowed(feature: Quantity) -> Quantity:
-        x = inputs[feature.name]
+        x = inputs.numbers[feature.name].values
         inset = 1 + len(x) // 500
         low, inner_low, inner_high, high = np.partition(x, ends := [0, inset, -1 - inset, -1])[ends]
         if (slack := inner_high - inner_low) and (

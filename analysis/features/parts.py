@@ -6,14 +6,11 @@ A row touches only a few weights of a part: one for a level, two for a curve, fo
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
-from analysis.features.terms import Inputs, input_key
-
-Kind: TypeAlias = Literal["curve", "level", "rank", "gap", "words", "month", "weekday", "hour"]
+from analysis.features.inputs import Inputs, Kind
 
 
 @dataclass(frozen=True)
@@ -79,13 +76,13 @@ class Axis:
 
     def along(self, inputs: Inputs, heights: Array) -> Array:
         """For a curve with these heights at its knots, the height at each row."""
-        return np.asarray(np.interp(inputs[self.column], self._ruler[0], heights))
+        return np.asarray(np.interp(inputs.read(self.column, self.kind), self._ruler[0], heights))
 
     def place(self, inputs: Inputs) -> tuple[Indices, Array | None]:
         """Each row's code. For a curve, the knot on its left, and how far it is to the next."""
         if self.kind != "curve":
-            own = self.column if self.kind == "level" else input_key(self.column, self.kind)
-            return np.minimum(inputs[own], self.size - 1, dtype=np.intp), None
+            codes = inputs.read(self.column, self.kind)
+            return np.minimum(codes, self.size - 1, dtype=np.intp), None
         position = self.along(inputs, self._ruler[1])
         left = np.minimum(position.astype(np.intp), self.size - 2)
         return left, position - left
@@ -134,7 +131,7 @@ class Part:
 
 def add_parts(parts: list[Part], inputs: Inputs) -> Array:
     """The parts' sum for each row. Parts with the same axis place the rows on it only once."""
-    total = np.zeros(len(next(iter(inputs.values()))))
+    total = np.zeros(len(inputs))
     places: dict[object, tuple[Indices, Array | None]] = {}
     for part in parts:
         if [axis.kind for axis in part.axes] == ["curve"]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices, Mask
-from analysis.features.terms import Design, Inputs, Term, take
+from analysis.core.arrays import Array, Indices
+from analysis.features.inputs import Inputs, Selection
+from analysis.features.terms import Design, Term
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,11 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Indices | Mask | slice) -> "Sample":
-        return Sample(take(self.inputs, rows), self.y[rows], self.rows[rows], self.places[rows])
+    def __getitem__(self, rows: Selection) -> "Sample":
+        return Sample(self.inputs[rows], self.y[rows], self.rows[rows], self.places[rows])
 
     def design(self, terms: Sequence[Term]) -> Design:
-        return Design(terms, self.inputs, len(self))
+        return Design(terms, self.inputs)
 
     def at_most(self, rows: int) -> "Sample":
         return self if len(self) <= rows else self[spread_over(len(self), rows)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from analysis.features.encoding import Category, Feature
+from analysis.features.inputs import CALENDAR_KINDS
 from analysis.features.parts import Part
 from analysis.features.terms import Factor, Term
 from analysis.reading.dates import as_date
@@ -48,9 +49,7 @@ def _shape_name(factor: Factor, dated: bool) -> str:
 def part_name(part: Part) -> str:
     """Such as: a curve in age."""
     names = [
-        f"the {axis.kind} of {axis.column}"
-        if axis.kind in ("month", "weekday", "hour")
-        else axis.column
+        f"the {axis.kind} of {axis.column}" if axis.kind in CALENDAR_KINDS else axis.column
         for axis in part.axes
     ]
     if len(names) == 2:

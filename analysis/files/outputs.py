@@ -11,7 +11,7 @@ import pyarrow as pa
 from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
 from analysis.results.brief.segments import Segment
-from analysis.results.brief.worth import Worth
+from analysis.results.brief.valuer import Worth
 from analysis.results.predictions import Predictions
 from analysis.results.study import Study
 from analysis.results.tutorial.findings import headlines

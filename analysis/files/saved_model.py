@@ -17,8 +17,9 @@ from analysis.features.encoding import Category, Quantity
 from analysis.features.parts import Part
 from analysis.features.terms import Factor
 from analysis.files.soundness import check, require
+from analysis.models.formula import Formula
 from analysis.models.intervals import Interval
-from analysis.models.model import Formula, Guards
+from analysis.models.model import Model
 from analysis.models.pricer import FORMAT, Pricer
 from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
@@ -40,12 +41,28 @@ class _Term(_Strict):
     factors: Annotated[list[Factor], pydantic.Field(min_length=1, max_length=2, fail_fast=True)]
 
 
+class _OldCategory(_Strict):
+    """Of formats 1 and 2, which ranked its levels only if a part read their ranks."""
+
+    name: str
+    levels: Annotated[list[str], _FEW]
+    pool: int
+    ranked: list[str] = []
+    words: list[str] = []
+    commonest: int = 0  # a position in `levels`
+
+    def migrated(self) -> Category:
+        first = self.levels[self.commonest : self.commonest + 1]
+        ranked = self.ranked or first + [level for level in self.levels if level not in first]
+        return Category(self.name, self.levels, self.pool, ranked, self.words)
+
+
 class _Format1(_Strict):
     format: int
     experiment: str
     target: Column
     columns: Annotated[list[Column], _FEW]
-    features: Annotated[list[Quantity | Category], _FEW]
+    features: Annotated[list[Quantity | _OldCategory], _FEW]
     intercept: float
     terms: Annotated[list[_Term], _FEW]
     floor: float | None
@@ -62,17 +79,20 @@ class _Format2(_Format1):
 
 
 class _Format3(_Format2):
+    features: Annotated[list[Quantity | Category], _FEW]  # type: ignore[assignment]
     falls_back: bool
     stand_ins: Annotated[list[StandIn], _FEW]
     carried: dict[str, list[str]]
-    usual: dict[str, list[float]]
+    usual: dict[str, float]
 
 
 def _from_format_2(old: _Format2) -> _Format3:
     """Past its reach it went back to the edge's price, and it gave an unseen level no stand-in."""
-    return _Format3.model_construct(
-        **dict(old), falls_back=True, stand_ins=[], carried={}, usual={}
-    )
+    changes: dict[str, Any] = {"falls_back": True, "stand_ins": [], "carried": {}, "usual": {}}
+    changes["features"] = [
+        one.migrated() if isinstance(one, _OldCategory) else one for one in old.features
+    ]
+    return _Format3.model_construct(**(dict(old) | changes))
 
 
 def _from_format_1(old: _Format1) -> _Format2:
@@ -133,7 +153,8 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
     terms = [tuple(term.factors) for term in saved.terms]
     weights = np.array([term.weight for term in saved.terms])
     formula = Formula(terms, weights, saved.intercept, saved.transform, saved.link, saved.parts)
-    guards = Guards(
+    model = Model(
+        formula,
         list(saved.features),
         saved.floor,
         saved.ceiling,
@@ -145,8 +166,7 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
         saved.experiment,
         saved.target,
         saved.columns,
-        formula,
-        guards,
+        model,
         saved.interval,
         saved.carried,
         saved.usual,

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from analysis import limits
 from analysis.features.encoding import Category, Feature, Quantity
+from analysis.features.inputs import Kind
 from analysis.features.parts import Axis, Part
 from analysis.features.terms import SHAPES, Factor
 from analysis.models.intervals import PREDICTION
@@ -13,6 +14,7 @@ from analysis.reading.columns import Column
 
 LARGEST = 1e150  # a weight beyond this would overflow a price
 LARGEST_LOG = 50  # likewise for the log of a width
+YEARS = 0, 10_000  # a date has four digits
 
 
 def require(holds: object, fault: str) -> None:
@@ -21,7 +23,7 @@ def require(holds: object, fault: str) -> None:
 
 
 def check(pricer: Pricer) -> None:
-    features, formula = {one.name: one for one in pricer.guards.features}, pricer.formula
+    features, formula = {one.name: one for one in pricer.model.features}, pricer.formula
     require(features, "it has no features")
     columns = {column.name: column for column in pricer.columns}
     needed = {name for feature in features.values() for name in feature.columns}
@@ -29,13 +31,13 @@ def check(pricer: Pricer) -> None:
     for feature in features.values():
         sound = all(_is_sound(columns[name], feature) for name in feature.columns)
         require(sound, f"the feature {feature.name!r} is unsound")
-    for stand_in in pricer.guards.stand_ins:
+    for stand_in in pricer.model.stand_ins:
         sound = _stands_in(stand_in, features.get(stand_in.column))
         require(sound, f"the stand-in for {stand_in.column!r} is unsound")
     grouped = [name for leader, others in pricer.carried.items() for name in (leader, *others)]
     require(not grouped or sorted(grouped) == sorted(features), "its drivers are unsound")
-    for name, values in pricer.usual.items():
-        require(_is_usual(values, features.get(name)), f"the usual {name!r} is unsound")
+    for name, value in pricer.usual.items():
+        require(_is_usual(value, features.get(name)), f"the usual {name!r} is unsound")
     for factor in (factor for term in formula.terms for factor in term):
         fits = _suits(factor, features.get(factor.column))
         require(fits, f"a term takes {factor.shape!r} of {factor.column!r}")
@@ -53,10 +55,12 @@ def check(pricer: Pricer) -> None:
 
 def _is_sound(column: Column, feature: Feature) -> bool:
     if isinstance(feature, Category):
-        return column.role in ("categorical", "text") and 0 <= feature.pool <= len(feature.levels)
+        common_first = sorted(feature.ranked[: len(feature.levels)]) == sorted(feature.levels)
+        has_pool = 0 <= feature.pool <= len(feature.levels)
+        return column.role in ("categorical", "text") and common_first and has_pool
     if feature.between and not (len(feature.between) == 2 and column.role == "date"):
         return False
-    earliest, latest = (0, 10_000) if feature.is_date else (-LARGEST, LARGEST)
+    earliest, latest = YEARS if feature.is_date else (-LARGEST, LARGEST)
     in_order = earliest < feature.low <= feature.fill <= feature.high < latest
     return column.role in ("numeric", "date") and in_order and column.number.factor > 0
 
@@ -65,41 +69,31 @@ def _stands_in(stand_in: StandIn, feature: Feature | None) -> bool:
     return (
         isinstance(feature, Category)
         and 0 <= stand_in.rank < len(feature.ranked)
-        and 0 <= stand_in.code < len(feature.labels)
         and min(stand_in.below, stand_in.above) >= 0
     )
 
 
-def _is_usual(values: list[float], feature: Feature | None) -> bool:
+def _is_usual(value: float, feature: Feature | None) -> bool:
     if isinstance(feature, Quantity):
-        return len(values) == 1 and feature.low <= values[0] <= feature.high
-    return feature is not None and all(0 <= code <= limits.LEVELS for code in values)
+        return feature.low <= value <= feature.high
+    return feature is not None and 0 <= value <= limits.LEVELS
 
 
-def _kinds(feature: Feature | None) -> set[str]:
-    """The kinds of input that a feature encodes."""
-    has: dict[str, object] = {}
-    if isinstance(feature, Category):
-        has = {"level": True, "rank": feature.ranked, "words": feature.words}
-    elif feature:
-        has = {"curve": True, "gap": feature.gaps}
-        has |= dict.fromkeys(("month", "weekday", "hour"), feature.is_date)
-    return {kind for kind in has if has[kind]}
+def _offers(feature: Feature | None, kind: Kind) -> bool:
+    return feature is not None and kind in feature.kinds
 
 
 def _suits(factor: Factor, feature: Feature | None) -> bool:
-    if factor.shape in ("level", "gap", "words"):
-        return factor.shape in _kinds(feature)
     if factor.shape == "log":
         return isinstance(feature, Quantity) and feature.low + factor.value > 0
-    return isinstance(feature, Quantity) and factor.shape in SHAPES
+    return factor.shape in SHAPES and _offers(feature, factor.kind)
 
 
 def _check_parts(parts: list[Part], features: dict[str, Feature], largest: float) -> None:
     def fits(axis: Axis) -> bool:
         rising = all(left < right for left, right in pairwise(axis.knots))
         whole = axis.kind != "curve" or (len(axis.knots) == axis.size and rising)
-        return axis.kind in _kinds(features.get(axis.column)) and axis.size > 1 and whole
+        return _offers(features.get(axis.column), axis.kind) and axis.size > 1 and whole
 
     for part in parts:
         sound = 1 <= len(part.axes) <= 2 and all(map(fits, part.axes)) and part.is_whole

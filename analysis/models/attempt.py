@@ -14,16 +14,19 @@ from analysis.features.dataset import Dataset
 from analysis.features.encoding import Feature, narrow
 from analysis.features.sample import Sample
 from analysis.features.terms import Design, Term
-from analysis.models.model import Formula, Guards, Model
+from analysis.models.formula import Formula
+from analysis.models.model import Model
 from analysis.settings import Settings
 
 WIDE = 500  # terms; with more, each textbook run takes seconds
+
+Predictor: TypeAlias = Formula | Model  # either gives prices for some inputs
 
 
 @dataclass(frozen=True)
 class Attempt:
     outcome: str
-    model: Model | None = None  # None if it diverged or was skipped
+    model: Predictor | None = None  # None if it diverged or was skipped
     learning_rate: float | None = None
     epochs: int | None = None
     finishing_epochs: int = 0  # those of `epochs` that `fit`'s rule took
@@ -32,7 +35,7 @@ class Attempt:
 
     @property
     def formula(self) -> Formula | None:
-        return self.model.formula if self.model else None
+        return self.model.formula if isinstance(self.model, Model) else self.model
 
     @property
     def may_win(self) -> bool:
@@ -89,11 +92,16 @@ class TrainingRows:
         return self.sample.design(self.terms)
 
     @cached_property
-    def guards(self) -> Guards:
-        return Guards.of(narrow(self.features, self.sample.inputs), self.sample.y)
+    def narrowed(self) -> list[Feature]:
+        """The features, with the ranges that a model of these rows is held to."""
+        return narrow(self.features, self.sample.inputs)
 
-    def guarded(self, model: Model) -> Model:
-        return Model(model.formula, model.guards or self.guards)
+    def guarded(self, predictor: Predictor) -> Model:
+        """A bare formula is given the guards that these rows suggest."""
+        if isinstance(predictor, Model):
+            return predictor
+        lowest, highest = float(self.sample.y.min()), float(self.sample.y.max())
+        return Model(predictor, self.narrowed, lowest if lowest >= 0 else None, highest)
 
     def bowl(self, transform: Transform) -> Bowl:
         if transform not in self._bowls:

@@ -91,10 +91,12 @@ def cross_validate(
         progress(f"Cross-validating, fold {fold} of {folds}")
         inside, outside = rows.fold(sample[~own]), sample[own].inputs
         for way in ways:
-            if model := inside.run(way).model:
-                saved[way].append(inside.guarded(model)(outside))
-                standing[way].append(saved[way][-1] if model.guards else model(outside))
-                aim_low |= {way} if model.formula.aims_low else set()
+            if predictor := inside.run(way).model:
+                model = inside.guarded(predictor)
+                saved[way].append(model(outside))
+                standing[way].append(saved[way][-1] if predictor is model else predictor(outside))
+                if model.formula.aims_low:
+                    aim_low.add(way)
 
     def joined(predictions: dict[Trainer, list[Array]]) -> dict[Trainer, Array]:
         return {way: np.concatenate(own) for way, own in predictions.items() if len(own) == folds}

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.features.terms import Inputs, of_columns
-from analysis.models.model import Formula
+from analysis.features.encoding import made_up
+from analysis.features.inputs import Inputs
+from analysis.models.formula import Formula
 from analysis.models.pricer import Pricer
-from analysis.models.usual import usual_inputs
 
 # Where a row's effects cancel, their stretch is 0 / 0. The slope over a small nudge serves.
 NO_CHANGE, NUDGE = 1e-9, 1e-3
@@ -36,18 +36,14 @@ def pieces(formula: Formula) -> dict[tuple[str, ...], Formula]:
 
 def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
     """The usual item's price, and what each driver adds to it to make the prediction."""
-    formula, guards = pricer.formula, pricer.guards
-    prices, beyond = guards.assess(formula, inputs)
-    rows, held = len(prices), guards.hold(inputs)
-    reference = usual_inputs(guards.features, pricer.usual)
-    usual = {one.name: of_columns(reference, [one.name]) for one in guards.features}
-    added = {name: np.zeros(rows) for name in usual}
+    model, formula = pricer.model, pricer.formula
+    prices, beyond = model.assess(inputs)
+    rows, held = len(prices), model.hold(inputs)
+    reference = made_up(model.features, 1, pricer.usual)
+    added = {one.name: np.zeros(rows) for one in model.features}
 
     def as_usual(piece: Formula, name: str) -> Array:
-        fixed = {
-            key: np.broadcast_to(own, (rows, *own.shape[1:])) for key, own in usual[name].items()
-        }
-        return piece.weighted_sum(held | fixed)
+        return piece.weighted_sum(held | reference.only([name])[np.zeros(rows, dtype=np.intp)])
 
     for (first, *other), piece in pieces(formula).items():
         whole = piece.weighted_sum(held) - piece.weighted_sum(reference)
@@ -59,8 +55,8 @@ def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
 
     # A log, a floor or a ceiling stretches every column's share alike.
     start, total = formula.weighted_sum(reference), sum(added.values(), np.zeros(rows))
-    base = float(guards.bound(formula, formula.price_of(start))[0])
-    in_range = guards.bound(formula, formula.price_of(start + total))
+    base = float(model.price_of(start)[0])
+    in_range = model.price_of(start + total)
     slope = (formula.price_of(start + NUDGE) - formula.price_of(start)) / NUDGE
     stretch = np.divide(
         in_range - base, total, out=np.full(rows, slope), where=np.abs(total) > NO_CHANGE

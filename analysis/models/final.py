@@ -54,9 +54,8 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
     interval = calibrate(sample, prices, model, sample)
     pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
     carried = find_carried(data.whole.features, sample, data.table)
-    usual = find_usual(pricer.formula, pricer.guards, carried, sample)
+    usual = find_usual(pricer.model, carried, sample)
     pricer = replace(pricer, carried=carried, usual=usual)
     # The saved model's widths, round the honest prices.
     lower, upper = pricer.limits(prices, sample.inputs)
-    scored = Model(contest.winner.formula, contest.winner.guards)
-    return Final(pricer, scored, models, fold_of, prices, lower, upper)
+    return Final(pricer, contest.winner.model, models, fold_of, prices, lower, upper)

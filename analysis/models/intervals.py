@@ -10,9 +10,9 @@ import numpy as np
 
 from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category, Feature
+from analysis.features.inputs import Inputs, Numbers
 from analysis.features.parts import Axis, Part, add_parts, curve
 from analysis.features.sample import Sample, spread_over
-from analysis.features.terms import Inputs, input_key
 from analysis.models.model import Model
 from analysis.models.shaping.finish import descend, poisson
 from analysis.models.shaping.workbench import Workbench
@@ -20,7 +20,8 @@ from analysis.models.shaping.workbench import Workbench
 LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
 FEWEST_ROWS = _TAIL - 1
-PREDICTION = input_key("", "prediction")  # an input of the size model, beside the columns
+# The size model reads the prediction as one more column. No real one has a line break in its name.
+PREDICTION = "\nprediction"
 MOST_ROWS, MOST_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
 KNOTS = 8  # the size of an error is too noisy to support a finer curve
 EVIDENCE = 2.0  # the log of how much likelier a column must make the sizes
@@ -42,7 +43,7 @@ class Interval:
 
     def reach(self, predicted: Array, inputs: Inputs) -> tuple[Array, Array]:
         """How far the interval runs below each prediction, and how far above."""
-        inputs = inputs | {PREDICTION: predicted}
+        inputs = inputs | Inputs({PREDICTION: Numbers(predicted)})
 
         def factor(parts: list[Part]) -> Array | float:
             return np.exp(add_parts(parts, inputs)) if parts else 1.0
@@ -56,15 +57,14 @@ def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) 
     """From the held-out rows' prices and predictions. None if they are too few."""
     if len(held_out) < FEWEST_ROWS:
         return None
-    assert model.guards is not None
     some = np.flatnonzero(_of_seen_levels(held_out, model, taught))
     some = some[spread_over(len(some), MOST_ROWS)]
     held_out, predicted = held_out[some], predicted[some]
-    held_out = replace(held_out, inputs=held_out.inputs | {PREDICTION: predicted})
+    held_out = replace(held_out, inputs=held_out.inputs | Inputs({PREDICTION: Numbers(predicted)}))
 
     power = float(model.formula.multiplies and predicted.min() > 0)
     errors = held_out.y - predicted
-    parts = _size_model(held_out, np.abs(errors / predicted**power), model.guards.features)
+    parts = _size_model(held_out, np.abs(errors / predicted**power), model.features)
     errors = errors / Interval(-1, 1, power, parts).reach(predicted, held_out.inputs)[1]
     # A heap of rows at the lowest price, such as free ones, must not narrow the others' limits.
     kinds = [errors, errors[held_out.y > held_out.y.min()]]
@@ -78,8 +78,9 @@ def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
     seen = np.ones(len(held_out), dtype=bool)
     items = np.unique(taught.places, return_index=True)[1]
     axes = (axis for part in model.formula.parts for axis in part.axes if axis.kind == "rank")
-    for key in {input_key(axis.column, "rank") for axis in axes}:
-        seen &= np.bincount(taught.inputs[key][items])[held_out.inputs[key]] > 1
+    for name in {axis.column for axis in axes}:
+        items_of_rank = np.bincount(taught.inputs.categories[name].rank[items])
+        seen &= items_of_rank[held_out.inputs.categories[name].rank] > 1
     return seen if seen.sum() >= max(FEWEST_ROWS, len(seen) / 2) else np.ones_like(seen)
 
 
@@ -106,11 +107,14 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
 
 
 def _axes(features: list[Feature], inputs: Inputs) -> list[Axis]:
-    axes = [curve(PREDICTION, np.sort(inputs[PREDICTION]), KNOTS, even=0)]
+    def curve_in(name: str) -> Axis:
+        return curve(name, np.sort(inputs.numbers[name].values), KNOTS, even=0)
+
+    axes = [curve_in(PREDICTION)]
     for feature in sorted(features, key=lambda one: one.name)[:MOST_COLUMNS]:
         if isinstance(feature, Category):
             axes.append(Axis(feature.name, "level", len(feature.labels)))
         else:
-            axes.append(curve(feature.name, np.sort(inputs[feature.name]), KNOTS, even=0))
+            axes.append(curve_in(feature.name))
             axes.append(Axis(feature.name, "gap", len(feature.gaps) + 1))
     return [axis for axis in axes if axis.size > 1]

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.features.encoding import Category, Quantity, encode, positions
-from analysis.features.terms import Inputs, input_key
+from analysis.features.encoding import Category, Quantity, encode
+from analysis.features.inputs import Inputs
 from analysis.models.explain import shares
-from analysis.models.model import Guards
+from analysis.models.model import Model
 from analysis.models.pricer import Pricer
 from analysis.reading.cells import as_text
 from analysis.reading.dates import as_date
@@ -46,7 +46,7 @@ class PricedTable:
 
 def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> PricedTable:
     table = read_new_rows(pricer.columns, settings, pricer.target)
-    inputs = encode(pricer.guards.features, table)
+    inputs = encode(pricer.model.features, table)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
     added["note"] = _joined(_notes(pricer, table, inputs, prices["prediction"]), len(table.y))
@@ -81,51 +81,50 @@ def _joined(notes: Iterable[tuple[Mask, str]], rows: int) -> pa.Array:
 def _notes(
     pricer: Pricer, table: Table, inputs: Inputs, predicted: Array
 ) -> Iterator[tuple[Mask, str]]:
-    guards = pricer.guards
+    model = pricer.model
     for column, new in zip(pricer.columns, table.columns, strict=True):
         if new.number.unit != column.number.unit:
             unit = (
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
-    for feature in guards.features:
+    for feature in model.features:
         if isinstance(feature, Quantity):
-            yield from _odd_numbers(feature, feature.values(table), inputs, guards)
-        elif isinstance(values := table.values.get(feature.name), Levels):
-            yield _unknown_levels(feature, values, inputs, guards)
-    if guards.floor is not None:
-        yield predicted == guards.floor, "prediction held to the lowest training price"
+            yield from _odd_numbers(feature, feature.values(table), inputs, model)
+        elif isinstance(table.values.get(feature.name), Levels):
+            yield _unknown_levels(feature, inputs, model)
+    if model.floor is not None:
+        yield predicted == model.floor, "prediction held to the lowest training price"
     if pricer.formula.multiplies:
-        yield predicted == guards.ceiling, "prediction held to the model's highest price"
+        yield predicted == model.ceiling, "prediction held to the model's highest price"
 
 
-def _unknown_levels(
-    feature: Category, values: Levels, inputs: Inputs, guards: Guards
-) -> tuple[Mask, str]:
-    if feature.ranked:
-        unseen = inputs[input_key(feature.name, "rank")] == len(feature.ranked)
-        done = "priced as a typical level" if guards.stand_ins else "given no effect of its own"
-        return unseen, f"{feature.name} is unseen in training: {done}"
-    note = f"{feature.name} is unseen or rare in training: priced as {feature.labels[feature.pool]}"
-    return positions(values, feature.levels) < 0, note
+def _unknown_levels(feature: Category, inputs: Inputs, model: Model) -> tuple[Mask, str]:
+    name, pool = feature.name, feature.labels[feature.pool]
+    unknown = inputs.categories[name].rank == len(feature.ranked)
+    if any(one.column == name for one in model.stand_ins):
+        return unknown, f"{name} is unseen in training: priced as a typical level"
+    if "rank" in model.formula.kinds_of(name):
+        return unknown, f"{name} is unseen in training: given no effect of its own"
+    return unknown, f"{name} is unseen or rare in training: priced as {pool}"
 
 
 def _odd_numbers(
-    feature: Quantity, values: Array, inputs: Inputs, guards: Guards
+    feature: Quantity, values: Array, inputs: Inputs, model: Model
 ) -> Iterator[tuple[Mask, str]]:
     if feature.spans(values):
         return
     name, show = feature.name, as_date if feature.is_date else "{:.10g}".format
-    kinds = inputs.get(input_key(name, "gap"), np.zeros(len(values)))
+    kinds = inputs.read(name, "gap") if feature.gaps else np.zeros(len(values))
     for code, gap in enumerate(feature.gaps, 1):
         yield kinds == code, f"{name} is missing: priced like the training rows with {gap}"
     yield (
         np.isnan(values) & (kinds == 0),
         f"{name} is missing or unreadable: taken as {show(feature.fill)}",
     )
-    furthest = guards.reach * (feature.high - feature.low)
+    furthest = model.reach * feature.width
     for side, edge, sign in (("below", feature.low, -1), ("above", feature.high, 1)):
         outside, past = f"{name} is {side} the training range", sign * (values - edge)
         yield (past > 0) & (past <= furthest), f"{outside}: the trend is followed from {show(edge)}"
-        held_to = edge if guards.falls_back else edge + sign * furthest
+        held_to = edge if model.falls_back else edge + sign * furthest
         yield past > furthest, f"{outside}: held to {show(held_to)}"

@@ -14,18 +14,19 @@ from analysis.core.poisson import fit_log_link, perfect_loss
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom
 from analysis.core.transform import Transform, smearing_factor
+from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.features.terms import Factor, Term
 from analysis.models.attempt import Attempt, Trainer, TrainingRows
-from analysis.models.model import Formula, Model
+from analysis.models.formula import Formula
 
 PLAIN = Transform()
 _WARM_UP_COLUMNS = ("x1", "x2")
 GROUP_ROWS = 20_000  # enough to show where the misses gather
 
 
-def linear(terms: list[Term], theta: Array, transform: Transform = PLAIN) -> Model:
-    return Model(Formula(terms, theta[:-1], float(theta[-1]), transform))
+def linear(terms: list[Term], theta: Array, transform: Transform = PLAIN) -> Formula:
+    return Formula(terms, theta[:-1], float(theta[-1]), transform)
 
 
 def standardised(bowl: Bowl, scale: str) -> Mask:
@@ -93,7 +94,7 @@ def smeared(on_log: Trainer) -> Trainer:
             return log
         factor = smearing_factor(np.log1p(sample.y) - log.formula.weighted_sum(sample.inputs))
         formula = replace(log.formula, transform=Transform(log=True, factor=factor))
-        return replace(log, model=Model(formula), losses=np.empty(0))
+        return replace(log, model=formula, losses=np.empty(0))
 
     return train
 
@@ -125,7 +126,7 @@ def log_of_the_mean(rows: TrainingRows) -> Attempt:
     if not (rows.log_defined and y.any()):
         return Attempt("skipped")
     run = fit_log_link(rows.X, y)
-    model = Model(Formula(rows.terms, run.weights, run.intercept, PLAIN, "log"))
+    model = Formula(rows.terms, run.weights, run.intercept, PLAIN, "log")
     losses = np.maximum(run.losses - perfect_loss(y), 0)
     return Attempt(run.outcome, model, epochs=run.epochs, losses=losses, scale="poisson")
 
@@ -139,4 +140,4 @@ def warm_up(rows: TrainingRows) -> Attempt:
 def warm_up_table(part: str) -> Sample:
     X, y = warmup.load(part)
     rows = np.arange(len(y))
-    return Sample(dict(zip(_WARM_UP_COLUMNS, X.T, strict=True)), y, rows + 1, rows)
+    return Sample(Inputs.of(**dict(zip(_WARM_UP_COLUMNS, X.T, strict=True))), y, rows + 1, rows)

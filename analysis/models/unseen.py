@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.arrays import Mask
-from analysis.features.encoding import Category
-from analysis.features.terms import Inputs, input_key
+from analysis.features.encoding import Category, Feature, made_up
+from analysis.features.sample import Sample
+from analysis.models.formula import Formula
+
+MOST_ROWS = 50_000  # enough to meet all the levels that matter
+UNSEEN_RANGE = 0.05, 0.95  # of the known levels' effects, which an unseen level's range spans
 
 
 @dataclass(frozen=True)
@@ -15,14 +18,24 @@ class StandIn:
 
     column: str
     rank: int
-    code: int
     below: float  # in the units of the weighted sum, as is `above`
     above: float
 
-    def rows(self, feature: Category, inputs: Inputs) -> Mask:
-        """Those whose level was never seen."""
-        return np.asarray(inputs[input_key(self.column, "rank")] == len(feature.ranked))
 
-    def put_in(self, rows: Mask, inputs: Inputs) -> Inputs:
-        codes = {self.column: self.code, input_key(self.column, "rank"): self.rank}
-        return {key: np.where(rows, code, inputs[key]) for key, code in codes.items()}
+def find_stand_ins(formula: Formula, features: list[Feature], taught: Sample) -> list[StandIn]:
+    """Each level is tried on a row that is usual in every other way."""
+    inputs, found = taught.at_most(MOST_ROWS).inputs, []
+    for feature in features:
+        if not (isinstance(feature, Category) and formula.uses_levels_of(feature.name)):
+            continue
+        own, ranks = formula.about(feature.name), np.unique(inputs.categories[feature.name].rank)
+        ranks, needed = ranks[ranks < len(feature.ranked)], own.columns
+        rows = made_up([one for one in features if one.name in needed], len(ranks))
+        effects = own.weighted_sum(rows.changed(feature.name, rank=ranks))
+        # Of the two middle levels of an even number, the commoner.
+        middle = np.argsort(effects, kind="stable")[[(len(ranks) - 1) // 2, len(ranks) // 2]].min()
+        low = np.quantile(effects, UNSEEN_RANGE[0], method="lower")
+        high = np.quantile(effects, UNSEEN_RANGE[1], method="higher")
+        below, above = float(effects[middle] - low), float(high - effects[middle])
+        found.append(StandIn(feature.name, int(ranks[middle]), below, above))
+    return found

@@ -8,7 +8,7 @@ from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough
 from analysis.reading.dates import as_date
 from analysis.results.brief.reasons import Reason
 from analysis.results.brief.segments import Segment
-from analysis.results.brief.worth import Worth
+from analysis.results.brief.valuer import Worth
 from analysis.results.study import Study
 
 MOST_NAMES, MOST_CAUSES = 12, 6  # in the table of how the columns were read

@@ -22,7 +22,7 @@ def overview(study: Study) -> list[Axes]:
     found, train = TableFindings.of(study), study.sample.train.at_most(PLOTTED_ROWS)
     category = next((one for one in study.schema.features if one.name == found.category), None)
     labels = category.labels if isinstance(category, Category) else [""]
-    codes = train.inputs[category.name] if category else np.zeros(len(train), dtype=int)
+    codes = train.inputs.read(category.name, "level") if category else np.zeros(len(train), int)
     counts = np.bincount(codes)
     commonest = np.argsort(-counts, kind="stable")[: min(LEVEL_ROWS, np.count_nonzero(counts))]
     if not found.numbers:
@@ -35,10 +35,11 @@ def overview(study: Study) -> list[Axes]:
     panels = []
     for name in found.numbers:
         axes = panel("Training rows", name, target_label(study))
+        x = train.inputs.numbers[name].values
         for code, hue in zip(commonest, hues(len(commonest)), strict=True):
             own = codes == code
             # The space keeps a label that starts with _ in the legend.
-            _dots(axes, train.inputs[name][own], train.y[own], hue, len(train), f" {labels[code]}")
+            _dots(axes, x[own], train.y[own], hue, len(train), f" {labels[code]}")
         if category:
             legend_below(axes, 3, category.name)
         panels.append(axes)

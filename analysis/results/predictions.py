@@ -10,8 +10,8 @@ import pyarrow as pa
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
+from analysis.models.attempt import Predictor
 from analysis.models.final import Final
-from analysis.models.model import Model
 from analysis.models.pricer import Pricer
 from analysis.models.pricing import make_way
 
@@ -53,7 +53,7 @@ class Predictions:
 
     @classmethod
     def of(
-        cls, data: Dataset, models: Mapping[str, Model], winner: Pricer, final: Final
+        cls, data: Dataset, models: Mapping[str, Predictor], winner: Pricer, final: Final
     ) -> "Predictions":
         """`best` and its limits come from a model that never saw the row."""
 

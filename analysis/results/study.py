@@ -19,7 +19,7 @@ from analysis.models.attempt import Attempt
 from analysis.models.contest import Contest, hold_contest
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
 from analysis.models.final import Final, train_on_every_row
-from analysis.models.model import Formula
+from analysis.models.formula import Formula
 from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.results.brief.briefing import Briefing
@@ -143,7 +143,6 @@ def conduct(
 def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
     attempts = contest.attempts
     models = {one.id: model for one in on_the_table() if (model := attempts[one.id].model)}
-    formulas = {name: model.formula for name, model in models.items()}
     predictions = Predictions.of(data, models, contest.winner, final)
     train, test = predictions.train, predictions.test
     schema, bowl, y = data.schema, data.bowl, data.test.y
@@ -173,7 +172,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         scaled_weights=by_need(ranked_weights(models["scaled"], data, errors), data),
         shaped_weights=ranked_weights(models["shaped"], data),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
-        group=find_group(data, formulas, test),
+        group=find_group(data, attempts, test),
         recipe=replay(data, attempts),
         deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
         sample=_sample(data),

@@ -19,6 +19,7 @@ ROUNDING = 1e-6  # of the error of always quoting the mean; a smaller gap is no 
 LARGE_GAP = 0.25  # of the smaller error; to call so large a gap a tie would mislead
 NEAR_ENOUGH = 0.03  # a gap in coverage that no reader would mind
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
+LEAST_FREEDOM = 9  # degrees of it, from which `t_quantile` is accurate
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def independent_units(test: Sample, ordered: bool) -> Indices:
 
 
 def t_quantile(share: float, freedom: int) -> float:
-    """Student's t, by Fisher's series about the normal. It serves from 9 degrees of freedom."""
+    """Student's t, by Fisher's series about the normal."""
     z = NormalDist().inv_cdf(share)
     corrections = (
         (z**3 + z) / 4,

@@ -57,7 +57,8 @@ def test_changing_test_rows_changes_no_model_that_is_scored_on_them(options, cha
 def test_gaps_take_the_training_median(save):
     frame = homes(20).assign(area=[np.nan, *range(100, 113), *[900] * 5, np.nan])
     data = prepare(Settings(save(frame), split="ordered"))
-    assert data.train.inputs["area"][0] == data.test.inputs["area"][-1] == 106
+    train, test = (side.inputs.numbers["area"].values for side in (data.train, data.test))
+    assert train[0] == test[-1] == 106
 
 
 def test_rare_and_unseen_levels_are_pooled_and_counted(save):
@@ -65,7 +66,8 @@ def test_rare_and_unseen_levels_are_pooled_and_counted(save):
     frame.loc[:5, "town"], frame.loc[99, "town"] = list("uvwxyz"), "new"
     data = prepare(Settings(save(frame), split="ordered"))
     assert data.schema.features[-1].labels == ["Ayr", "Bath", "Cork", "(other)"]
-    assert data.train.inputs["town"][0] == data.test.inputs["town"][-1] == 3
+    train, test = (side.inputs.categories["town"].level for side in (data.train, data.test))
+    assert train[0] == test[-1] == 3
     assert "6 rare levels and 1 test row with a new level" in notes(data)["town"][1]
 
 
@@ -83,7 +85,7 @@ def test_a_test_file_is_read_like_the_training_file(save):
     path = save(other[other.columns[::-1]].to_csv(index=False, sep=";", decimal=","), "test.csv")
     data = prepare(Settings(save(homes()), test=path))
     assert len(data.train) == 200
-    np.testing.assert_array_equal(data.test.inputs["area"], other.area)
+    np.testing.assert_array_equal(data.test.inputs.numbers["area"].values, other.area)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("ENCODED_COLUMNS", 10), ("CELLS", 2000)])

@@ -93,7 +93,11 @@ def test_a_monstrous_model_is_refused_under_a_memory_cap(save, kind):
 
 def test_format_2_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-2.json"
-    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()) | {"format": 3})
+    old = json.loads(path.read_bytes()) | {"format": 3}
+    for category in (one for one in old["features"] if "levels" in one):
+        del category["commonest"]  # it now leads `ranked`, which every category has
+    old["features"][1]["ranked"], old["features"][4]["ranked"] = ["male", "female"], ["no", "yes"]
+    assert holds(load_pricer(path).to_json(), old)
     priced = predict(path, save(ROW))
     assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(FORMAT_2_PRICES)
     edge, far = (

@@ -4,6 +4,7 @@ from helpers import homes
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
+from analysis.features.inputs import Inputs
 from analysis.files.outputs import results
 from analysis.models.attempt import TrainingRows
 from analysis.models.experiments import EXPERIMENTS, Experiment
@@ -46,7 +47,7 @@ def test_the_log_model_predicts_nothing_over_the_highest_price():
     frame = homes(400).assign(area=a, rooms=5 - a + random.uniform(0, 1, 400))
     frame["price"] = np.exp(frame.area + frame.rooms + random.normal(0, 0.05, 400))
     rows = TrainingRows.of(prepare(Settings(frame)))
-    both_large = rows.sample[:1].inputs | {"area": np.array([4.9]), "rooms": np.array([4.9])}
+    both_large = rows.sample[:1].inputs | Inputs.of(area=np.array([4.9]), rooms=np.array([4.9]))
     assert MULTIPLYING(rows).model(both_large) == rows.sample.y.max()
 
 

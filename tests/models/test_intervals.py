@@ -5,9 +5,11 @@ from helpers import homes
 
 from analysis import Settings, predict, run_study
 from analysis.core.transform import Transform
+from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
+from analysis.models.formula import Formula
 from analysis.models.intervals import calibrate
-from analysis.models.model import Formula, Guards, Model
+from analysis.models.model import Model
 
 
 def covered(frame):
@@ -18,10 +20,10 @@ def test_nine_in_ten_are_covered_and_the_width_follows_the_price():
     random, rows = np.random.default_rng(0), np.arange(5000)
     predicted = random.uniform(10, 1000, 40_000)
     actual = predicted * random.lognormal(0, 0.2, 40_000)
-    held_out = Sample({}, actual[:5000], rows, rows)
-    model = Model(Formula([], np.zeros(0), 0, Transform()), Guards([], 0, np.inf))
+    held_out = Sample(Inputs(), actual[:5000], rows, rows)
+    model = Model(Formula([], np.zeros(0), 0, Transform()), [], 0, np.inf)
     interval = calibrate(held_out, predicted[:5000], model, held_out)
-    down, up = interval.reach(predicted, {})
+    down, up = interval.reach(predicted, Inputs())
     assert np.mean((-down <= actual - predicted) & (actual - predicted <= up)) == pytest.approx(
         0.9, 0.015
     )

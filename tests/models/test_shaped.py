@@ -7,6 +7,7 @@ from helpers import homes
 
 from analysis import InputError, Settings, predict, run_study
 from analysis.features.dataset import prepare
+from analysis.features.inputs import Inputs
 from analysis.features.parts import Axis, Part, curve
 from analysis.files.saved_model import load_pricer
 from analysis.models.shaping.workbench import Workbench
@@ -24,7 +25,7 @@ def found(study):
 
 def test_a_grid_interpolates_and_its_totals_are_the_transpose():
     axes = [Axis("a", "curve", 3, [0, 1, 3]), Axis("b", "curve", 2, [0, 10])]
-    inputs = {"a": np.array([0, 2.0, 9]), "b": np.array([10, 5.0, 0])}
+    inputs = Inputs.of(a=np.array([0, 2.0, 9]), b=np.array([10, 5.0, 0]))
     weights = np.array([0, 1, 10, 11, 30, 31.0])
     assert list(Part(axes, list(weights))(inputs)) == [1, 20.5, 30]
     touches, values = axes[0].touches(inputs) * axes[1].touches(inputs), np.array([2, -1, 5.0])
@@ -151,7 +152,8 @@ def test_twin_columns_and_wild_rows_do_not_send_a_grid_flying():
     )
     sample = prepare(Settings(frame)).train
     bench = Workbench(sample, sample.y, np.ones(len(sample)))
-    bench.blocks.append(bench.block([curve(n, np.sort(sample.inputs[n]), 7) for n in "xy"]))
+    axes = [curve(name, np.sort(own.values), 7) for name, own in sample.inputs.numbers.items()]
+    bench.blocks.append(bench.block(axes))
     bench.sweep(3)
     bench.cap = 0.01  # the tamed residuals no longer add up to zero
     before = np.abs(bench.residual).mean()

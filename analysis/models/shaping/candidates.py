@@ -1,16 +1,16 @@
 """What the search may add for one column. Every knot and level comes from the rows."""
 
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.scores import skewness
 from analysis.features.encoding import Category, Feature, Quantity
-from analysis.features.parts import Axis, Kind, curve
+from analysis.features.inputs import CALENDAR_KINDS
+from analysis.features.parts import Axis, curve
 from analysis.features.sample import Sample
-from analysis.features.terms import Factor, Term, input_key
+from analysis.features.terms import Factor, Term
 from analysis.reading.dates import CALENDAR
 
 KNOTS = 32  # more than a smooth curve needs, since its penalty decides how much it bends
@@ -28,12 +28,10 @@ def leading(features: list[Feature], sample: Sample) -> list[Feature]:
         return features
 
     def closeness(feature: Feature) -> float:
-        x = sample.inputs[feature.name]
-        return (
-            abs((x - x.mean()) @ sample.y) / (x.std() or 1)
-            if isinstance(feature, Quantity)
-            else np.inf
-        )
+        if isinstance(feature, Category):
+            return np.inf
+        x = sample.inputs.numbers[feature.name].values
+        return float(abs((x - x.mean()) @ sample.y) / (x.std() or 1))
 
     return sorted(features, key=lambda feature: -closeness(feature))[:MOST_TERMS]
 
@@ -46,7 +44,7 @@ def first_terms(features: list[Feature], sample: Sample, on_log: bool) -> list[T
             terms += feature.terms() if _is_switch(feature) else []
             continue
         terms += feature.terms()
-        x = sample.inputs[feature.name]
+        x = sample.inputs.numbers[feature.name].values
         spans_a_ratio = 0 < RATIO * feature.low < feature.high
         if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > SKEWED) and _varies(x):
             terms.append((Factor(feature.name, "log", 0.0 if feature.low > 0 else 1.0),))
@@ -78,22 +76,23 @@ def bendable(features: list[Feature], sample: Sample, residual: Array) -> list[s
     """The numbers that could take a curve; of very many, those whose residuals bend most."""
 
     def bend(name: str) -> float:
-        away = np.abs(sample.inputs[name] - sample.inputs[name].mean())
+        x = sample.inputs.numbers[name].values
+        away = np.abs(x - x.mean())
         return float(abs(away @ residual) / (away.std() or 1))
 
     names = [
         one.name
         for one in features
-        if isinstance(one, Quantity) and _varies(sample.inputs[one.name])
+        if isinstance(one, Quantity) and _varies(sample.inputs.numbers[one.name].values)
     ]
     return names if len(names) <= MOST_CURVES else sorted(names, key=bend)[-MOST_CURVES:]
 
 
 def _calendar(feature: Quantity, sample: Sample) -> Iterator[Axis]:
-    for kind, labels in CALENDAR.items() if feature.is_date else ():
-        if np.ptp(sample.inputs[input_key(feature.name, kind)]):
-            slots = len(labels) + 1  # the last is for a missing date
-            yield Axis(feature.name, cast(Kind, kind), slots)
+    for kind in CALENDAR_KINDS if feature.is_date else ():
+        if np.ptp(sample.inputs.read(feature.name, kind)):
+            slots = len(CALENDAR[kind]) + 1  # the last is for a missing date
+            yield Axis(feature.name, kind, slots)
 
 
 def pair_axes(feature: Feature, sample: Sample, size: int | None = None) -> list[Axis]:
@@ -101,7 +100,7 @@ def pair_axes(feature: Feature, sample: Sample, size: int | None = None) -> list
     if isinstance(feature, Category):
         levels = min(len(feature.ranked), size or PAIR_LEVELS)
         return [Axis(feature.name, "rank", levels)] if levels > 1 else []
-    x = np.sort(sample.inputs[feature.name])
+    x = np.sort(sample.inputs.numbers[feature.name].values)
     return (
         [curve(feature.name, x, size or PAIR_KNOTS), *_calendar(feature, sample)]
         if x[0] < x[-1]

@@ -65,7 +65,7 @@ def _by_importance(bench: Workbench, features: list[Feature]) -> list[Feature]:
 def _add_curves(bench: Workbench, features: list[Feature]) -> None:
     """A smooth curve for each number, and a rough one where single values have their own price."""
     names = candidates.bendable(features, bench.sample, bench.tamed)
-    values = {name: np.sort(bench.sample.inputs[name]) for name in names}
+    values = {name: np.sort(bench.sample.inputs.numbers[name].values) for name in names}
     bench.blocks += [bench.block([curve(n, values[n], candidates.KNOTS)]) for n in names]
     bench.sweep(4)
     for name in names:

@@ -9,7 +9,7 @@ from analysis.core.scores import METRICS
 from analysis.features.encoding import Feature, hold
 from analysis.features.sample import Sample
 from analysis.models.attempt import Attempt, Trainer, TrainingRows
-from analysis.models.model import Formula, Model
+from analysis.models.formula import Formula
 from analysis.models.shaping import candidates, search
 from analysis.models.shaping.finish import descend, poisson, squared_error
 from analysis.models.shaping.workbench import Workbench
@@ -32,9 +32,9 @@ class Shaped:
     def __call__(self, rows: TrainingRows) -> Attempt:
         if self.on_log and not (rows.log_defined and rows.sample.y.any()):
             return Attempt("skipped")
-        sample, guards = rows.sample.at_most(TRAINING_ROWS), rows.guards
-        sample = replace(sample, inputs=hold(guards.features, sample.inputs))
-        by_name = sorted(guards.features, key=lambda one: one.name)  # column order must not matter
+        sample = rows.sample.at_most(TRAINING_ROWS)
+        sample = replace(sample, inputs=hold(rows.narrowed, sample.inputs))
+        by_name = sorted(rows.narrowed, key=lambda one: one.name)  # column order must not matter
         features = candidates.leading(by_name, sample.at_most(SEARCH_ROWS))
         bench = self._bench(sample.at_most(SEARCH_ROWS), features)
         search.search(bench, features, self.on_log)
@@ -45,7 +45,7 @@ class Shaped:
         steps, settled = zip(*(self._descend(bench) for _ in range(ROUNDS)), strict=True)
         formula = _aimed(bench.formula("log" if self.on_log else "identity"), sample, rows)
         outcome = "converged" if settled[-1] else "epoch_limit"
-        return Attempt(outcome, Model(formula, guards), epochs=sum(steps))
+        return Attempt(outcome, rows.guarded(formula), epochs=sum(steps))
 
     def _bench(self, sample: Sample, features: list[Feature]) -> Workbench:
         """The search needs squared error. Near its bottom, the Poisson loss is the squared error
@@ -85,7 +85,7 @@ def capped(on_log: Trainer) -> Trainer:
         if log.formula is None:
             return log
         ceiling = float(np.quantile(rows.sample.y, LOW_CEILING, method="higher"))
-        return replace(log, model=Model(log.formula, replace(rows.guards, ceiling=ceiling)))
+        return replace(log, model=replace(rows.guarded(log.formula), ceiling=ceiling))
 
     return train
 

@@ -23,11 +23,11 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
     switches = [(None, None), *((one, one(inputs)) for one in _switches(ranked))]
     numbers = [one for one in ranked if isinstance(one, Quantity)]
     for number in numbers[:MOST_NUMBERS]:
-        order = np.argsort(inputs[number.name])
+        values = inputs.numbers[number.name].values
+        order = np.argsort(values)
         for switch, chosen in switches:
             rows = order if chosen is None else order[chosen[order] > 0]
-            x = inputs[number.name][rows]
-            saving, knot = _best_cut(x, residual[rows], bench.row_weights[rows], noise)
+            saving, knot = _best_cut(values[rows], residual[rows], bench.row_weights[rows], noise)
             step = Factor(number.name, "at_least", knot)
             found: list[Term] = [(step,)]
             if switch:

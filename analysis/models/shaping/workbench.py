@@ -11,7 +11,7 @@ from analysis.core.transform import Transform
 from analysis.features.parts import Axis, Part, Touches
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
-from analysis.models.model import Formula
+from analysis.models.formula import Formula
 from analysis.models.shaping.blocks import Block, dense_block, table_block
 
 # Huber's rule: a row pulls on the model no harder than one that is this many mean misses out.

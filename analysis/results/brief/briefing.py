@@ -16,7 +16,8 @@ from analysis.results.brief.drivers import ROWS, Driver, added_by, find_drivers
 from analysis.results.brief.index import PriceIndex, find_index
 from analysis.results.brief.oddities import Oddity, find_oddities
 from analysis.results.brief.segments import BIASED, Accuracy, Segment, find_segments
-from analysis.results.brief.worth import Valuer, Worth
+from analysis.results.brief.valuer import Valuer, Worth
+from analysis.results.brief.worth import find_worth
 from analysis.results.predictions import Honest
 from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, independent_units
 
@@ -78,7 +79,7 @@ class Briefing:
             and _beats_mean(y, priced.prices, test["baseline"], units),
             cap=cap,
             drivers=drivers,
-            worth=valuer.everything(drivers),
+            worth=find_worth(valuer, drivers),
             place=place,
             place_map=_place_map(valuer, drivers),
             index=find_index(valuer, drivers),
@@ -182,7 +183,7 @@ def _place_map(valuer: Valuer, drivers: list[Driver]) -> PlaceMap | None:
     added = added_by(formula, driver.columns, valuer.sample[:ROWS].inputs)
     north, east = (np.asarray(valuer.data.table.values[name])[valuer.at[:ROWS]] for name in place)
     # A blank, or a wild value that the model held to its range, has no place on the map.
-    shown = north == valuer.sample.inputs[place[0]][:ROWS]
-    shown &= east == valuer.sample.inputs[place[1]][:ROWS]
+    shown = north == valuer.sample.inputs.numbers[place[0]].values[:ROWS]
+    shown &= east == valuer.sample.inputs.numbers[place[1]].values[:ROWS]
     added = 100 * np.expm1(added.clip(max=50)) if formula.multiplies else added
     return PlaceMap(north[shown], east[shown], added[shown])

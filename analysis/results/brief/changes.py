@@ -93,7 +93,7 @@ def compare_runs(earlier: Earlier, data: Dataset, todays: Honest) -> Changes:
         return Changes(file, [])
 
     def price(rows: Table) -> Honest:
-        return Honest(*pricer.price(encode(pricer.guards.features, rows)))
+        return Honest(*pricer.price(encode(pricer.model.features, rows)))
 
     by_price = earlier.keyed_by_price
     keys = keys_of_numbers(price(table).prices) if by_price else row_keys(table, table.values)

@@ -6,10 +6,11 @@ from statistics import NormalDist
 import numpy as np
 
 from analysis.core.arrays import Array
+from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
-from analysis.features.terms import Inputs, of_columns, take
 from analysis.models.final import Final
-from analysis.models.model import Formula, Model
+from analysis.models.formula import Formula
+from analysis.models.model import Model
 from analysis.models.shaping.workbench import CAP
 from analysis.results.brief.scale import gaps
 
@@ -34,7 +35,7 @@ def find_drivers(final: Final, whole: Sample) -> list[Driver]:
     """Largest first."""
     pricer, at = final.pricer, whole.items(ROWS)
     groups = {leader: [leader, *others] for leader, others in pricer.carried.items()}
-    importance = _importance(Model(pricer.formula, pricer.guards), whole[at], groups)
+    importance = _importance(pricer.model, whole[at], groups)
     gains: dict[str, list[Array]] = {leader: [] for leader in groups}
     honest = gaps(pricer.formula, whole.y[at], final.prices[at])
     for fold, model in enumerate(final.fold_models):
@@ -52,30 +53,29 @@ def find_drivers(final: Final, whole: Sample) -> list[Driver]:
 def added_by(formula: Formula, columns: list[str], inputs: Inputs) -> Array:
     """What these columns add to each row's weighted sum, against the average row."""
     own = formula.about(*columns)
-    inputs = of_columns(inputs, {*columns, *own.columns})
-    rows = len(inputs[columns[0]])
+    inputs = inputs.only({*columns, *own.columns})
+    rows = len(inputs)
     added = own.weighted_sum(inputs)
     if not own.columns <= set(columns):  # take away what the other column of a pair adds alone
         donors = np.random.default_rng(0).integers(rows, size=DONORS).repeat(rows)
-        others = take(inputs, np.tile(np.arange(rows), DONORS))
-        swapped = own.weighted_sum(others | take(of_columns(inputs, columns), donors))
+        others = inputs[np.tile(np.arange(rows), DONORS)]
+        swapped = own.weighted_sum(others | inputs.only(columns)[donors])
         added -= swapped.reshape(DONORS, rows).mean(axis=0)
     return np.asarray(added - added.mean())
 
 
 def _importance(model: Model, sample: Sample, groups: dict[str, list[str]]) -> dict[str, float]:
-    formula, guards = model.formula, model.guards
-    assert guards is not None
+    formula = model.formula
     # A few rows are each shuffled several times.
-    inputs = take(guards.hold(sample.inputs), np.resize(np.arange(len(sample)), ROWS))
+    inputs = model.hold(sample.inputs)[np.resize(np.arange(len(sample)), ROWS)]
     sums, order = formula.weighted_sum(inputs), np.random.default_rng(0).permutation(ROWS)
-    prices, moves = guards.bound(formula, formula.price_of(sums)), {}
+    prices, moves = model.price_of(sums), {}
     for leader, columns in groups.items():
         own = formula.about(*columns)
-        before = of_columns(inputs, {*columns, *own.columns})
-        change = own.weighted_sum(before | take(of_columns(before, columns), order))
+        before = inputs.only({*columns, *own.columns})
+        change = own.weighted_sum(before | before.only(columns)[order])
         change -= own.weighted_sum(before)
-        shuffled = guards.bound(formula, formula.price_of(sums + change))
+        shuffled = model.price_of(sums + change)
         moves[leader] = float(np.abs(shuffled - prices).mean())
     return moves
 
@@ -84,9 +84,8 @@ def _gains(
     model: Model, unseen: Sample, groups: dict[str, list[str]], honest: Array
 ) -> dict[str, Array]:
     """For each driver, how much worse each row is priced without it."""
-    formula, guards = model.formula, model.guards
-    assert guards is not None
-    inputs, centre = guards.hold(unseen.inputs), np.median(honest)
+    formula = model.formula
+    inputs, centre = model.hold(unseen.inputs), np.median(honest)
     sums, cap = formula.weighted_sum(inputs), CAP * np.abs(honest - centre).mean()
 
     def losses(own: Array) -> Array:

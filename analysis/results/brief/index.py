@@ -6,11 +6,10 @@ import numpy as np
 
 from analysis.core.arrays import Array, Indices
 from analysis.features.encoding import Quantity
-from analysis.features.terms import of_columns
 from analysis.reading.dates import as_moments
 from analysis.reading.levels import FEWEST_IN_LEVEL
 from analysis.results.brief.drivers import Driver
-from analysis.results.brief.worth import Valuer
+from analysis.results.brief.valuer import Valuer
 
 MOST_PERIODS = 30  # more would not fit across a figure
 ROWS_IN_A_PERIOD = 20  # on average; with fewer, the index is mostly noise
@@ -62,8 +61,7 @@ def find_index(valuer: Valuer, drivers: list[Driver]) -> PriceIndex | None:
     present = np.unique(codes[valuer.at][codes[valuer.at] >= 0])
     if len(present) < 2:
         return None
-    keys = list(of_columns(valuer.sample.inputs, [name]))
-    moves = valuer.by_level("period", [name], keys, codes[valuer.at], labels, int(present[0]))
+    moves = valuer.by_level("period", [name], codes[valuer.at], labels, int(present[0]))
     levels = [(100.0, 0.0)]
     for move in moves:
         if move.percent is None:

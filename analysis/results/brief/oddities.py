@@ -6,7 +6,6 @@ import numpy as np
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.dataset import Dataset
-from analysis.features.terms import take
 from analysis.models.final import Final
 from analysis.results.brief.drivers import Driver
 from analysis.results.brief.reasons import Reason, reasons
@@ -45,7 +44,7 @@ def find_oddities(
     dear = ~(y <= honest.upper) & (gaps > ROUNDING)
     doubtful = np.flatnonzero(dear & at_ceiling)
     pricer = final.pricer
-    uncapped = pricer.formula(pricer.guards.hold(take(sample.inputs, doubtful)))
+    uncapped = pricer.formula(pricer.model.hold(sample.inputs[doubtful]))
     dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
     id_column = data.ids[0] if data.ids else None
 
@@ -71,7 +70,7 @@ def find_oddities(
 
 
 def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:
-    guards = [model.guards for model in (*final.fold_models, final.scored) if model.guards]
-    floors = [one.floor for one in guards if one.floor is not None]
-    ceilings = [one.ceiling for one in guards if final.pricer.formula.multiplies]
+    models = [*final.fold_models, final.scored]
+    floors = [one.floor for one in models if one.floor is not None]
+    ceilings = [one.ceiling for one in models if final.pricer.formula.multiplies]
     return np.isin(prices, floors), np.isin(prices, ceilings)

@@ -9,7 +9,6 @@ from analysis.features.carrying import coordinates
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
 from analysis.features.term_names import as_typed
-from analysis.features.terms import take
 from analysis.models.explain import shares
 from analysis.models.final import Final
 from analysis.reading.dates import as_date
@@ -40,10 +39,9 @@ def reasons(
         return [[] for _ in rows]
     amounts = np.empty((len(names), len(rows)))
     for fold in np.unique(final.fold_of[rows]):
-        model, in_fold = final.fold_models[fold], final.fold_of[rows] == fold
-        assert model.guards is not None
-        pricer = replace(final.pricer, formula=model.formula, guards=model.guards)
-        effects = shares(pricer, take(data.whole.sample.inputs, rows[in_fold]))[1]
+        pricer = replace(final.pricer, model=final.fold_models[fold])
+        in_fold = final.fold_of[rows] == fold
+        effects = shares(pricer, data.whole.sample.inputs[rows[in_fold]])[1]
         amounts[:, in_fold] = [effects[name] for name in names]
     # Blanks come together, and their effects offset each other, so none is a reason by itself.
     for at, name in enumerate(names):

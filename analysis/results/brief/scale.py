@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.models.model import Formula
+from analysis.models.formula import Formula
 from analysis.models.shaping.shaped import ZERO_AS_SHARE_OF_MEAN
 
 

@@ -65,13 +65,13 @@ def find_segments(
     ]
     groupable = [one for one in leading if _has_large_groups(one, test)]
     for feature in groupable[:COLUMNS]:
-        x = test.inputs[feature.name]
         if isinstance(feature, Category):
             found += [
                 (segment(feature.name, rows, None, level), rows)
-                for level, rows in _levels(feature, x)
+                for level, rows in _levels(feature, test)
             ]
         else:
+            x = test.inputs.numbers[feature.name].values
             found += [(segment(feature.name, rows, x, None), rows) for rows in _bands(x, 3)]
     found = [(one, rows) for one, rows in found if not rows.all()]
     # Bonferroni's rule, since each group has three ways to seem weak.
@@ -83,7 +83,7 @@ def _has_large_groups(feature: Feature, test: Sample) -> bool:
     """A number has; a category has if its commonest levels hold a third of the rows."""
     if not isinstance(feature, Category):
         return True
-    named = _levels(feature, test.inputs[feature.name])
+    named = _levels(feature, test)
     return bool(sum(rows.mean() for level, rows in named if level is not None) > NAMED_SHARE)
 
 
@@ -95,7 +95,8 @@ def _bands(x: Array, most: int) -> Iterator[Mask]:
     return (band == own for own in np.unique(band))
 
 
-def _levels(feature: Category, codes: Indices) -> Iterator[tuple[str | None, Mask]]:
+def _levels(feature: Category, test: Sample) -> Iterator[tuple[str | None, Mask]]:
+    codes = test.inputs.categories[feature.name].level
     counts = np.bincount(codes, minlength=len(feature.labels))[: len(feature.levels)]
     common = np.argsort(-counts, kind="stable")[: MOST_LEVELS - (len(feature.labels) > MOST_LEVELS)]
     common = common[counts[common] >= FEWEST_UNITS / 2]

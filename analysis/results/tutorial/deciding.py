@@ -55,9 +55,9 @@ def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding |
 def _wild_cell(data: Dataset, deciding: Mask) -> WildCell | None:
     rows, found, furthest = data.test[deciding], None, FAR_OUTSIDE
     for feature in data.schema.features:
-        if isinstance(feature, Quantity) and feature.low < feature.high:
-            x = rows.inputs[feature.name]
-            beyond = np.maximum(x - feature.high, feature.low - x) / (feature.high - feature.low)
+        if isinstance(feature, Quantity) and feature.width:
+            x = rows.inputs.numbers[feature.name].values
+            beyond = np.maximum(x - feature.high, feature.low - x) / feature.width
             if beyond.max() > furthest:
                 at, furthest = beyond.argmax(), beyond.max()
                 found = WildCell(int(rows.rows[at]), feature, float(x[at]))

@@ -12,7 +12,7 @@ from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
 from analysis.features.terms import Term
-from analysis.models.model import Formula
+from analysis.models.attempt import Attempt
 
 COMPARED = ("scaled", "log", "grouped", "log_grouped")
 PLOTTED_ROWS = 1500  # more dots would only hide each other
@@ -43,12 +43,13 @@ class Group:
 
 @np.errstate(all="ignore")  # a wild test row can have an infinite quote
 def find_group(
-    data: Dataset, formulas: Mapping[str, Formula], test: Mapping[str, Array]
+    data: Dataset, attempts: Mapping[str, Attempt], test: Mapping[str, Array]
 ) -> Group | None:
-    if "log_grouped" not in formulas:
+    log, with_slopes = attempts["log"].formula, attempts["log_grouped"].formula
+    if not (log and with_slopes):
         return None
-    log, train = formulas["log"], data.train.at_most(PLOTTED_ROWS)
-    term: Term = formulas["log_grouped"].terms[-1][:1]
+    train = data.train.at_most(PLOTTED_ROWS)
+    term: Term = with_slopes.terms[-1][:1]  # each added term is the group times another
     misses, is_one = np.abs(log(train.inputs) - train.y), _values(term, train) == 1
     value = int(misses[is_one].sum() * (~is_one).sum() >= misses[~is_one].sum() * is_one.sum())
     inside, tested = _values(term, train) == value, _values(term, data.test) == value

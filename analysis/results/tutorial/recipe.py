@@ -10,7 +10,7 @@ from analysis.core.bowl import measure_rows
 from analysis.core.scores import score
 from analysis.features.dataset import Dataset
 from analysis.models.attempt import Attempt
-from analysis.models.model import Formula
+from analysis.models.formula import Formula
 from analysis.models.textbook import standardised
 
 

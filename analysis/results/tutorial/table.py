@@ -27,7 +27,8 @@ class TableFindings:
     @classmethod
     def of(cls, study: Study) -> "TableFindings":
         sample, (numbers, categories) = study.sample, _leading(study)
-        few_levels = [name for name in categories if study.sample.train.inputs[name].max() < HUES]
+        coded = sample.train.inputs.categories
+        few_levels = [name for name in categories if coded[name].level.max() < HUES]
         return cls(
             rows=study.train_rows + study.test_rows,
             test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
@@ -44,15 +45,15 @@ def _leading(study: Study) -> tuple[list[str], list[str]]:
     """The numbers and the categories, each in order of how much of the target it explains."""
     train, numbers, categories = study.sample.train, {}, {}
     for feature in study.schema.features:
-        x = train.inputs[feature.name]
-        if not np.ptp(x):
-            continue
         if isinstance(feature, Category):
-            chance = len(feature.labels) / len(x)
-            categories[feature.name] = explained_by_bins(x, train.y) - chance
-        else:
-            bins = np.searchsorted(np.quantile(x, [0.2, 0.4, 0.6, 0.8]), x)
-            numbers[feature.name] = explained_by_bins(bins, train.y)
-    return sorted(numbers, key=lambda n: -numbers[n]), sorted(
-        categories, key=lambda n: -categories[n]
-    )
+            if np.ptp(levels := train.inputs.categories[feature.name].level):
+                chance = len(feature.labels) / len(train)
+                categories[feature.name] = explained_by_bins(levels, train.y) - chance
+        elif np.ptp(x := train.inputs.numbers[feature.name].values):
+            fifths = np.searchsorted(np.quantile(x, [0.2, 0.4, 0.6, 0.8]), x)
+            numbers[feature.name] = explained_by_bins(fifths, train.y)
+    return _largest_first(numbers), _largest_first(categories)
+
+
+def _largest_first(shares: dict[str, float]) -> list[str]:
+    return sorted(shares, key=lambda name: -shares[name])

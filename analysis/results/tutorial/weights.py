@@ -10,8 +10,11 @@ from analysis.core.arrays import Array
 from analysis.core.spectrum import inverse_root
 from analysis.features.dataset import Dataset
 from analysis.features.term_names import part_name, term_names
-from analysis.features.terms import is_switch
+from analysis.features.terms import Design, is_switch
+from analysis.models.attempt import Predictor
 from analysis.models.model import Model
+
+MOST_ROWS = 5000  # plenty to measure how much each weight adds
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,12 @@ class Weight:
     table: bool = False  # a curve, a grid, or a set of levels or words
 
 
-def ranked_weights(model: Model, data: Dataset, errors: Array | None = None) -> list[Weight]:
+def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None) -> list[Weight]:
     """Those of the same columns stay together, since alone they can be large and yet cancel."""
-    formula, schema, sample = model.formula, data.schema, data.train.at_most(5000)
-    inputs = model.guards.hold(sample.inputs) if model.guards else sample.inputs
-    X, own = replace(sample, inputs=inputs).design(formula.terms)[:], set(schema.terms)
+    schema, sample = data.schema, data.train.at_most(MOST_ROWS)
+    formula = model.formula if isinstance(model, Model) else model
+    inputs = model.hold(sample.inputs) if isinstance(model, Model) else sample.inputs
+    X, own = Design(formula.terms, inputs)[:], set(schema.terms)
     added: dict[Weight, Array] = defaultdict(lambda: np.zeros(len(sample)))
     names = term_names(formula.terms, schema.features)
     for j, (name, term) in enumerate(zip(names, formula.terms, strict=True)):
