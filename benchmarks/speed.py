@@ -8,6 +8,7 @@ import sys
 import command_speed
 import core_speed
 import predict_speed
+import shape_speed
 import study_speed
 
 GROUPS = {
@@ -19,6 +20,7 @@ GROUPS = {
     "predict": predict_speed.pricing,
     "formats": predict_speed.formats,
     "rerun": predict_speed.rerun,
+    "shapes": shape_speed.run,
     "start": command_speed.start_up,
 }
 

@@ -12,6 +12,8 @@ import pandas as pd
 from nbclient import NotebookClient
 from pypdf import PdfReader
 
+from analysis.notes import worded
+
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-c", "from analysis.cli import main; main()"]
 
@@ -28,6 +30,10 @@ def homes(rows=200, seed=0):
     )
     price = 50_000 + 1500 * frame.area + 4000 * frame.rooms + 20_000 * (frame.town == "Bath")
     return frame.assign(price=(price + random.normal(0, 8000, rows)).round(2))
+
+
+def left_out(table):
+    return {worded([why]): why.values["count"] for why in table.source.left_out}
 
 
 def run(*arguments, **options):

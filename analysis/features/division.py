@@ -10,6 +10,7 @@ from analysis.features.items import Items
 from analysis.features.leaks import Leak
 from analysis.features.placeholders import OddPrices
 from analysis.features.screening import ask_about_ids, kept_leaks, without_group, without_odd_prices
+from analysis.notes import worded
 from analysis.reading.table import Table, read_table, read_test_table
 from analysis.settings import Settings
 
@@ -46,7 +47,9 @@ def divide(settings: Settings) -> Division:
     table, odd = without_odd_prices(without_group(table, group), settings)
     ask_about_ids(table, settings)
     if all(column.role == "dropped" for column in table.columns):
-        dropped = "; ".join(f"{column.name!r}: {column.note}" for column in table.columns[:5])
+        dropped = "; ".join(
+            f"{column.name!r}: {worded(column.notes)}" for column in table.columns[:5]
+        )
         raise InputError(f"no column is left to predict from ({dropped})")
     leaks = kept_leaks(table, settings)
     items = Items.of(table, group, ordered=settings.split == "ordered")

@@ -12,11 +12,11 @@ from analysis.features.bins import ranks
 from analysis.features.leaks import Leak, find_leaks
 from analysis.features.placeholders import OddPrices, odd_prices
 from analysis.features.sample import spread_over
+from analysis.notes import counted, note
 from analysis.reading.cells import matches
 from analysis.reading.table import Table
 from analysis.settings import Settings
 
-ODD_PRICE = "a placeholder or a slip for a price"
 MOST_ASKED = 3  # leaks in one question, which must stay readable
 CLEAR = 0.3  # a rank correlation with the price. Ids that are dealt by district or by date get less
 CHANCE = 4  # standard errors, which a true id passes in one table of 15,000
@@ -29,7 +29,7 @@ def without_odd_prices(table: Table, settings: Settings) -> tuple[Table, OddPric
     if not odd.any():
         return table, None
     source, count = table.source, int(odd.sum())
-    left_out = source.left_out | {ODD_PRICE: count}
+    left_out = source.left_out + counted("odd_price", count)
     source = replace(source, rows_used=source.rows_used - count, left_out=left_out)
     found = OddPrices(table.rows[odd].tolist(), table.y[odd].tolist())
     return replace(table.take(np.flatnonzero(~odd)), source=source), found
@@ -38,7 +38,7 @@ def without_odd_prices(table: Table, settings: Settings) -> tuple[Table, OddPric
 def without_group(table: Table, group: str | None) -> Table:
     """A column that names items is no feature: no test row has a value that training saw."""
     columns = [
-        replace(one, role="dropped", note="names the groups") if one.name == group else one
+        replace(one, role="dropped", notes=(note("names_groups"),)) if one.name == group else one
         for one in table.columns
     ]
     values = {name: own for name, own in table.values.items() if name != group}

@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
+from analysis.notes import worded
+from analysis.reading.table import Source
 from analysis.results.brief.segments import Segment
 from analysis.results.brief.valuer import Worth
 from analysis.results.predictions import Predictions
@@ -32,14 +34,16 @@ def write_outputs(study: Study, predictions: Predictions, folder: Path) -> None:
 
 def results(study: Study) -> dict[str, Any]:
     schema, shaped = study.schema, study.formula("shaped")
-    columns = [{"name": one.name, "role": one.role, "note": one.note} for one in schema.columns]
+    columns = [
+        {"name": one.name, "role": one.role, "note": worded(one.notes)} for one in schema.columns
+    ]
     screening = asdict(schema.screening)
     return {
         "format": FORMAT,
-        "data": asdict(schema.source)
+        "data": _source(schema.source)
         | {
             "target": schema.target.name,
-            "target_note": schema.target.note,
+            "target_note": worded(schema.target.notes),
             "train_rows": study.train_rows,
             "test_rows": study.test_rows,
             "columns": columns,
@@ -48,7 +52,7 @@ def results(study: Study) -> dict[str, Any]:
             "repeated_rows": screening["repeated_rows"],
         },
         "test_data": schema.test_source
-        and asdict(schema.test_source) | {"odd_prices": screening["odd_test_prices"]},
+        and _source(schema.test_source) | {"odd_prices": screening["odd_test_prices"]},
         "settings": study.settings.options(),
         "experiments": {name: _experiment(study, name) for name in study.experiments},
         "best": study.pricer.experiment,
@@ -79,6 +83,13 @@ def results(study: Study) -> dict[str, Any]:
         "index": list(map(asdict, study.brief.index.periods)) if study.brief.index else [],
         "segments": [_flat(segment) for segment in study.brief.segments],
         "changes": study.changes and asdict(study.changes),
+    }
+
+
+def _source(source: Source) -> dict[str, Any]:
+    return vars(source) | {
+        "left_out": {worded([why]): why.values["count"] for why in source.left_out},
+        "notes": [worded([one]) for one in source.notes],
     }
 
 

@@ -9,6 +9,7 @@ from analysis.errors import InputError
 from analysis.files.saved_model import load_pricer
 from analysis.models.pricer import Pricer
 from analysis.models.pricing import PricedTable, make_way, price_rows
+from analysis.notes import worded
 from analysis.paper.text import number, percent, plural, share
 from analysis.results.brief.segments import Accuracy
 from analysis.results.predictions import Honest
@@ -46,7 +47,10 @@ def predict(
 
 def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
     """For standard error: what was skipped or noted, and the errors if the table has prices."""
-    lines, rows = [f"Note: {note}" for note in priced.notes], plural(len(priced.actual), "row")
+    lines, rows = (
+        [f"Note: {worded([note])}" for note in priced.notes],
+        plural(len(priced.actual), "row"),
+    )
     if noted := priced.noted_rows:
         lines.append(f"Note: {noted:,} of {rows} {'has' if noted == 1 else 'have'} a note")
     known = ~np.isnan(priced.actual)

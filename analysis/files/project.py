@@ -14,7 +14,7 @@ from analysis.errors import InputError
 from analysis.settings import BUNDLED_TABLE, PROJECT, Settings
 
 CONFIG = "_quarto.yml"
-_SOURCES = ("*.qmd", "wording/*.md", "assets/**/*.*")
+_SOURCES = ("*.qmd", "wording/*.*", "assets/**/*.*")
 _QUARTOS_OWN_PROFILE = "connect"  # which it turns on by itself on Posit Connect
 _LIKE_STUDY = 0.75  # difflib's likeness: enough for two swapped letters, too much for Quarto's keys
 

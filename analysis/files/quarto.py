@@ -91,7 +91,7 @@ def write_metadata(stage: Stage, settings: Settings) -> None:
         metadata["format"] = {"pdf": {"template": str(template)}}
     # Quarto has no key for "render again when this file changes": `resources` only reloads the
     # page. But a preview watches each notebook filter, and never runs one on a .qmd file.
-    watched = [*config_files(project), *project.glob("wording/*.md"), *settings.files().values()]
+    watched = [*config_files(project), *project.glob("wording/*.*"), *settings.files().values()]
     with suppress(ValueError):  # on Windows, a table on another drive has no relative path
         metadata["ipynb-filters"] = [os.path.relpath(file, project) for file in watched]
     stage.metadata.write_text(yaml.safe_dump(metadata), encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,6 +35,11 @@ class _Version(pydantic.BaseModel):
     format: pydantic.StrictInt
 
 
+@dataclass(frozen=True)
+class _Column(Column):
+    note: str = ""  # formats 1 and 2 hold the column's notes, in words
+
+
 class _Term(_Strict):
     name: str
     weight: float
@@ -60,8 +65,8 @@ class _OldCategory(_Strict):
 class _Format1(_Strict):
     format: int
     experiment: str
-    target: Column
-    columns: Annotated[list[Column], _FEW]
+    target: _Column
+    columns: Annotated[list[_Column], _FEW]
     features: Annotated[list[Quantity | _OldCategory], _FEW]
     intercept: float
     terms: Annotated[list[_Term], _FEW]
@@ -165,7 +170,7 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
     pricer = Pricer(
         saved.experiment,
         saved.target,
-        saved.columns,
+        list(saved.columns),
         model,
         saved.interval,
         saved.carried,

@@ -146,4 +146,5 @@ def _trimmed(feature: Feature, formula: Formula) -> Feature:
 
 def _column_json(column: Column) -> dict[str, Any]:
     """How a column is read. What one file held is no part of that."""
-    return {key: value for key, value in asdict(column).items() if key not in ("missing", "is_id")}
+    of_one_file = ("notes", "missing", "is_id")
+    return {key: value for key, value in asdict(column).items() if key not in of_one_file}

@@ -14,6 +14,7 @@ from analysis.features.inputs import Inputs
 from analysis.models.explain import shares
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
+from analysis.notes import Note
 from analysis.reading.cells import as_text
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
@@ -25,7 +26,7 @@ from analysis.settings import Settings
 class PricedTable:
     given: pa.Table  # the table's own cells
     added: dict[str, pa.Array]
-    notes: tuple[str, ...]  # on any lines of the file that were not rows
+    notes: Sequence[Note]  # on any lines of the file that were not rows
     actual: Array  # the table's own prices, NaN where it has none
 
     @property

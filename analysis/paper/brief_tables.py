@@ -1,8 +1,10 @@
 """The brief's tables, as Markdown. A function returns None if a study has no such table."""
 
 from collections import defaultdict
+from pathlib import Path
 
 from analysis.features.term_names import as_typed
+from analysis.notes import WORDING, worded
 from analysis.paper.tables import pipe_table
 from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough, share, signed
 from analysis.reading.dates import as_date
@@ -111,7 +113,7 @@ def oddities(study: Study) -> str | None:
     return pipe_table(headings, ([escape(cell) for cell in row] for row in rows)) if rows else None
 
 
-def reading(study: Study) -> str:
+def reading(study: Study, wording: Path = WORDING) -> str:
     """The columns by how they were read, and those that were left out by their cause."""
     columns, rows = study.schema.columns, []
     for role, name in _ROLES.items():
@@ -121,7 +123,7 @@ def reading(study: Study) -> str:
         rows.append(["With gaps, filled in", listing(names, MOST_NAMES)])
     left_out = defaultdict(list)
     for one in (one for one in columns if one.role == "dropped"):
-        left_out[one.note].append(one.name)
+        left_out[worded(one.notes, wording)].append(one.name)
     for why, names in list(left_out.items())[:MOST_CAUSES]:
         rows.append(["Left out", f"{listing(names, MOST_CAUSES)} ({why})"])
     return pipe_table({"Read as": 20, "Columns": 80}, ([escape(c) for c in row] for row in rows))

@@ -1,6 +1,7 @@
 """Notice text that the PDF would show as empty boxes."""
 
 from analysis.features.encoding import Category
+from analysis.notes import worded
 from analysis.results.study import Study
 
 _FIRST_UNBUNDLED = 0x2E80  # from here on come the CJK scripts, which no bundled font covers
@@ -8,7 +9,7 @@ _FIRST_UNBUNDLED = 0x2E80  # from here on come the CJK scripts, which no bundled
 
 def lacks_font(study: Study) -> bool:
     schema = study.schema
-    texts = [column.name + column.note for column in (schema.target, *schema.columns)]
+    texts = [column.name + worded(column.notes) for column in (schema.target, *schema.columns)]
     texts += ["".join(one.levels) for one in schema.features if isinstance(one, Category)]
     texts += [study.settings.title or "", study.unit, schema.source.file]
     letters = [c for c in "".join(texts) if ord(c) >= _FIRST_UNBUNDLED and c.isalpha()]

@@ -31,7 +31,8 @@ def _image(name: str, inches: float, alt: str) -> str:
 class Paper:
     def __init__(self, study: Study, project: Path, documents: list[str]) -> None:
         self.study, self._project, self._documents = study, project, documents
-        self.say = Wording(study, project / "wording")
+        self.wording = project / "wording"
+        self.say = Wording(study, self.wording)
         self._gallery = Gallery(project / FIGURES, os.environ.get("QUARTO_DOCUMENT_FILE", ""))
 
     @classmethod
@@ -60,8 +61,8 @@ class Paper:
         scene = play.FACTS[name].of(self.study).scene()
         return play.playable(scene, self.figure(play.STILLS[name], *alt), self._project / "assets")
 
-    def table(self, make: Callable[[Study], str | None]) -> Markdown:
-        table = make(self.study)
+    def table(self, make: Callable[..., str | None], *more: object) -> Markdown:
+        table = make(self.study, *more)
         return Markdown(table) if table else _ABSENT
 
     def link(self, document: str, words: str) -> Markdown:

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from itertools import accumulate, groupby
+from pathlib import Path
 
 from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
 from analysis.models.experiments import EXPERIMENTS
+from analysis.notes import WORDING, worded
 from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
@@ -51,18 +53,19 @@ def first_rows(study: Study) -> str:
     return pipe_table(dict(zip(header, (widths[at] for at in shown), strict=True)), rows)
 
 
-def columns(study: Study) -> str:
+def columns(study: Study, wording: Path = WORDING) -> str:
     schema = study.schema
+    notes = {one.name: worded(one.notes, wording) for one in (schema.target, *schema.columns)}
     if len(schema.columns) <= LISTED_COLUMNS:
-        rows = [[one.name, one.role, _span(study, one), one.note] for one in schema.columns]
-        rows.insert(0, [schema.target.name, "target", "", schema.target.note])
+        rows = [[one.name, one.role, _span(study, one), notes[one.name]] for one in schema.columns]
+        rows.insert(0, [schema.target.name, "target", "", notes[schema.target.name]])
         headings = {"Column": 24, "Read as": 13, "Training values": 26, "Notes": 37}
     else:
         alike = defaultdict(list)
         for one in sorted(schema.columns, key=lambda one: one.role):
-            alike[one.role, one.note].append(one.name)
+            alike[one.role, notes[one.name]].append(one.name)
         rows = [[listing(names, 40), role, note] for (role, note), names in alike.items()]
-        rows.insert(0, [schema.target.name, "target", schema.target.note])
+        rows.insert(0, [schema.target.name, "target", notes[schema.target.name]])
         headings = {"Columns": 40, "Read as": 15, "Notes": 45}
     return pipe_table(headings, ([escape(cell) for cell in row] for row in rows))
 

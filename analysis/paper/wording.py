@@ -11,12 +11,13 @@ import numpy as np
 from markupsafe import Markup
 
 from analysis.models import intervals
+from analysis.notes import WORDING, worded
 from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
 from analysis.results.study import Study
 from analysis.results.tutorial.findings import Findings
-from analysis.settings import BUNDLED_TABLE, PROJECT
+from analysis.settings import BUNDLED_TABLE
 
 _SHARED = "phrases.md"  # its passages can be used in every other file
 
@@ -27,7 +28,7 @@ class Wording:
     def __init__(
         self,
         study: Study,
-        folder: Path = PROJECT / "wording",
+        folder: Path = WORDING,
         quote: Callable[[str], str] = text.escape,
     ) -> None:
         self._study, self._folder, self._quote = study, folder, quote
@@ -64,14 +65,14 @@ class Wording:
             autoescape=True,  # marks a passage's output as Markup, so that it is not quoted twice
             finalize=quoted,
         )
-        environment.filters |= _filters(self._study)
+        environment.filters |= _filters(self._study, self._folder)
         environment.globals |= _values(self._study) | {"found": self.found}
         shared = vars(environment.get_template(_SHARED).module)
         environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
         return environment
 
 
-def _filters(study: Study) -> dict[str, Any]:
+def _filters(study: Study, folder: Path) -> dict[str, Any]:
     """The ways in which a passage can write a value."""
     amount = partial(text.amount, unit=study.unit)
     plain: tuple[Callable[..., str], ...] = (
@@ -95,7 +96,10 @@ def _filters(study: Study) -> dict[str, Any]:
             " with ".join(brief_tables.driver_name(name, study) for name in pair)
             for pair in pairs.items()
         ],
-        "reasons": lambda rows: text.listing([f"{n:,} ({why})" for why, n in rows.items()]),
+        "worded": lambda notes: [worded([one], folder) for one in notes],
+        "reasons": lambda left_out: text.listing(
+            [f"{why.values['count']:,} ({worded([why], folder)})" for why in left_out]
+        ),
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))
         ),

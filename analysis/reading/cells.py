@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.notes import Note, note
 from analysis.reading.levels import FEWEST_IN_LEVEL
 
 MISSING = frozenset(
@@ -23,6 +24,10 @@ QUOTED_CHARACTERS = 40  # of a cell in a message, which has to fit on a line
 def is_common(rows: SupportsFloat, total: SupportsFloat) -> bool:
     """The one rule for cells: a form that a tenth of them have, or fewer, is not the column's."""
     return 10 * float(rows) > float(total)
+
+
+def is_most(rows: SupportsFloat, total: SupportsFloat) -> bool:
+    return float(rows) > float(total) / 2
 
 
 def mask(flags: pa.Array) -> Mask:
@@ -64,13 +69,15 @@ def is_missing(texts: pa.Array) -> Mask:
 @dataclass(frozen=True)
 class Cells:
     stored: pa.ChunkedArray  # one for each row, in the type that the file gave them
+    name: str = ""  # of the column, for messages
     places: Indices | None = None  # among the file's data rows, from 0. None if these are all
 
     def __len__(self) -> int:
         return len(self.stored)
 
     def take(self, rows: Indices) -> "Cells":
-        return Cells(self.stored.take(rows), rows if self.places is None else self.places[rows])
+        places = rows if self.places is None else self.places[rows]
+        return Cells(self.stored.take(rows), self.name, places)
 
     def where(self, chosen: Mask) -> "Cells":
         return self if chosen.all() else self.take(np.flatnonzero(chosen))
@@ -114,19 +121,24 @@ class Cells:
         """How many rows hold one of the chosen values."""
         return int(self.counts[chosen].sum())
 
+    @property
+    def filled(self) -> int:
+        """How many rows are not missing."""
+        return self.rows(~self.missing)
+
     def share(self, chosen: Mask) -> float:
         """The chosen values' share of the rows that are not missing."""
-        return self.rows(chosen) / max(1, self.rows(~self.missing))
+        return self.rows(chosen) / max(1, self.filled)
 
     def example(self, chosen: Mask | bool = True) -> str:
         """The commonest of the chosen values, quoted for a message."""
         return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:QUOTED_CHARACTERS])
 
-    def discreet_example(self, chosen: Mask) -> str:
+    def discreet_example(self, chosen: Mask) -> list[Note]:
         """For a note, which documents print. Text that few rows share could be somebody's name."""
         if np.max(self.counts * chosen) >= FEWEST_IN_LEVEL:
-            return self.example(chosen)
-        return f"the cell in data row {self._first(chosen)[1]}"
+            return [note("cell_text", quoted=self.example(chosen))]
+        return [note("cell_place", row=self._first(chosen)[1])]
 
     def locate(self, chosen: Mask) -> str:
         """The first of the chosen values and its row, for a message."""

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from analysis.core.arrays import Array
+from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
-from analysis.reading.dates import is_date, read_dates
+from analysis.reading.dates import Dates, is_date, read_dates
 from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
 from analysis.reading.levels import BLANK, Levels
-from analysis.reading.numbers import NumberFormat, Numbers, counted, read_numbers
+from analysis.reading.numbers.form import NumberFormat, Numbers, read_numbers
 from analysis.reading.sheet import Sheet
 
 Role: TypeAlias = Literal["numeric", "categorical", "date", "text", "dropped"]
@@ -21,7 +22,7 @@ Values: TypeAlias = Array | Levels
 class Column:
     name: str
     role: Role
-    note: str = ""
+    notes: tuple[Note, ...] = ()  # on what was done to it
     number: NumberFormat = field(default_factory=NumberFormat)
     date_order: str | None = None
     missing: int = 0  # rows with no number
@@ -39,9 +40,8 @@ class Column:
 
         return form(self) == form(other)
 
-    def noting(self, *notes: str) -> "Column":
-        note = "; ".join(filter(None, (self.note, *notes)))
-        return self if note == self.note else replace(self, note=note)
+    def noting(self, *notes: Note) -> "Column":
+        return replace(self, notes=(*self.notes, *notes)) if notes else self
 
 
 class Reading(NamedTuple):
@@ -57,12 +57,18 @@ def read_as(column: Column, cells: Cells, sheet: Sheet) -> Reading:
     if column.role == "categorical":
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
-        numbers = read_numbers(column.name, cells, sheet, column.number, column.gap_labels)
+        numbers = read_numbers(cells, sheet, column.number, column.gap_labels)
         return number_reading(column, cells, numbers, learn=False)
-    years, order = read_dates(
-        column.name, cells, sheet.asked.dates, column.date_order, column.local_time
-    )
-    column = replace(column, date_order=order).noting("counted in years", order or "")
+    dates = read_dates(cells, sheet.asked.dates, column.date_order, column.local_time)
+    return date_reading(column, cells, dates)
+
+
+def date_reading(column: Column, cells: Cells, dates: Dates) -> Reading:
+    """Dates in years, and what stands in each gap."""
+    years, order = dates.years, dates.order
+    column = replace(column, date_order=order).noting(note("in_years"))
+    if order:
+        column = column.noting(note("date_order", order=order))
     if not (absent := np.isnan(years)).any():
         return Reading(replace(column, missing=0), years)
     own = cells.where(absent)
@@ -77,12 +83,12 @@ def with_form(column: Column, numbers: Numbers, learn: bool) -> Column:
     if learn:
         low, high = usual_span(numbers.values)
         form = replace(form, low=low, high=high)
-    return replace(column, number=form, missing=0).noting(
-        f"in {form.unit}" if form.unit else "",
-        "decimal comma" if form.decimal == "comma" else "",
-        "true is 1 and false is 0" if form.boolean else "",
-        *numbers.notes,
-    )
+    notes = [note("unit", unit=form.unit)] if form.unit else []
+    if form.decimal == "comma":
+        notes.append(note("decimal_comma"))
+    if form.boolean:
+        notes.append(note("switch"))
+    return replace(column, number=form, missing=0).noting(*notes, *numbers.notes)
 
 
 def number_reading(column: Column, cells: Cells, numbers: Numbers, learn: bool) -> Reading:
@@ -93,7 +99,7 @@ def number_reading(column: Column, cells: Cells, numbers: Numbers, learn: bool) 
         column = column.noting(*_notes_on_gaps(cells.where(absent)))
     if unknown.any():
         own = cells.where(unknown)
-        column = column.noting(f"{len(own):,} placeholders like {own.example()} taken as missing")
+        column = column.noting(note("placeholders", count=len(own), example=own.example()))
         known = None if learn else column.gap_labels
         labels = labels | placeholder_labels(own, values[unknown], known)
         absent, values = absent | unknown, np.where(unknown, np.nan, values)
@@ -103,8 +109,8 @@ def number_reading(column: Column, cells: Cells, numbers: Numbers, learn: bool) 
     return Reading(replace(column, missing=int(absent.sum())), values, gaps)
 
 
-def _notes_on_gaps(gaps: Cells) -> list[str]:
-    notes = [counted(gaps.rows(gaps.missing), "missing")]
+def _notes_on_gaps(gaps: Cells) -> list[Note]:
+    notes = counted("missing", gaps.rows(gaps.missing))
     if (stray := ~gaps.missing).any():
-        notes.append(f"{gaps.rows(stray):,} like {gaps.discreet_example(stray)} taken as missing")
+        notes += counted("unreadable", gaps.rows(stray), example=gaps.discreet_example(stray))
     return notes

@@ -1,6 +1,7 @@
 """Read a column of dates as years: 2 July 2024 is 2024.5."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
+from analysis.reading.numbers.times import without_drift
 from analysis.reading.plain import plain_seconds, seconds_since_1970
-from analysis.reading.times import without_drift
 
 _MONTH_NAMES = (
     "January February March April May June July August September October November December"
@@ -38,7 +39,8 @@ _SHORT_YEAR = rf"(?i)^(\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ])"
 _NOT_KNOWN = np.array(
     ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "2099-12-31"], "M8[D]"
 )
-EARLIEST, LATEST = 1000, 2500  # a year outside these is a slip, or a 9999 that means "never"
+FIRST_YEAR, NEVER = 1, 9999  # so is the first or the last year that they can hold
+EARLIEST, LATEST = 1000, 2500  # any other year outside these is a slip
 _CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
 # 21-Mar-04 as 21.3.04, so that the column settles which end is the year.
 _MONTHS_AS_NUMBERS = [
@@ -74,6 +76,12 @@ MOSTLY = 0.8  # of a column's figures: with fewer, they are codes or versions th
 FEWEST_AMONG_WORDS = 0.25  # of all its cells: with fewer, the words are what the column is about
 
 
+class Dates(NamedTuple):
+    years: Array  # one for each row, NaN where it has none
+    order: str | None = None  # which part of a date came first, if that mattered
+    not_known: int = 0  # rows with a date such as 9999-12-31, which stands for none
+
+
 def is_date(cells: Cells) -> Mask:
     return matches(cells.texts, _DATE)
 
@@ -86,12 +94,18 @@ def holds_dates(cells: Cells, dated: Mask) -> bool:
     return cells.rows(dated) >= MOSTLY * cells.rows(~no_date)
 
 
-def read_dates(
-    name: str, cells: Cells, asked: str | None, saved: str | None, local_time: bool
-) -> tuple[Array, str | None]:
-    """Each row's date in years, NaN if it has none; and which part of a date came first."""
-    if (seconds := plain_seconds(cells.stored, local_time)) is not None:
-        return _as_years(seconds), None
+def plain_dates(cells: Cells, local_time: bool) -> Dates | None:
+    """Stored dates, or text that pyarrow can read. None if any cell needs our rules."""
+    seconds = plain_seconds(cells.stored, local_time)
+    return None if seconds is None else _in_years(seconds)
+
+
+def read_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
+    """`asked` is the user's order of day, month and year, and `saved` that of the training file."""
+    return plain_dates(cells, local_time) or _written_dates(cells, asked, saved, local_time)
+
+
+def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
     dated = is_date(cells) | matches(cells.texts, COMPACT)
     texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
     if local_time:
@@ -100,20 +114,22 @@ def read_dates(
     if not is_common(cells.rows(dated & ~short_and_named), cells.rows(dated)):
         texts = _rewritten(texts, _MONTHS_AS_NUMBERS)
         asked = None if asked == "month-first" else asked  # it is meant for another column
-    order = _order(name, cells, texts, asked, saved)
+    order = _order(cells, texts, asked, saved)
     if order == "year-first":
         texts = pc.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", r"\2-\3-\1")
     # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
     texts = _rewritten(texts, (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)))
-    return _as_years(_parsed(_rewritten(texts, _NAMED_AS_ISO)))[cells.codes], order
+    return _in_years(_parsed(_rewritten(texts, _NAMED_AS_ISO))[cells.codes], order)
 
 
-def _as_years(seconds: Array) -> Array:
+def _in_years(seconds: Array, order: str | None = None) -> Dates:
     seconds = np.floor(without_drift(seconds))
     years = _EPOCH_YEAR + seconds / _SECONDS_A_YEAR
     not_known = np.isin(np.floor(seconds / 86400), _NOT_KNOWN.astype(int))
-    return np.where((years > EARLIEST) & (years < LATEST) & ~not_known, years, np.nan)
+    not_known |= (years >= NEVER) | (years < FIRST_YEAR + 1)
+    real = (years > EARLIEST) & (years < LATEST) & ~not_known
+    return Dates(np.where(real, years, np.nan), order, int(not_known.sum()))
 
 
 CALENDAR = {
@@ -159,9 +175,7 @@ def _parsed(texts: pa.Array) -> Array:
     return seconds
 
 
-def _order(
-    name: str, cells: Cells, texts: pa.Array, asked: str | None, saved: str | None
-) -> str | None:
+def _order(cells: Cells, texts: pa.Array, asked: str | None, saved: str | None) -> str | None:
     """The order that makes dates of the most cells; None if no cell depends on one."""
     parts = np.array([as_floats(part) for part in pc.extract_regex(texts, _THREE_PARTS).flatten()])
     readings = {order: parts[places] for order, places in _ORDERS.items()}
@@ -177,7 +191,7 @@ def _order(
     workable = [order for order in valid if not is_common(failures[order], cells.rows(possible))]
     if not workable:
         raise InputError(
-            f"column {name!r} has both {cells.locate(valid[best[0]])} and "
+            f"column {cells.name!r} has both {cells.locate(valid[best[0]])} and "
             f"{cells.locate(possible & ~valid[best[0]])}; write its dates one way, or --drop it"
         )
     years = {order: readings[order][0, valid[order]] % 100 for order in best}
@@ -194,7 +208,7 @@ def _order(
     differ = possible & np.any([readings[one] != readings[best[0]] for one in best], axis=(0, 1))
     if differ.any():
         raise InputError(
-            f"column {name!r}: the date {cells.locate(differ)} reads more than one way; "
+            f"column {cells.name!r}: the date {cells.locate(differ)} reads more than one way; "
             f"say which with {' or '.join(f'--dates {order}' for order in best)}"
         )
     return best[0]

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Array, Mask
 from analysis.reading.cells import Cells, mask
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
-from analysis.reading.units import unit_key
+from analysis.reading.numbers.units import unit_key
 
 # What people and programs type for "not known".
 _NINES = [10.0**digits - short for digits in range(2, 16) for short in (1, 0.1, 0.01)]

@@ -35,7 +35,7 @@ def names_items(words: str, cells: Cells) -> bool:
     """Whether the column's name says that it is an id, or its cells look like A-1042."""
     if _ID.search(words) and not words.endswith("序号"):
         fractions = cells.rows(matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$"))
-        return len(cells.texts) > 1 and 2 * fractions < max(1, cells.rows(~cells.missing))
+        return len(cells.texts) > 1 and 2 * fractions < max(1, cells.filled)
     many = len(cells.texts) >= max(FEWEST_IDS, len(cells) / MOST_ROWS_AN_ID) and not _CODE.search(
         words
     )

@@ -5,9 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.reading.cells import Cells, is_common, is_text, matches
-from analysis.reading.columns import Column, Reading, Role, number_reading, read_as
-from analysis.reading.dates import COMPACT, MOSTLY, holds_dates, is_date
+from analysis.notes import counted, note
+from analysis.reading.cells import Cells, is_common, is_most, is_text, matches
+from analysis.reading.columns import Column, Reading, Role, date_reading, number_reading
+from analysis.reading.dates import (
+    COMPACT,
+    MOSTLY,
+    Dates,
+    holds_dates,
+    is_date,
+    plain_dates,
+    read_dates,
+)
 from analysis.reading.identifiers import (
     is_code,
     is_mostly_unique,
@@ -17,16 +26,15 @@ from analysis.reading.identifiers import (
 )
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
-from analysis.reading.numbers import (
+from analysis.reading.numbers.form import (
     Numbers,
-    counted,
-    in_plain_form,
     is_boolean,
     read_numbers,
+    read_plain,
     read_written,
 )
-from analysis.reading.plain import is_fraction, plain_numbers, plain_seconds
-from analysis.reading.scan import Scan
+from analysis.reading.numbers.written import Written
+from analysis.reading.plain import is_fraction
 from analysis.reading.sheet import Sheet
 
 LONGEST_MEASURE = 1e16  # a whole number with more digits than a float keeps is a serial number
@@ -40,128 +48,125 @@ FEWEST_IN_LEVELS = 0.2  # of the rows: with fewer in common levels, varied text 
 _PADDED = r"^\s*0\d"  # as the postcode 02134 is
 
 
-def interpret(name: str, cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading:
+def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading:
     """A column's role and values. `wanted` is the user's word."""
-    words = words_in(name)
-    unnamed = words.startswith("unnamed ") or bool(
-        sheet.header and not sheet.header[sheet.names[name]].strip()
-    )
-    may_be_labels = unnamed or not sheet.header or is_named_as_label(words)
-    plain = plain_numbers(cells.stored)
-    if plain is not None and _are_measures(words, cells, plain, may_be_labels):
-        if wanted == "dropped":
-            return Reading(Column(name, "dropped", "as asked"))
-        if wanted != "categorical":
-            return _as_numbers(name, cells, in_plain_form(cells, plain))
+    words = words_in(cells.name)
+    # Most columns are plain numbers or dates, whose distinct values are never listed.
+    may_be_labels = sheet.is_unnamed(cells.name) or not sheet.header or is_named_as_label(words)
+    numbers = read_plain(cells) if wanted != "categorical" else None
+    if numbers and _are_measures(cells, numbers.values, may_be_labels):
+        return _dropped(cells, "as_asked") if wanted == "dropped" else _as_numbers(cells, numbers)
     if wanted is None and not may_be_labels:
-        seconds = plain_seconds(cells.stored, local_time=True)
-        if seconds is not None and (dated := np.count_nonzero(~np.isnan(seconds))):
-            return _as_dates(name, cells, sheet, int(dated))
-    return _interpret_text(name, cells, sheet, wanted, unnamed)
+        dates = plain_dates(cells, local_time=True)
+        if dates and (dated := int(np.count_nonzero(~np.isnan(dates.years)))):
+            return _as_dates(cells, dates, dated)
+
+    counts = numbering(words, sheet.is_unnamed(cells.name), bool(sheet.header), cells)
+    is_id = wanted != "numeric" and (counts == "item" or names_items(words, cells))
+    if wanted == "dropped":
+        read = _dropped(cells, "as_asked")
+    elif cells.missing.all() and len(cells.texts.unique()) == 1:
+        read = _dropped(cells, "empty")
+    elif wanted == "categorical":
+        read = _as_levels(cells, "as_asked", keep=True)
+    elif wanted == "numeric":
+        read = _as_numbers(cells, numbers or read_numbers(cells, sheet))
+    elif counts or (is_id and is_mostly_unique(len(cells.texts), cells.filled)):
+        read = _dropped(cells, "identifier" if is_id else "row_number")
+    else:
+        read = _guess(cells, sheet, is_id)
+    if is_id and read.column.role == "text":
+        read = _dropped(cells, "identifier")
+    return read._replace(column=replace(read.column, is_id=is_id))
 
 
-def _are_measures(words: str, cells: Cells, values: Array, may_be_labels: bool) -> bool:
+def _are_measures(cells: Cells, values: Array, may_be_labels: bool) -> bool:
     """Whether plain numbers are surely quantities, and not ids, codes or dates such as 20240131."""
     known = values[~np.isnan(values)]
     if not len(known) or known.max() >= LONGEST_MEASURE:
         return False
-    named_as_date = "date" in words.split()
-    if is_text(cells.stored) and (named_as_date or matches(cells.stored, _PADDED).any()):
+    if is_text(cells.stored) and (_named_as_date(cells) or matches(cells.stored, _PADDED).any()):
         return False
-    if may_be_labels or named_as_date:  # these are whole numbers
-        return 2 * int(is_fraction(known).sum()) > len(known)
+    if may_be_labels or _named_as_date(cells):  # these are whole numbers
+        return is_most(is_fraction(known).sum(), len(known))
     return True
 
 
-def _interpret_text(
-    name: str, cells: Cells, sheet: Sheet, wanted: Role | None, unnamed: bool
-) -> Reading:
-    words = words_in(name)
-    numbers = numbering(words, unnamed, bool(sheet.header), cells)
-    is_id = wanted != "numeric" and (numbers == "item" or names_items(words, cells))
-    if wanted == "dropped":
-        read = Reading(Column(name, "dropped", "as asked"))
-    elif cells.missing.all() and len(cells.texts.unique()) == 1:
-        read = Reading(Column(name, "dropped", "empty"))
-    elif wanted == "categorical":
-        read = _as_levels(Column(name, "categorical", "as asked"), cells, keep=True)
-    elif wanted == "numeric":
-        read = _as_numbers(name, cells, read_numbers(name, cells, sheet, None, []))
-    elif numbers or (is_id and is_mostly_unique(len(cells.texts), cells.rows(~cells.missing))):
-        read = Reading(Column(name, "dropped", "an identifier" if is_id else "a row number"))
-    else:
-        read = _guess(name, cells, sheet, is_id)
-    if is_id and read.column.role == "text":
-        read = Reading(Column(name, "dropped", "an identifier"))
-    return read._replace(column=replace(read.column, is_id=is_id))
+def _named_as_date(cells: Cells) -> bool:
+    return "date" in words_in(cells.name).split()
 
 
-def _guess(name: str, cells: Cells, sheet: Sheet, is_id: bool) -> Reading:
-    words = words_in(name)
+def _guess(cells: Cells, sheet: Sheet, is_id: bool) -> Reading:
     dated = is_date(cells)
-    if "date" in words.split():
+    if _named_as_date(cells):
         dated = dated | matches(cells.texts, COMPACT)
     if holds_dates(cells, dated):
-        return _as_dates(name, cells, sheet, cells.rows(dated))
-    if is_code(words, cells):
-        return _as_levels(Column(name, "categorical", "a code, not a quantity"), cells)
-    if not is_id and (_holds_numbers(scan := Scan.of(cells)) or is_boolean(cells)):
-        return _as_numbers(name, cells, read_written(name, scan, sheet, None, []))
-    return _as_levels(Column(name, "categorical"), cells)
+        dates = read_dates(cells, sheet.asked.dates, None, local_time=True)
+        return _as_dates(cells, dates, cells.rows(dated))
+    if is_code(words_in(cells.name), cells):
+        return _as_levels(cells, "code")
+    if not is_id and (_holds_numbers(written := Written.of(cells)) or is_boolean(cells)):
+        return _as_numbers(cells, read_written(written, sheet))
+    return _as_levels(cells)
 
 
-def _as_dates(name: str, cells: Cells, sheet: Sheet, dated_rows: int) -> Reading:
-    read = read_as(Column(name, "date", local_time=True), cells, sheet)
-    if len(cells) - read.column.missing >= MOSTLY * dated_rows:
-        return _if_it_varies(read, cells)
-    return _as_levels(Column(name, "categorical", "not readable as dates"), cells)
-
-
-def _as_numbers(name: str, cells: Cells, numbers: Numbers) -> Reading:
-    read = number_reading(Column(name, "numeric"), cells, numbers, learn=True)
-    return _if_it_varies(read, cells)
-
-
-def _holds_numbers(scan: Scan) -> bool:
-    if scan.time:
+def _holds_numbers(written: Written) -> bool:
+    cells, numbers = written.cells, written.votes.sum()
+    if written.time:
         return True
-    if scan.cells.share(scan.is_number) < FEWEST_NUMBERS or _is_short_scale(scan):
+    if cells.share(written.holds_number) < FEWEST_NUMBERS or _is_short_scale(written):
         return False
-    units, numbers = scan.units(scan.counts_money), scan.rows.sum()
+    units = written.units()
     commonest = max(units.values(), default=0)
-    if scan.is_common(scan.prefixed):
+    if written.is_common(written.each(lambda affix: bool(affix.prefix))):
         return not is_common(numbers - commonest, numbers)  # Size 12, but not Audi 80 and Fiat 500
-    others = units.total() - commonest
-    labels = scan.is_number.sum() <= min(MOST_LABELS, len(scan.cells) / ROWS_A_LABEL)
+    others = sum(units.values()) - commonest
+    labels = written.holds_number.sum() <= min(MOST_LABELS, len(cells) / ROWS_A_LABEL)
     addresses = len(units) > MOST_UNITS and others > STREETS * numbers
     return not (is_common(others, numbers) and (labels or addresses))
 
 
-def _is_short_scale(scan: Scan) -> bool:
+def _is_short_scale(written: Written) -> bool:
     """A few numbers, with a common rung such as "5+" or "studio"."""
-    cells = scan.cells
-    if scan.is_number.sum() > MOST_RUNGS:
+    cells = written.cells
+    if written.holds_number.sum() > MOST_RUNGS:
         return False
-    rungs = (~scan.is_number & ~cells.missing) | matches(cells.texts, r"^\d ?\+")
-    shared = cells.rows(rungs & (cells.counts >= FEWEST_IN_LEVEL))
-    return is_common(shared, cells.rows(~cells.missing))
+    rungs = (~written.holds_number & ~cells.missing) | matches(cells.texts, r"^\d ?\+")
+    return is_common(cells.rows(rungs & (cells.counts >= FEWEST_IN_LEVEL)), cells.filled)
 
 
-def _as_levels(column: Column, cells: Cells, keep: bool = False) -> Reading:
-    free_text = Reading(Column(column.name, "text", "free text: values seldom repeat"))
-    rows = cells.rows(~cells.missing)
+def _dropped(cells: Cells, why: str) -> Reading:
+    return Reading(Column(cells.name, "dropped", (note(why),)))
+
+
+def _as_dates(cells: Cells, dates: Dates, dated_rows: int) -> Reading:
+    read = date_reading(Column(cells.name, "date", local_time=True), cells, dates)
+    real = len(cells) - read.column.missing
+    if real and real + dates.not_known >= MOSTLY * dated_rows:
+        return _if_it_varies(read, cells)
+    return _as_levels(cells, "not_dates")
+
+
+def _as_numbers(cells: Cells, numbers: Numbers) -> Reading:
+    read = number_reading(Column(cells.name, "numeric"), cells, numbers, learn=True)
+    return _if_it_varies(read, cells)
+
+
+def _as_levels(cells: Cells, why: str | None = None, keep: bool = False) -> Reading:
+    """Levels; or free text, unless they are to be kept as levels."""
+    free_text, rows = Reading(Column(cells.name, "text", (note("free_text"),))), cells.filled
     if not keep and len(cells.texts) > max(NEARLY_ALL * rows, MANY_TEXTS):
         return free_text  # known without the cost of folding every spelling
     levels = Levels.of(cells.texts.to_pylist(), cells.codes)
     if len(levels.labels) == 1:
-        return Reading(Column(column.name, "dropped", "constant"))
+        return _dropped(cells, "constant")
     repeated = levels.counts[levels.counts >= FEWEST_IN_LEVEL].sum() - cells.rows(cells.missing)
-    is_varied = rows >= FEWEST_IN_LEVEL and 2 * len(levels.labels) > rows
+    is_varied = rows >= FEWEST_IN_LEVEL and is_most(len(levels.labels), rows)
     if not keep and is_varied and repeated < FEWEST_IN_LEVELS * rows:
         return free_text
-    merged = len(cells.texts.unique()) - len(levels.labels)
-    notes = f"{len(levels.labels):,} levels", counted(merged, "spellings merged")
-    return Reading(column.noting(*notes), levels)
+    column = Column(cells.name, "categorical", (note(why),) if why else ())
+    merged = counted("merged", len(cells.texts.unique()) - len(levels.labels))
+    return Reading(column.noting(note("levels", count=len(levels.labels)), *merged), levels)
 
 
 def _if_it_varies(read: Reading, cells: Cells) -> Reading:
@@ -169,9 +174,9 @@ def _if_it_varies(read: Reading, cells: Cells) -> Reading:
     column, values, gaps = read
     assert isinstance(values, np.ndarray)
     if np.isnan(values).all():
-        return Reading(Column(column.name, "dropped", "no cell could be read as a number"))
+        return _dropped(cells, "no_numbers")
     if np.nanmin(values) == np.nanmax(values):  # a tick or a blank is still information
-        return _as_levels(Column(column.name, "categorical"), cells, keep=True)
+        return _as_levels(cells, keep=True)
     commonest = [gaps.labels[at] for at in np.argsort(-gaps.counts, kind="stable")] if gaps else []
     labels = [label for label in commonest if label not in ("", BLANK)]
     return Reading(replace(column, gap_labels=labels[:MOST_GAP_LABELS]), values, gaps)

@@ -9,9 +9,10 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.errors import InputError
+from analysis.notes import Note, worded
 from analysis.reading.cells import Cells
-from analysis.reading.names import listed, spelt_like, unique_names, why_not_found
-from analysis.reading.scan import decimal_marks
+from analysis.reading.names import listed, spelt_like, unique_names, why_not_found, words_in
+from analysis.reading.numbers.written import decimal_marks
 
 HEAD_FOR_MARKS = 2000  # rows: enough to show how a column writes its decimals
 
@@ -60,7 +61,7 @@ class Sheet:
     header: list[str] | None  # as it is written
     columns: list[pa.ChunkedArray]  # text, unless the file stores numbers, dates or categories
     asked: Asked
-    notes: tuple[str, ...] = ()
+    notes: Sequence[Note] = ()
     numbering: Numbering = field(default_factory=Numbering)
     delimiter: str | None = None  # None unless the file is text
     encoding: str | None = None  # likewise
@@ -81,7 +82,12 @@ class Sheet:
         return pa.table(self.columns, list(self.names))
 
     def cells(self, name: str) -> Cells:
-        return Cells(self.columns[self.names[self.find(name)]])
+        return Cells(self.columns[self.names[self.find(name)]], name)
+
+    def is_unnamed(self, name: str) -> bool:
+        """Whether its cell in the header is blank, or was when pandas read it."""
+        is_blank = self.header is not None and not self.header[self.names[name]].strip()
+        return is_blank or words_in(name).startswith("unnamed ")
 
     def match(self, name: str) -> str | None:
         """The one column that goes by this name, if there is one."""
@@ -94,9 +100,16 @@ class Sheet:
         file = self.file if self.header else f"{self.file}, which has no header,"
         raise InputError(why_not_found(name, list(self.names), file) + self.read_as)
 
+    @property
+    def is_text(self) -> bool:
+        return self.delimiter is not None
+
+    def marks_besides(self, name: str) -> set[str]:
+        """The decimal marks that the other columns plainly have, which may settle a 1.250."""
+        return set().union(*(own for other, own in self._decimal_marks.items() if other != name))
+
     @cached_property
-    def decimal_marks(self) -> dict[str, set[str]]:
-        """The marks that each column plainly has, which may settle another column's 1.250."""
+    def _decimal_marks(self) -> dict[str, set[str]]:
         heads = (Cells(column.slice(0, HEAD_FOR_MARKS)) for column in self.columns)
         return dict(zip(self.names, map(decimal_marks, heads), strict=True))
 
@@ -108,4 +121,4 @@ class Sheet:
     @property
     def remarks(self) -> str:
         """For a message about missing rows, which the notes may explain."""
-        return f" ({'; '.join(self.notes)})" if self.notes else ""
+        return f" ({worded(self.notes)})" if self.notes else ""

@@ -1,6 +1,6 @@
 """A price table: its target, its usable rows, and how each column was read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -9,15 +9,21 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.limits import FEWEST_ROWS
+from analysis.notes import Note, counted
 from analysis.reading.cells import Cells
 from analysis.reading.columns import Column, Reading, Role, Values, read_as, with_form
+from analysis.reading.formats.opening import open_sheet
 from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
-from analysis.reading.numbers import read_numbers
-from analysis.reading.opening import open_sheet
-from analysis.reading.plain import plain_numbers
+from analysis.reading.numbers.form import (
+    NumberFormat,
+    Numbers,
+    read_numbers,
+    read_plain,
+    read_written,
+)
+from analysis.reading.numbers.written import Written
 from analysis.reading.roles import interpret
-from analysis.reading.scan import Scan
 from analysis.reading.sheet import Asked, Sheet
 from analysis.reading.totals import total_rows
 from analysis.settings import Settings, TableSource
@@ -33,8 +39,8 @@ class Source:
     sha256: str
     rows_read: int
     rows_used: int
-    left_out: dict[str, int]  # reason -> rows
-    notes: tuple[str, ...]
+    left_out: list[Note]  # each reason, with its `count` of rows
+    notes: Sequence[Note]
     encoding: str | None = None  # None unless the file is text
 
 
@@ -81,7 +87,7 @@ def read_table(settings: Settings) -> Table:
         raise InputError(f"the target {name!r} is the same in every row: nothing to predict")
 
     read = [
-        interpret(feature, sheet.cells(feature).where(usable), sheet, wanted.get(feature))
+        interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
         for feature in sheet.names
         if feature != name
     ]
@@ -92,12 +98,12 @@ def read_table(settings: Settings) -> Table:
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
     sheet = open_sheet(table, _asked(settings, [like.target.name], like.source.encoding))
-    target, y, usable, source = _read_target(replace(like.target, note=""), sheet, False)
+    target, y, usable, source = _read_target(replace(like.target, notes=()), sheet, False)
     if len(y) == 0:
         raise InputError(
             f"{source.file} has no row with a number in {target.name!r}{sheet.remarks}"
         )
-    kept = [replace(column, note="") for column in like.columns if column.role != "dropped"]
+    kept = [replace(column, notes=()) for column in like.columns if column.role != "dropped"]
     read = [read_as(column, sheet.cells(column.name).where(usable), sheet) for column in kept]
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
@@ -114,9 +120,9 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
     rows, y = len(sheet), np.full(len(sheet), np.nan)
     if target is not None and (name := sheet.match(target.name)):
         with suppress(InputError):  # pricing needs no target
-            prices = read_numbers(name, sheet.cells(name), sheet, target.number, [])
-            target, y = with_form(replace(target, note=""), prices, learn=False), prices.values
-    source = Source(sheet.file, sheet.sha256, rows, rows, {}, sheet.notes, sheet.encoding)
+            prices = read_numbers(sheet.cells(name), sheet, target.number)
+            target, y = with_form(replace(target, notes=()), prices, learn=False), prices.values
+    source = Source(sheet.file, sheet.sha256, rows, rows, [], sheet.notes, sheet.encoding)
     return _table(source, target or Column("", "dropped"), read, y, np.arange(1, rows + 1), sheet)
 
 
@@ -164,18 +170,10 @@ def _wanted_roles(sheet: Sheet, settings: Settings) -> dict[str, Role]:
 
 def _read_target(target: Column, sheet: Sheet, learn: bool) -> tuple[Column, Array, Mask, Source]:
     cells = sheet.cells(target.name)
-    _refuse_words(target.name, cells)
-    prices = read_numbers(target.name, cells, sheet, None if learn else target.number, [])
+    prices = _read_prices(cells, sheet, None if learn else target.number)
     y = prices.values
-    unpriced, totals = cells.where(np.isnan(y)), total_rows(sheet.columns, y)
-    left_out = {}
-    if len(unpriced):
-        left_out["target missing"] = unpriced.rows(unpriced.missing)
-        if (stray := ~unpriced.missing).any():
-            example = unpriced.discreet_example(stray)
-            left_out[f"target unreadable, like {example}"] = unpriced.rows(stray)
-    left_out["a total, not an item"] = int(totals.sum())
-    left_out = {reason: rows for reason, rows in left_out.items() if rows}
+    totals = total_rows(sheet.columns, y)
+    left_out = _why_unpriced(cells.where(np.isnan(y))) + counted("total", totals.sum())
     usable = ~np.isnan(y) & ~totals
     source = Source(
         sheet.file, sheet.sha256, len(y), int(usable.sum()), left_out, sheet.notes, sheet.encoding
@@ -183,15 +181,26 @@ def _read_target(target: Column, sheet: Sheet, learn: bool) -> tuple[Column, Arr
     return with_form(target, prices, learn), y[usable], usable, source
 
 
-def _refuse_words(name: str, cells: Cells) -> None:
-    if plain_numbers(cells.stored) is not None:
-        return
-    scan = Scan.of(cells)
-    if not cells.missing.all() and cells.share(scan.is_number) < FEWEST_PRICES and not scan.time:
+def _why_unpriced(cells: Cells) -> list[Note]:
+    if not len(cells):
+        return []
+    notes = counted("target_missing", cells.rows(cells.missing))
+    if (stray := ~cells.missing).any():
+        example = cells.discreet_example(stray)
+        notes += counted("target_unreadable", cells.rows(stray), example=example)
+    return notes
+
+
+def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> Numbers:
+    if (plain := read_plain(cells, known)) and not plain.form.boolean:
+        return plain
+    written = Written.of(cells)
+    if cells.filled and cells.share(written.holds_number) < FEWEST_PRICES and not written.time:
         raise InputError(
-            f"the target {name!r} holds text such as {cells.example(~scan.is_number)}, "
+            f"the target {cells.name!r} holds text such as {cells.example(~written.holds_number)}, "
             "not numbers; choose another with --target"
         )
+    return read_written(written, sheet, known)
 
 
 def _choose_target(sheet: Sheet, asked: str | None, dropped: set[str]) -> str:

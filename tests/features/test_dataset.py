@@ -5,11 +5,12 @@ from helpers import ROOT, homes
 
 from analysis import InputError, Settings, limits
 from analysis.features.dataset import prepare
+from analysis.notes import worded
 from analysis.results.study import conduct
 
 
 def notes(data):
-    return {column.name: (column.role, column.note) for column in data.schema.columns}
+    return {column.name: (column.role, worded(column.notes)) for column in data.schema.columns}
 
 
 def test_bundled_table_is_lantzs(reference):

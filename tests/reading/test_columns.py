@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import homes
+from helpers import homes, left_out
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analysis import InputError, Settings
+from analysis.notes import worded
 from analysis.reading.dates import as_date
 from analysis.reading.table import read_table
 
@@ -96,7 +98,9 @@ def test_other_columns_settle_the_decimal_mark(save):
 def test_a_second_unit_is_never_read_as_the_first(read):
     kilos = [f"{n} kg" for n in range(2, 42)]
     column, values = read(["500 g", *kilos])
-    assert np.isnan(values[0]) and "2 like the cell in data row 1 taken as missing" in column.note
+    assert np.isnan(values[0]) and "2 like the cell in data row 1 taken as missing" in worded(
+        column.notes
+    )
     with pytest.raises(InputError, match="mixes the units"):
         read([f"{n} g" for n in range(500, 520)] + kilos)
     with pytest.raises(InputError, match="size is unclear"):
@@ -161,7 +165,7 @@ def test_levels(read, cells, labels):
 )
 def test_roles(read, name, cells, role, why):
     column = read(list(cells), name)[0]
-    assert column.role == role and why in column.note
+    assert column.role == role and why in worded(column.notes)
 
 
 def test_options_override_the_guess(read):
@@ -175,7 +179,7 @@ def test_rows_with_no_price_are_left_out_and_counted(save):
     frame.loc[[0, 5, 6], "price"] = ["on request", "", "?"]
     table = read_table(Settings(save(frame)))
     assert (table.source.rows_read, table.source.rows_used, table.rows[0]) == (30, 27, 2)
-    assert table.source.left_out == {
+    assert left_out(table) == {
         "target missing": 2,
         "target unreadable, like the cell in data row 1": 1,
     }
@@ -214,3 +218,27 @@ def test_dates_that_no_order_makes_possible_are_levels(read):
 def test_two_digit_years_run_from_1940(read):
     values = read(["23/09/53", "23-Mar-21"])[1]
     assert [as_date(value) for value in values[:2]] == ["1953-09-23", "2021-03-23"]
+
+
+@pytest.mark.parametrize(
+    "form, never",
+    [
+        ("%Y-%m-%d", "9999-12-31"),
+        ("%Y-%m-%d", "0001-01-01"),
+        ("%d/%m/%Y", "31/12/9999"),
+        ("%d.%m.%Y", "30.12.1899"),
+    ],
+)
+def test_dates_stay_dates_however_many_are_not_known(save, form, never):
+    days = pd.date_range("2020-01-13", periods=200, freq="3D")
+    ends = np.where(np.arange(200) % 2, days.strftime(form), never)
+    table = read_table(Settings(save(homes().assign(lease_end=ends))))
+    years = table.values["lease_end"]
+    assert np.isnan(years[::2]).all()
+    assert list(map(as_date, years[1::2])) == list(days.strftime("%Y-%m-%d")[1::2])
+
+
+def test_the_high_end_of_a_range_has_a_say_in_the_columns_form(save):
+    table = read_table(Settings(save(homes().assign(fee=[f"{500 + n}-1.2k" for n in range(200)]))))
+    assert table.values["fee"][0] == 850
+    assert "200 with magnitudes" in worded(table.columns[-1].notes)

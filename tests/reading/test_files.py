@@ -6,9 +6,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import homes
+from helpers import homes, left_out
 
 from analysis import InputError, Settings, limits
+from analysis.notes import worded
 from analysis.reading.table import read_new_rows, read_table, read_test_table
 
 CLEAN = homes(30)
@@ -93,7 +94,7 @@ def test_short_rows_keep_their_place(save):
     table = read_table(Settings(save("Title\n\n" + "\n".join(lines))))
     np.testing.assert_array_equal(table.y, CLEAN.price)
     assert list(np.flatnonzero(np.isnan(table.values["rooms"]))) == [3]
-    assert "short rows, padded with blanks: 1" in table.source.notes
+    assert "short rows, padded with blanks: 1" in worded(table.source.notes).split("; ")
 
 
 def test_target_is_matched_loosely_and_near_names_are_listed(save):
@@ -208,7 +209,7 @@ def test_an_item_with_a_blank_cell_is_not_a_total(save, label, gaps):
     text = frame.to_csv(index=False) + f",,Grand total,{CLEAN.price.sum()}\n"
     table = read_table(Settings(save(text)))
     np.testing.assert_array_equal(table.y, CLEAN.price)
-    assert table.source.left_out == {"a total, not an item": 1}
+    assert left_out(table) == {"a total, not an item": 1}
 
 
 @pytest.mark.parametrize(
@@ -330,7 +331,7 @@ def test_a_workbooks_durations_hidden_rows_and_unsaved_formulas(tmp_path):
     book.save(path)
     table = read_table(Settings(path))
     np.testing.assert_allclose(table.values["takes"], 170 * np.arange(12))
-    assert "hidden rows, read like the others: 1" in table.source.notes
+    assert "hidden rows, read like the others: 1" in worded(table.source.notes).split("; ")
     with pytest.raises(InputError, match=r"formulas with no saved value.*: 12"):
         read_table(Settings(path, "gross"))
 
@@ -347,7 +348,7 @@ def test_subtotals_are_left_out(save):
         for town, rows in CLEAN.groupby("town")
     )
     text = f"area,rooms,town,price\n{''.join(groups)},,Total,{CLEAN.price.sum()}\n"
-    assert read_table(Settings(save(text))).source.left_out == {"a total, not an item": 4}
+    assert left_out(read_table(Settings(save(text)))) == {"a total, not an item": 4}
 
 
 def test_one_column_of_words_is_not_split_at_its_spaces(save):

@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from analysis.reading.opening import open_sheet
+from analysis.reading.formats.opening import open_sheet
 from analysis.reading.sheet import Asked
 
 ROWS = [f"{size},{10 * size},red" for size in range(11, 17)]

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from analysis import InputError, Settings
+from analysis.notes import worded
 from analysis.reading import cells
 from analysis.reading.table import read_new_rows, read_table
 
@@ -85,7 +86,7 @@ def test_only_a_table_that_is_studied_has_a_checksum():
 def test_a_note_gives_the_row_in_the_file_whatever_was_left_out(save):
     sizes = [*range(20, 19 + ROWS), "ask Ann"]
     frame = pd.DataFrame({"size": sizes, "price": [None, None, *PRICES[2:]]})
-    assert f"data row {ROWS} " in read_table(Settings(save(frame))).columns[0].note
+    assert f"data row {ROWS} " in worded(read_table(Settings(save(frame))).columns[0].notes)
 
 
 @pytest.mark.parametrize(("lowest", "missing"), [(0, 0), (3, 1)])

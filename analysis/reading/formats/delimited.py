@@ -13,9 +13,15 @@ import pyarrow.csv
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.dialect import NOT_A_TABLE, SPACED_CELL, detect_delimiter, detect_encoding
-from analysis.reading.header import HEAD_ROWS, find_layout
-from analysis.reading.quotes import OPEN_QUOTE, refuse_open_quote, refuse_spill
+from analysis.notes import counted
+from analysis.reading.formats.dialect import (
+    NOT_A_TABLE,
+    SPACED_CELL,
+    detect_delimiter,
+    detect_encoding,
+)
+from analysis.reading.formats.header import HEAD_ROWS, find_layout
+from analysis.reading.formats.quotes import OPEN_QUOTE, refuse_open_quote, refuse_spill
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
 HEAD_CHARACTERS = 2**22  # decoded to find the header: room for the first rows of a wide table
@@ -61,9 +67,9 @@ def _read_sheet(content: bytes, encoding: str, delimiter: str, asked: Asked) -> 
     if f'{delimiter} "' in text:  # pyarrow keeps a quote that follows a space
         unquoted = (pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in cells.columns)
         cells = pa.table(list(unquoted), cells.column_names)
-    notes = (f"short rows, padded with blanks: {padded:,}",) if padded else ()
+    notes = layout.notes + counted("short_rows", padded)
     numbering = Numbering(layout.first_row)
-    return Sheet(layout.header, cells.columns, asked, layout.notes + notes, numbering, delimiter)
+    return Sheet(layout.header, cells.columns, asked, notes, numbering, delimiter)
 
 
 def _first_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:

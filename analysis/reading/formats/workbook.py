@@ -12,17 +12,16 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.reading.header import HEAD_ROWS, find_layout
+from analysis.notes import Note, counted
+from analysis.reading.formats.header import HEAD_ROWS, find_layout
+from analysis.reading.formats.typed import cell_text, column_of
+from analysis.reading.formats.workbook_size import check_size
 from analysis.reading.names import is_expected
 from analysis.reading.sheet import Asked, Numbering, Sheet
-from analysis.reading.typed import cell_text, column_of
-from analysis.reading.workbook_size import check_size
 
 _UNSEEN = {
-    "hidden rows, read like the others": rb'<row [^>]*hidden="[1t]|table-row [^>]*visibility="[cf]',
-    "formulas with no saved value, blank until the workbook is opened and saved again": (
-        rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>"
-    ),
+    "hidden_rows": rb'<row [^>]*hidden="[1t]|table-row [^>]*visibility="[cf]',
+    "unsaved_formulas": rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>",
 }
 _EMPTY_TEXT = re.compile(rb't="str"[^>]*><f[^<]*(?:</f>)?<v(?: ?/>|></v>)</c>')  # a saved ""
 
@@ -53,7 +52,7 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
         candidates = [chosen] if chosen else names or book.sheet_names
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merged) for name in candidates)
         sheet = max(sheets, key=lambda sheet: _promise(sheet, asked.expected))
-        unseen = _unseen(archive, sheet.name) if archive else ()
+        unseen = _unseen(archive, sheet.name) if archive else []
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ExpatError):
         raise InputError(
             "this is not a workbook that can be opened; unlock it, or save it again"
@@ -65,9 +64,7 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
         _fill_merged_down(sheet, rows, layout.first_row)
     body = rows[layout.first_row :]
     columns = [column_of([row[j] for row in body]) for j in range(len(rows[0]))]
-    notes: tuple[str, ...] = (
-        (f"sheet {sheet.name!r} read, of {len(names)}",) if len(names) > 1 else ()
-    )
+    notes = counted("from_sheet", len(names), name=sheet.name) if len(names) > 1 else []
     notes += layout.notes + unseen
     top, _ = sheet.start or (0, 0)
     return Sheet(layout.header, columns, asked, notes, Numbering(top + layout.first_row))
@@ -92,14 +89,14 @@ def _fill_merged_down(sheet: CalamineSheet, rows: list[list[Any]], first_row: in
                 row[j - left] = rows[first - top][j - left]
 
 
-def _unseen(archive: zipfile.ZipFile, sheet: str) -> tuple[str, ...]:
+def _unseen(archive: zipfile.ZipFile, sheet: str) -> list[Note]:
     """Notes on what a sheet holds that its cells' values do not show."""
     counts = dict.fromkeys(_UNSEEN, 0)
     for chunk in _sheet_xml(archive, sheet):
         chunk = _EMPTY_TEXT.sub(b"", chunk)
         for what, pattern in _UNSEEN.items():
             counts[what] += len(re.findall(pattern, chunk))
-    return tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
+    return [one for what, count in counts.items() for one in counted(what, count)]
 
 
 def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:

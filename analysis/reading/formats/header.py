@@ -7,11 +7,14 @@ from itertools import pairwise, zip_longest
 from statistics import median_high
 
 from analysis.errors import InputError
-from analysis.reading.cells import MISSING
+from analysis.notes import Note, counted, note
+from analysis.reading.cells import MISSING, is_most
 from analysis.reading.names import is_expected
 
 HEAD_ROWS = 200  # searched for the header; no title is half as long
-_TWO_ROWS = "a header on two rows, with names from both"
+FEWEST_COUNTED = 3  # two numbers in a row may follow each other by chance
+YEARS = range(1901, 2100)  # that a column could be named for
+_TWO_ROWS = note("two_header_rows")
 _NUMERIC = re.compile(r"(?:[A-Z]{3} |Rs\.? ?|[A-Z]{0,2}[^\w]{1,4})?\d")
 
 
@@ -19,7 +22,7 @@ _NUMERIC = re.compile(r"(?:[A-Z]{3} |Rs\.? ?|[A-Z]{0,2}[^\w]{1,4})?\d")
 class Layout:
     header: list[str] | None
     first_row: int  # position of the first data row
-    notes: tuple[str, ...]
+    notes: list[Note]
 
 
 def find_layout(head: list[list[str]], expected: Sequence[str]) -> Layout:
@@ -28,15 +31,15 @@ def find_layout(head: list[list[str]], expected: Sequence[str]) -> Layout:
     top = rows.header_row(expected)
     if top is None:
         top = next(at for at in rows.filled if at in rows.full or rows.numbers(at))
-        return Layout(None, top, (*rows.titles_above(top), "no header, so every row is data"))
+        return Layout(None, top, [*rows.titles_above(top), note("no_header")])
 
     header, above, below = rows[top], rows[top - 1], rows[top + 1]
     complete = len(expected) > 1 and all(name in header for name in expected)
     if not complete and rows.continues_header(top + 1):
-        notes = (*rows.titles_above(top), _TWO_ROWS)
+        notes = [*rows.titles_above(top), _TWO_ROWS]
         return Layout(_joined(header, below, expected), top + 2, notes)
     if not complete and _heads_groups(above, header):
-        notes = (*rows.titles_above(top - 1), _TWO_ROWS)
+        notes = [*rows.titles_above(top - 1), _TWO_ROWS]
         return Layout(_joined(above, header, expected), top + 1, notes)
     return Layout(header, top + 1, rows.titles_above(top))
 
@@ -52,7 +55,7 @@ class _Head:
         self.body = list(self.filled.values())[len(self.filled) // 2 :]
         self.units = _numeric_columns(self.body)
         usual_fill = median_high(map(_filled, self.body))
-        self.full = [at for at, row in self.filled.items() if 2 * _filled(row) > usual_fill]
+        self.full = [at for at, row in self.filled.items() if is_most(_filled(row), usual_fill)]
 
     def __getitem__(self, at: int) -> list[str]:
         return self.filled.get(at, [])
@@ -91,9 +94,8 @@ class _Head:
         recurs = any(row[j : j + 1] == [cell] for j, cell in cells for row in self.body)
         return self.words(at) > 1 and not self.numbers(at) and not recurs
 
-    def titles_above(self, top: int) -> tuple[str, ...]:
-        titles = sum(at < top for at in self.filled)
-        return (f"title lines skipped: {titles}",) if titles else ()
+    def titles_above(self, top: int) -> list[Note]:
+        return counted("titles", sum(at < top for at in self.filled))
 
 
 def _heads_groups(upper: list[str], lower: list[str]) -> bool:
@@ -140,7 +142,7 @@ def _numeric_columns(body: list[list[str]]) -> dict[int, set[str]]:
     columns = {}
     for j in range(max(map(len, body))):
         units = [_unit(row[j]) for row in body if j < len(row) and row[j].lower() not in MISSING]
-        if 2 * units.count(None) < len(units):
+        if is_most(len(units) - units.count(None), len(units)):
             columns[j] = {"", *filter(None, units)}
     return columns
 
@@ -148,8 +150,8 @@ def _numeric_columns(body: list[list[str]]) -> dict[int, set[str]]:
 def _counts_up(row: list[str]) -> bool:
     """A header of years such as 2021, 2022, 2023, or pandas' 0, 1, 2."""
     numbers = [int(cell) for cell in row if re.fullmatch(r"\d{1,4}", cell)]
-    first = numbers[0] if numbers else -1
-    plausible = (first == 0 and len(numbers) == len(row) > 2) or (
-        1900 < first < 2100 and len(numbers) > 2
-    )
+    if len(numbers) < FEWEST_COUNTED:
+        return False
+    first = numbers[0]
+    plausible = first in YEARS or (first == 0 and len(numbers) == len(row))
     return plausible and numbers == list(range(first, first + len(numbers)))

@@ -15,13 +15,14 @@ import pyarrow as pa
 
 from analysis import limits
 from analysis.errors import InputError
+from analysis.notes import counted, note
 from analysis.reading.cells import Cells, is_blank, is_text
-from analysis.reading.delimited import read_delimited
+from analysis.reading.formats.delimited import read_delimited
+from analysis.reading.formats.typed import read_frame, read_parquet
+from analysis.reading.formats.workbook import is_workbook, read_workbook
 from analysis.reading.names import listed
 from analysis.reading.plain import plain_numbers, plain_seconds
 from analysis.reading.sheet import Asked, Sheet
-from analysis.reading.typed import read_frame, read_parquet
-from analysis.reading.workbook import is_workbook, read_workbook
 from analysis.settings import TableSource
 
 _NO_TABLE = re.compile(
@@ -69,7 +70,7 @@ def _without_blank_rows(sheet: Sheet) -> Sheet:
     return replace(
         sheet,
         columns=[column.filter(~blank) for column in sheet.columns],
-        notes=(*sheet.notes, f"blank rows skipped: {blank.sum():,}"),
+        notes=(*sheet.notes, *counted("blank_rows", blank.sum())),
         numbering=replace(sheet.numbering, blanks=tuple(np.cumsum(~blank)[blank].tolist())),
     )
 
@@ -120,7 +121,7 @@ def _read_zip(archive: zipfile.ZipFile, asked: Asked) -> Sheet:
     except (zipfile.BadZipFile, RuntimeError):
         raise InputError(f"{name!r} is locked or damaged; unzip it first") from None
     sheet = _read(content, asked, zipped=True)
-    return replace(sheet, notes=(f"{name!r} read from the zip", *sheet.notes))
+    return replace(sheet, notes=(note("from_zip", name=name), *sheet.notes))
 
 
 def _gunzip(content: bytes) -> bytes:

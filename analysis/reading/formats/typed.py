@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from analysis import limits
 from analysis.errors import InputError
+from analysis.reading.numbers.times import duration_text, without_drift
 from analysis.reading.sheet import Asked, Sheet
-from analysis.reading.times import duration_text, without_drift
 
 if TYPE_CHECKING:
     import pandas as pd

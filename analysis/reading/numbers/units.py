@@ -1,7 +1,7 @@
 """What stands round a number: a sign, a currency, a magnitude such as k or 万, a unit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MAGNITUDES = {
     word: factor
@@ -58,6 +58,7 @@ class Affix:
     currency: str = ""
     suffix: str = ""  # a magnitude, a unit, or one and then the other
     prefix: str = ""  # as in Size 12
+    factor: float = 1.0  # of the suffix's magnitude, once that is known to be one
 
     @property
     def magnitude(self) -> str:
@@ -69,11 +70,14 @@ class Affix:
         """Whether this shows that an m or an L in the same column is a magnitude."""
         return bool(self.currency or (self.magnitude and self.magnitude not in _ALSO_UNITS))
 
-    def split(self, money: bool) -> tuple[float, str]:
-        """The factor that the magnitude stands for, and the unit that is left."""
-        word = self.magnitude if money else ""
-        unit = f"{self.prefix} {self.currency} {self.suffix[len(word) :].strip(' .')}"
-        return MAGNITUDES.get(word, 1.0), " ".join(unit.split())
+    def with_magnitude(self) -> "Affix":
+        return replace(self, factor=MAGNITUDES.get(self.magnitude, 1.0))
+
+    @property
+    def unit(self) -> str:
+        """All that is left once the sign and the factor are taken away."""
+        suffix = self.suffix[len(self.magnitude) :] if self.factor > 1 else self.suffix
+        return " ".join(f"{self.prefix} {self.currency} {suffix.strip(' .')}".split())
 
 
 def read_affix(before: str, after: str) -> Affix | None:

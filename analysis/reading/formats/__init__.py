@@ -1,0 +1,1 @@
+"""A file or a DataFrame becomes a `Sheet`. Start with opening.py."""

@@ -1,0 +1,137 @@
+"""Turn digits into numbers, deciding whether 1,250 is 1250 or 1.25."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array, Mask
+from analysis.errors import InputError
+from analysis.reading.cells import matches
+from analysis.reading.numbers.written import Written
+from analysis.reading.plain import LARGEST
+from analysis.reading.sheet import Sheet
+
+FEWEST_TO_SHOW = 2  # rows, since one typo decides nothing
+_GROUPING = {"point": "[, '’]", "comma": "[. '’]"}  # what groups thousands, under each mark
+_POINT_CURRENCIES = {"$", "us$", "£", "₹", "¥", "usd", "gbp", "inr", "rs", "rs."}
+
+
+def read_amounts(written: Written, sheet: Sheet, saved: str | None) -> tuple[Array, str | None]:
+    """Each entry's signed number, before any magnitude; and the column's decimal mark."""
+    marks = _Marks(written)
+    mark = _settle(marks, sheet, saved) if marks.unclear.any() else _only(marks.common())
+    if mark is None and written.is_common(marks.unclear):
+        cell = written.digits.filter(marks.unclear)[0].as_py()
+        raise InputError(
+            f"column {written.cells.name!r}: {cell} could be "
+            f"{cell.replace(',', '').replace('.', '')} or {float(cell.replace(',', '.')):g} "
+            f"({written.locate(marks.unclear)}); "
+            "name the decimal mark with --decimal point or --decimal comma"
+        )
+    by_comma = marks.only_with["comma"] | (marks.unclear & (mark == "comma"))
+    by_comma |= marks.scientific & written.reads_with["comma"] & matches(written.digits, ",")
+    by_point = written.reads_with["point"] & ~by_comma
+    sizes = np.full(len(by_point), np.nan)
+    sizes[by_point] = _floats(written, by_point, "point")
+    sizes[by_comma] = _floats(written, by_comma, "comma")
+    sizes[(sizes >= LARGEST) | marks.in_another_form(mark)] = np.nan
+    sizes[written.is_bare_zero] = 0.0  # whichever its decimal mark
+    return sizes * written.each(lambda affix: affix.sign), mark
+
+
+def _floats(written: Written, chosen: Mask, mark: str) -> Array:
+    text = pc.replace_substring_regex(written.digits.filter(chosen), _GROUPING[mark], "")
+    text = pc.replace_substring(text, ",", ".")
+    text = pc.binary_join_element_wise(text, written.exponents.filter(chosen), "")
+    return np.asarray(text.cast("float64"))
+
+
+class _Marks:
+    """How a column's numbers use points and commas."""
+
+    def __init__(self, written: Written) -> None:
+        self.written = written
+        point, comma = written.reads_with["point"], written.reads_with["comma"]
+        # 1.234e5 is never grouped, and says nothing of the rest.
+        self.scientific = matches(written.exponents, ".")
+        self.marked = (point | comma) & ~self.scientific & matches(written.digits, "[.,]")
+        self.unclear = self.marked & point & comma  # such as 1.250 or 1,250
+        self.only_with = {"point": self.marked & ~comma, "comma": self.marked & ~point}
+
+        unclear_digits = written.digits.filter(self.unclear)
+        self.are_dotted = matches(unclear_digits, r"\.").all()  # none is like 1,250
+        self.end_in_zero = matches(unclear_digits, "0$")  # as decimals seldom do
+        self.currency = written.commonest_affix(self.unclear).currency.lower()
+
+    def common(self) -> set[str]:
+        """The marks that are common among the marked numbers."""
+        only_with = self.only_with.items()
+        return {mark for mark, own in only_with if self.written.is_common(own, self.marked)}
+
+    def repeated(self, among: Mask | bool = True) -> set[str]:
+        """The marks that more than a typo shows."""
+        votes, only_with = self.written.votes * among, self.only_with.items()
+        return {mark for mark, own in only_with if votes[own].sum() >= FEWEST_TO_SHOW}
+
+    def in_another_form(self, mark: str | None) -> Mask:
+        """The rare 12,5 beside 12.5; and the rare 1.234e5 or 1.234 beside 176,210."""
+        written, unclear = self.written, self.unclear
+
+        def if_rare(chosen: Mask, among: Mask | bool = True) -> Mask:
+            return chosen & (not written.is_common(chosen, among))
+
+        stray = if_rare(self.marked & ~written.reads_with[mark], self.marked) if mark else unclear
+        grouped = matches(written.digits, _GROUPING[mark or "point"]) & ~self.scientific
+        if written.is_common(grouped):
+            stray = stray | if_rare(self.scientific)
+        if written.is_common(grouped & unclear):
+            stray = stray | if_rare(unclear & ~grouped)
+        return stray
+
+
+def _settle(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
+    """The decimal mark of a column with numbers like 1.250, or None if only the user can say."""
+    # In a workbook, a trailing zero or a currency would show that they were typed as text.
+    seem_stored = marks.are_dotted and not marks.end_in_zero.any() and not marks.currency
+    if seem_stored and not sheet.is_text:
+        return "point"
+    if shown := marks.common() & marks.repeated():
+        return _only(shown) or sheet.asked.decimal
+    return sheet.asked.decimal or _from_hints(marks, sheet, saved)
+
+
+def _from_hints(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
+    """From a few of the column's own cells, the other columns, training, and the delimiter."""
+    # A writer of 1.250 would write 12.500, so there only cells with three places are hints.
+    three_places = matches(marks.written.digits, r"[.,]\d{3}")
+    own = marks.repeated(three_places if marks.end_in_zero.any() else True)
+    elsewhere = sheet.marks_besides(marks.written.cells.name) | ({saved} if saved else set())
+    if agreed := _only(own & elsewhere):
+        return agreed
+    if marks.are_dotted and own:
+        return None if elsewhere else _only(own)
+    if marks.are_dotted and not saved and _dots_may_group(marks, sheet, elsewhere):
+        return None
+    if elsewhere:
+        return _only(elsewhere)
+    commas_group_dollars = marks.currency in _POINT_CURRENCIES and not marks.are_dotted
+    if sheet.delimiter == "," or commas_group_dollars:
+        return "point"
+    return _only(own)
+
+
+def _dots_may_group(marks: _Marks, sheet: Sheet, elsewhere: set[str]) -> bool:
+    """Decimals are seldom written as 1.250 €, as 1.250 beside 950, or all like 12.500 and 9.900."""
+    if elsewhere == {"comma"}:
+        return False  # they surely do, so there is nothing to ask
+    if marks.currency not in {"", *_POINT_CURRENCIES}:
+        return True
+    beside_whole_numbers = matches(marks.written.digits, r"^[1-9]\d\d?$").any()
+    if marks.end_in_zero.any() and (beside_whole_numbers or not sheet.is_text):
+        return True
+    file_shows_points = elsewhere and sheet.delimiter == ","
+    return bool(marks.end_in_zero.all()) and not file_shows_points
+
+
+def _only(marks: set[str]) -> str | None:
+    """The mark, if there is just one."""
+    return min(marks) if len(marks) == 1 else None

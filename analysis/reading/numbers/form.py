@@ -1,0 +1,246 @@
+"""Read a column's numbers in the form that nine in ten of them share. Others are missing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array, Mask
+from analysis.errors import InputError
+from analysis.notes import Note, counted
+from analysis.reading.cells import Cells, as_floats, matches
+from analysis.reading.levels import BLANK
+from analysis.reading.numbers.decimals import read_amounts
+from analysis.reading.numbers.spellings import GARBLED
+from analysis.reading.numbers.times import UNITS, read_times
+from analysis.reading.numbers.units import unit_key
+from analysis.reading.numbers.written import Written
+from analysis.reading.plain import has_decimals, plain_numbers
+from analysis.reading.sheet import Sheet
+
+FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
+# A rare number fits if it is within one more span of the others, on a log scale, or this factor.
+MOST_STRETCH, STRETCH_FROM_ZERO = 100, 10
+DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a magnitude
+MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
+_TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
+_BARE = r"^-?\d+(\.\d+)?$"
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a column was written. It is saved with a model, so that new rows are read alike."""
+
+    decimal: str | None = None
+    unit: str = ""  # with the magnitude, if the numbers are left in it
+    factor: float = 1.0  # that magnitude
+    base_unit: str = ""  # without it
+    magnitudes: bool = False  # whether an m or an L is a million or a lakh
+    median: float = 0.0  # shows whether a later bare number is in that magnitude
+    boolean: bool = False
+    time: str = ""  # "duration" or "clock"
+    low: float | None = None  # the span of the numbers, which shows up a later placeholder
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Array  # one for each row, NaN where it has none
+    form: NumberFormat
+    notes: list[Note] = field(default_factory=list)  # on the cells that were reinterpreted
+    stray_units: dict[str, str] = field(default_factory=dict)  # of the numbers that were left out
+
+
+def read_numbers(
+    cells: Cells, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
+) -> Numbers:
+    """In the form that is `known`, or else in their own. `strays` are units that it leaves out."""
+    return read_plain(cells, known) or read_written(Written.of(cells), sheet, known, strays)
+
+
+def read_plain(cells: Cells, known: NumberFormat | None = None) -> Numbers | None:
+    """Stored numbers and switches, or text that pyarrow reads. None if a cell needs our rules."""
+    if cells.stored.type == pa.bool_() and (known is None or known.boolean):
+        values = cells.stored.cast(pa.float64()).to_numpy()
+        return Numbers(values, known or NumberFormat(boolean=True))
+    if (values := plain_numbers(cells.stored)) is None:
+        return None
+    if known is None:
+        return Numbers(
+            values, NumberFormat("point" if has_decimals(cells.stored, values) else None)
+        )
+    return Numbers(values if known.factor == 1 else _in_magnitude(values, 1.0, known), known)
+
+
+def read_written(
+    written: Written, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
+) -> Numbers:
+    """Numbers as people write them."""
+    cells = written.cells
+    amounts, decimal = read_amounts(written, sheet, known.decimal if known else None)
+    if (known and known.magnitudes) or _bare_dwarf_suffixed(written, amounts):
+        written = written.with_magnitudes()
+    if time := known.time if known else written.time:
+        form = known or NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time)
+        values, notes = _times(cells, time, bare_too=known is not None), []
+    else:
+        if known:
+            values, form = _in_known_form(written, amounts, known, strays)
+        else:
+            values, form = _in_own_form(written, amounts, decimal)
+        values = written.by_cell(values)
+        if form.boolean:
+            values[matches(cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
+            values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
+        notes = _reinterpreted(written, form, read=~np.isnan(values))
+    stray_units = _stray_units(written, amounts, form, left_out=np.isnan(values))
+    return Numbers(values[cells.codes], form, notes, stray_units)
+
+
+def is_boolean(cells: Cells) -> bool:
+    if len(cells.texts) > MOST_SWITCH_SPELLINGS:
+        return False
+    words = matches(cells.texts, f"{_TRUE}|{_FALSE}")
+    return bool(words.any() and (words | cells.missing | matches(cells.texts, "^[01]$")).all())
+
+
+def _times(cells: Cells, kind: str, bare_too: bool) -> Array:
+    """Once a column is known to hold times, a bare number is one in its unit."""
+    times = read_times(cells.texts, kind)
+    if not bare_too:
+        return times
+    bare = as_floats(pc.if_else(matches(cells.texts, _BARE), cells.texts, ""))
+    return np.where(np.isnan(bare), times, bare)
+
+
+def _in_own_form(written: Written, amounts: Array, mark: str | None) -> tuple[Array, NumberFormat]:
+    """Each entry as a number, or NaN; and the form that the column turns out to have."""
+    factors, unit = written.factors, _one_unit(written)
+    in_unit = written.in_unit(unit) & ~np.isnan(amounts)
+    readable = in_unit | (written.in_unit("") & ~np.isnan(amounts))
+    common = [
+        f for f in np.unique(factors[readable]) if written.is_common(readable & (factors == f))
+    ]
+    factor = float(common[0]) if len(common) == 1 else 1.0  # mixed magnitudes are multiplied out
+    values = np.where(readable, amounts * (factors / factor), np.nan)
+
+    usual = readable & np.isin(factors, common)
+    affix = written.commonest_affix(usual & in_unit)
+    if affix.suffix and not written.is_common(usual & ~in_unit):
+        usual &= in_unit
+    _refuse_unclear_size(written, amounts, usual)
+    # A rare cell that differs only in its magnitude, or in having no unit, counts if it fits.
+    if usual.any() and (rare := readable & ~usual).any():
+        values[rare & ~_fits(values, values[usual].min(), values[usual].max())] = np.nan
+
+    magnitudes = bool((factors[~np.isnan(values)] > 1).any())
+    form = NumberFormat(mark, unit, factor, unit, magnitudes, boolean=is_boolean(written.cells))
+    if factor > 1:
+        median = float(np.nan_to_num(_median(np.abs(values), readable)))
+        form = replace(form, unit=replace(affix, factor=1.0).unit, median=median)
+    return values, form
+
+
+def _in_known_form(
+    written: Written, amounts: Array, form: NumberFormat, strays: Sequence[str]
+) -> tuple[Array, NumberFormat]:
+    """Each entry as a number, or NaN; and the form, which may have gained a unit."""
+    unit = form.base_unit or _newly_named_unit(written, form, strays)
+    readable = (written.in_unit(unit) | written.in_unit("")) & ~np.isnan(amounts)
+    if unit != form.base_unit:
+        _refuse_unclear_size(written, amounts, readable)
+        form = replace(form, unit=form.unit or unit)  # which the caller points out
+    values = _in_magnitude(amounts, written.factors, form)
+    if not form.magnitudes and form.low is not None and form.high is not None:
+        readable &= (written.factors == 1) | _fits(values, form.low, form.high)
+    return np.where(readable, values, np.nan), form
+
+
+def _in_magnitude(values: Array, factors: Array | float, form: NumberFormat) -> Array:
+    """Where the column is in 万, a bare 80 is too, and a bare 800000 is not."""
+    as_it_stands = (factors == 1) & (np.abs(values) <= form.median * np.sqrt(form.factor))
+    return np.where(as_it_stands, values, values * (factors / form.factor))
+
+
+def _one_unit(written: Written) -> str:
+    unit, *others = written.common_units() or [""]
+    if others:
+        raise InputError(
+            f"column {written.cells.name!r} mixes the units {unit!r} and {others[0]!r} "
+            f"({written.locate(written.in_unit(others[0]))}); convert them to one, "
+            "or for a feature use --drop or --categorical"
+        )
+    return unit
+
+
+def _newly_named_unit(written: Written, form: NumberFormat, strays: Sequence[str]) -> str:
+    """Training's bare numbers had some unit, and a new file may name it."""
+    # A model that records no span takes a unit however few cells have it.
+    for unit in written.units() if form.low is None else written.common_units():
+        is_prefix = written.commonest_affix(written.in_unit(unit)).prefix
+        if not is_prefix and unit_key(unit) not in map(unit_key, strays):
+            return unit
+    return ""
+
+
+def _bare_dwarf_suffixed(written: Written, amounts: Array) -> bool:
+    """1.8M beside 770000 is millions; 5 m beside 7 is metres."""
+    suffixed, sizes = written.suffixed, np.abs(amounts)
+    if not (suffixed.any() and written.is_common(~suffixed)):
+        return False
+    return _median(sizes, ~suffixed) > DWARFS * _median(sizes, suffixed)
+
+
+def _fits(values: Array, low: float, high: float) -> Mask:
+    """1.2M fits prices from 200,000 to 900,000, and 120k does not fit years from 2004 to 2020."""
+    stretch = min(high / low, MOST_STRETCH) if low > 0 else STRETCH_FROM_ZERO
+    lowest, highest = min(low / stretch, low * stretch), high * stretch
+    return (values == 0) | ((values >= lowest) & (values <= highest))
+
+
+def _median(values: Array, chosen: Mask) -> float:
+    positive = values[chosen & (values > 0)]
+    return float(np.median(positive)) if len(positive) else np.nan
+
+
+def _refuse_unclear_size(written: Written, amounts: Array, chosen: Mask) -> None:
+    """80 beside 75万, or 1.60 beside 77p, where neither form has nine cells in ten."""
+    suffixed = written.by_cell(written.suffixed)[written.cell_of]  # 900-1.2k is neither, and clear
+    bare, marked = chosen & (suffixed == 0), chosen & (suffixed == 1)
+    if not (written.is_common(bare) and written.is_common(marked)):
+        return
+    # Bare numbers are written in full if they are nearer to 750000 than to 75, on a log scale.
+    gap = _median(amounts, bare) / _median(amounts * np.sqrt(written.factors), marked)
+    has_magnitudes = (written.factors[marked] > 1).any()
+    is_unclear = gap < 1 if has_magnitudes else max(gap, 1 / gap) > FAR_APART
+    if is_unclear:
+        raise InputError(
+            f"column {written.cells.name!r}: {written.locate(bare)} stands beside "
+            f"{written.locate(marked)}, so its size is unclear; "
+            "write every cell the same way, or leave the column out with --drop"
+        )
+
+
+def _reinterpreted(written: Written, form: NumberFormat, read: Mask) -> list[Note]:
+    cells, factors = written.cells, written.factors
+    kinds = {
+        "magnitudes": written.cells_with((factors != form.factor) & (factors > 1)),
+        "ranges": written.cells_with(written.in_range),
+        "lower_limits": matches(cells.texts, r"\d.*\+(\D|$)"),
+        "garbled": matches(cells.texts, GARBLED),
+    }
+    return [one for kind, own in kinds.items() for one in counted(kind, cells.rows(own & read))]
+
+
+def _stray_units(
+    written: Written, amounts: Array, form: NumberFormat, left_out: Mask
+) -> dict[str, str]:
+    """Each number that was left out, with the unit that it was left out for, or else BLANK."""
+    places, units = np.flatnonzero(left_out & written.holds_number), {}
+    for at, text in zip(places, written.cells.texts.take(places).to_pylist(), strict=True):
+        unit = written.affixes[written.affix_of[at]].unit
+        is_stray = unit not in ("", form.base_unit) and not np.isnan(amounts[at])
+        units[text] = unit if is_stray else BLANK
+    return units

@@ -1,0 +1,40 @@
+import re
+
+import yaml
+from helpers import ROOT, homes
+
+from analysis import Settings, run_study
+from analysis.notes import WORDING, counted, note, worded
+from analysis.paper import brief_tables, tables
+from analysis.paper.wording import Wording
+
+PHRASES = (WORDING / "notes.yml").read_text(encoding="utf-8")
+
+
+def test_a_count_of_one_is_singular_and_a_count_of_none_is_no_note():
+    said = [worded(counted("rare_levels", count)) for count in (0, 1, 1200)]
+    assert said == ["", "1 rare level", "1,200 rare levels"]
+
+
+def test_a_users_braces_stay_text():
+    assert worded([note("unit", unit="{unit.__class__}")]) == "in {unit.__class__}"
+
+
+def test_the_phrases_are_those_that_the_source_asks_for():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "analysis").rglob("*.py"))
+    kinds = set(yaml.safe_load(PHRASES))
+    assert set(re.findall(r'\b(?:note|counted)\(\s*"(\w+)"', source)) <= kinds
+    assert [kind for kind in kinds if f'"{kind}"' not in source] == []
+
+
+def test_both_documents_use_the_projects_own_words(save, tmp_path):
+    for file in WORDING.glob("*.md"):
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    own = PHRASES.replace("constant: constant", "constant: immer gleich")
+    own = own.replace("title lines skipped", "Titelzeilen")
+    (tmp_path / "notes.yml").write_text(own, encoding="utf-8")
+    table = save("Homes\n" + homes().assign(land="UK").to_csv(index=False))
+    study = run_study(Settings(table))
+    assert "immer gleich" in tables.columns(study, tmp_path)
+    assert "immer gleich" in brief_tables.reading(study, tmp_path)
+    assert "Titelzeilen" in Wording(study, tmp_path).row_counts(study.schema.source).text
