@@ -134,7 +134,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
     from analysis.files.predict import remarks
     from analysis.files.saved_model import load_pricer
     from analysis.files.table_out import check_ending, save_table
-    from analysis.models.pricing import price_rows
+    from analysis.models.new_rows import price_rows
 
     if out:
         check_ending(out)

@@ -91,7 +91,7 @@ def rerun(study: Study, first: pd.DataFrame, second: pd.DataFrame) -> Changes:
     before, after = (prepare(Settings(frame)) for frame in (first, second))
     keys = row_keys(before.table, [column.name for column in study.pricer.columns])
     earlier = Earlier(results(study), study.pricer, keys, before.table.y, keyed_by_price=False)
-    return compare_runs(earlier, after, conduct(after)[1].honest)
+    return compare_runs(earlier, after, conduct(after)[1].final.honest)
 
 
 def trial(market: Market, seed: int) -> dict[str, list[bool]]:

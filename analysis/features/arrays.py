@@ -8,7 +8,8 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.errors import InputError
-from analysis.features.dataset import Split, prepare
+from analysis.features.dataset import Schema, prepare
+from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
 from analysis.settings import Settings
 
@@ -22,9 +23,7 @@ class Arrays:
     names: list[str]  # of the columns of X
 
     @classmethod
-    def of(cls, data: Split, rows: int | None = None) -> "Arrays":
-        schema = data.schema
-        train, test = (part.at_most(rows or len(part)) for part in (data.train, data.test))
+    def of(cls, schema: Schema, train: Sample, test: Sample) -> "Arrays":
         X, X_test = (part.design(schema.terms)[:] for part in (train, test))
         names = term_names(schema.terms, schema.features)
         return cls(X, train.y, X_test, test.y, names)
@@ -41,7 +40,9 @@ def load(
     With `rows`, each side of a table is a sample of at most so many.
     """
     if isinstance(source, Settings | None):
-        return Arrays.of(prepare(source or Settings()), rows)
+        data = prepare(source or Settings())
+        train, test = (side.at_most(rows or len(side)) for side in (data.train, data.test))
+        return Arrays.of(data.schema, train, test)
     if not isinstance(source, str | os.PathLike) or Path(source).suffix != ".npz" or rows:
         raise InputError("load takes features.npz alone, or Settings, as in Settings(table)")
     if not Path(source).is_file():

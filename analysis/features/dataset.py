@@ -24,6 +24,7 @@ from analysis.settings import Settings
 
 MANY_LEVELS = 1000  # the categories with more share `limits.LEVELS`, which keeps a model small
 TEXTBOOK_WORDS = 20  # of each column; enough for the paper to have something to descend on
+ROWS_FOR_A_TERM = 100  # searched for distinct ones; a table seldom repeats a row so often
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,24 @@ class Encoded:
 
 
 @dataclass(frozen=True)
-class Split:
-    schema: Schema
-    train: Sample
-    test: Sample
+class Ids:
+    """The table's id column, and its cells as they were typed."""
+
+    column: str
+    train: pa.Array
+    test: pa.Array
 
 
 @dataclass(frozen=True)
-class Dataset(Split):
+class Dataset:
     settings: Settings
+    schema: Schema
+    train: Sample  # in the schema's features, as is `test`
+    test: Sample
     bowl: Bowl  # of the training rows, unscaled
     whole: Encoded  # every usable row of the main file, which the saved model learns from
     table: Table  # the same rows, as they were read
-    ids: tuple[str, pa.Array, pa.Array] | None  # the id column: its name, and each side's cells
+    ids: Ids | None
 
 
 def prepare(settings: Settings) -> Dataset:
@@ -76,41 +82,46 @@ def prepare(settings: Settings) -> Dataset:
     train, test, screening = division.train.table, division.test.table, division.screening
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
-    learnt = _learn(train)
-    own = _encoded(division.train, learnt, len(train.y) + len(test.y))
-    used = {term[0].column for term in own.terms} | {one.name for one in learnt if _says_more(one)}
-    columns = annotate_columns(train, test, learnt, own.redundant, used)
-    features, terms = [feature for feature in learnt if feature.name in used], own.terms
-    training = own.sample
-    testing = Sample(encode(features, test), test.y, test.rows, division.test.places)
-    whole = replace(own, features=features)
+    rows_in_all, learnt = len(train.y) + len(test.y), _learn(train)
+    training = _encoded(division.train, learnt, rows_in_all)
+    used = {term[0].column for term in training.terms}
+    used |= {feature.name for feature in learnt if _says_more(feature)}
+    features = [feature for feature in learnt if feature.name in used]
+
+    table = division.whole.table
     if settings.test is None:
         redundant = {feature.name for feature in learnt} - used
-        relearnt = [one for one in _learn(division.whole.table) if one.name not in redundant]
-        whole = _encoded(division.whole, relearnt, len(train.y) + len(test.y))
-    test_source = None if settings.test is None else test.source
+        relearnt = [feature for feature in _learn(table) if feature.name not in redundant]
+        whole = _encoded(division.whole, relearnt, rows_in_all)
+    else:  # the training rows are the whole of the main file
+        whole = replace(training, features=features)
+
     schema = Schema(
-        train.source,
-        test_source,
-        train.target,
-        columns,
-        features,
-        terms,
-        screening,
-        first_rows(division.whole.table, used),
-        own.underdetermined,
-        train.sheet.numbering,
-        test.sheet.numbering,
+        source=train.source,
+        test_source=None if settings.test is None else test.source,
+        target=train.target,
+        columns=annotate_columns(train, test, learnt, training.redundant, used),
+        features=features,
+        terms=training.terms,
+        screening=screening,
+        first_rows=first_rows(table, used),
+        underdetermined=training.underdetermined,
+        numbering=train.sheet.numbering,
+        test_numbering=test.sheet.numbering,
     )
-    table, ids = division.whole.table, _ids(train, test)
-    return Dataset(schema, training, testing, settings, own.bowl, whole, table, ids)
+    testing, ids = _sample(division.test, features), _ids(train, test)
+    return Dataset(settings, schema, training.sample, testing, training.bowl, whole, table, ids)
+
+
+def _sample(side: Side, features: list[Feature]) -> Sample:
+    return Sample(encode(features, side.table), side.table.y, side.table.rows, side.places)
 
 
 def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
     table = side.table
     terms = [term for feature in features for term in feature.terms()] or _word_terms(features)
     _check_size(features, len(terms), rows_in_all)
-    sample = Sample(encode(features, table), table.y, table.rows, side.places)
+    sample = _sample(side, features)
     bowl = measure_rows(sample.design(terms), sample.y)
     kept = independent(bowl, terms, features)
     # When the rows run out, later features only look redundant: any of them could be the real one.
@@ -149,15 +160,15 @@ def _says_more(feature: Feature) -> bool:
 
 def _distinct_rows(train: Table, terms: int) -> int:
     """Of features and price. Counted only if they could be as few as the terms."""
-    head = train.take(np.arange(min(len(train.y), 100 * terms)))
+    head = train.take(np.arange(min(len(train.y), ROWS_FOR_A_TERM * terms)))
     return len(np.unique(priced_keys(head, row_keys(head, head.values))))
 
 
-def _ids(train: Table, test: Table) -> tuple[str, pa.Array, pa.Array] | None:
+def _ids(train: Table, test: Table) -> Ids | None:
     name = next((column.name for column in train.columns if column.is_id), None)
     if name is None or name not in test.sheet.names:
         return None
-    return name, train.cells(name).as_typed, test.cells(name).as_typed
+    return Ids(name, train.cells(name).as_typed, test.cells(name).as_typed)
 
 
 def _check_size(features: list[Feature], columns: int, rows: int) -> None:

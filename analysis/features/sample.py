@@ -9,6 +9,8 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.inputs import Inputs, Selection
 from analysis.features.terms import Design, Term
 
+ROWS_FOR_AN_ITEM = 10  # looked at to find each item that is wanted, as a few are listed often
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -29,9 +31,13 @@ class Sample:
     def at_most(self, rows: int) -> "Sample":
         return self if len(self) <= rows else self[spread_over(len(self), rows)]
 
+    def first_of_each_item(self) -> Indices:
+        """The position of each item's first row, in the order of the queue."""
+        return np.unique(self.places, return_index=True)[1]
+
     def items(self, most: int) -> Indices:
         """The position of one row of each item, for up to so many items."""
-        some = spread_over(len(self), 10 * most)
+        some = spread_over(len(self), ROWS_FOR_AN_ITEM * most)
         first = np.sort(some[np.unique(self.places[some], return_index=True)[1]])
         return first[spread_over(len(first), most)]
 

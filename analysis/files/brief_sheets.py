@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from analysis.features.dataset import Dataset
 from analysis.files.workbook_out import MOST_CHARACTERS
-from analysis.models.pricing import make_way
+from analysis.models.new_rows import make_way
 from analysis.paper.brief_tables import reason
 from analysis.results.brief.oddities import percent_gaps
 from analysis.results.brief.reasons import reasons
@@ -53,12 +53,12 @@ def _index(study: Study) -> pa.Table:
 
 
 def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
-    sample, sheet, honest = data.whole.sample, data.table.sheet, priced.honest
+    sample, sheet, honest = data.whole.sample, data.table.sheet, priced.final.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
     if len(at) > 2 * EACH_WAY:
         order = np.argpartition(np.nan_to_num(gaps), [EACH_WAY, -EACH_WAY])
         at = np.sort(np.append(order[:EACH_WAY], order[-EACH_WAY:]))
-    why = reasons(data, priced.final, honest, study.brief.drivers, at)
+    why = reasons(data, priced.final, study.brief.drivers, at)
     added = {
         "spreadsheet row": sheet.numbering(sample.rows[at]),
         "honest price": honest.prices[at],

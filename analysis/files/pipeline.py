@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from analysis.errors import InputError
-from analysis.features.arrays import Arrays
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.brief_sheets import brief_sheets
@@ -51,14 +50,14 @@ def stage_study(
     progress("Writing the data files")
     stage.clear()
     if earlier := earlier_run(out, data, _warn):
-        study = replace(study, changes=compare_runs(earlier, data, predictions.honest))
+        study = replace(study, changes=compare_runs(earlier, data, predictions.final.honest))
     write_outputs(study, predictions, stage.outputs)
     save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
     save_rows(data.table, study.pricer, stage.outputs)
     stage.hand_over(study, documents)
     quarto.write_metadata(stage, study.settings)
     if documents and not is_bundled(study):
-        Arrays.of(study.sample).save(stage.outputs / FEATURES)
+        study.arrays().save(stage.outputs / FEATURES)
     return study
 
 

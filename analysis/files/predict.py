@@ -7,12 +7,12 @@ import numpy as np
 
 from analysis.errors import InputError
 from analysis.files.saved_model import load_pricer
+from analysis.models.estimates import Estimates
+from analysis.models.new_rows import PricedTable, make_way, price_rows
 from analysis.models.pricer import Pricer
-from analysis.models.pricing import PricedTable, make_way, price_rows
 from analysis.notes import worded
 from analysis.paper.text import number, percent, plural, share
 from analysis.results.brief.segments import Accuracy
-from analysis.results.predictions import Honest
 from analysis.settings import Settings, TableSource
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
             priced.added[name].to_numpy(zero_copy_only=False)[known]
             for name in ("prediction", "lower", "upper")
         )
-        own = Accuracy.of(priced.actual[known], Honest(*limits))
+        own = Accuracy.of(priced.actual[known], Estimates(*limits))
         errors = f"RMSE {number(own.rmse)}, MAE {number(own.mae)}, bias {percent(own.bias, 1)}"
         lines.append(
             f"Against {pricer.target.name!r} in {plural(own.rows, 'row')}: {errors} "

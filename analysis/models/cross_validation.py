@@ -30,7 +30,7 @@ class HeldOut:
     @cached_property
     def items(self) -> Indices:
         """One row of each item, or a dear one listed thirty times would choose the model."""
-        return np.unique(self.sample.places, return_index=True)[1]
+        return self.sample.first_of_each_item()
 
     def error(self, way: Trainer, metric: str, saved: bool = True) -> float:
         predictions = self.as_saved if saved else self.as_it_stands

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices
+from analysis.core.arrays import Indices
 from analysis.features.carrying import find_carried
 from analysis.features.dataset import Dataset
 from analysis.features.sample import spread_over
@@ -13,6 +13,7 @@ from analysis.features.split import deal
 from analysis.models.attempt import TrainingRows
 from analysis.models.contest import Contest
 from analysis.models.cross_validation import FOLDS, MOST_ROWS
+from analysis.models.estimates import Estimates
 from analysis.models.intervals import calibrate
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
@@ -22,15 +23,15 @@ from analysis.models.usual import find_usual
 
 @dataclass(frozen=True)
 class Final:
-    """The arrays follow the rows of the dataset's `whole`."""
+    """The arrays follow the rows of the dataset's `whole`, but for `tested`."""
 
     pricer: Pricer  # the saved model
     scored: Model  # the same recipe, before it saw the test rows
     fold_models: list[Model]  # each has learnt from all the rows but those of its own fold
     fold_of: Indices
-    prices: Array  # of each row, by its fold's model
-    lower: Array
-    upper: Array
+    by_folds: Estimates  # each row's price by its fold's model, with the saved model's widths
+    tested: Estimates  # of the test rows, by `scored`
+    honest: Estimates  # what is published: `tested` for a test row, and `by_folds` for any other
 
 
 def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str], None]) -> Final:
@@ -56,6 +57,12 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
     carried = find_carried(data.whole.features, sample, data.table)
     usual = find_usual(pricer.model, carried, sample)
     pricer = replace(pricer, carried=carried, usual=usual)
-    # The saved model's widths, round the honest prices.
-    lower, upper = pricer.limits(prices, sample.inputs)
-    return Final(pricer, contest.winner.model, models, fold_of, prices, lower, upper)
+
+    by_folds = pricer.with_limits(prices, sample.inputs)
+    tested = contest.winner.price(data.test.inputs)
+    honest = Estimates(*map(np.copy, by_folds))
+    if data.schema.test_source is None:  # then the test rows are among the rest
+        test_rows = np.searchsorted(sample.rows, data.test.rows)
+        for own, values in zip(honest, tested, strict=True):
+            own[test_rows] = values
+    return Final(pricer, contest.winner.model, models, fold_of, by_folds, tested, honest)

@@ -76,7 +76,7 @@ def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) 
 def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
     """Rows whose levels some other item shares. An unseen level widens its own limits later."""
     seen = np.ones(len(held_out), dtype=bool)
-    items = np.unique(taught.places, return_index=True)[1]
+    items = taught.first_of_each_item()
     axes = (axis for part in model.formula.parts for axis in part.axes if axis.kind == "rank")
     for name in {axis.column for axis in axes}:
         items_of_rank = np.bincount(taught.inputs.categories[name].rank[items])
@@ -91,7 +91,7 @@ def _limit(errors: Array) -> float:
 
 
 def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list[Part]:
-    items = np.unique(held_out.places, return_index=True)[1]  # a repeat is no new evidence
+    items = held_out.first_of_each_item()  # a repeat is no new evidence
     logs = np.log(sizes[items] + (NEGLIGIBLE * sizes.mean() or 1.0))
     bench = Workbench(held_out[items], logs, np.ones(len(items)))
     bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]

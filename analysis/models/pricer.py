@@ -14,6 +14,7 @@ from analysis.features.encoding import Category, Feature
 from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
+from analysis.models.estimates import Estimates
 from analysis.models.formula import Formula
 from analysis.models.intervals import Interval
 from analysis.models.model import UNDER_THE_FLOOR, Beyond, Model
@@ -57,22 +58,22 @@ class Pricer:
     def formula(self) -> Formula:
         return self.model.formula
 
-    def price(self, inputs: Inputs) -> tuple[Array, Array, Array]:
-        """Predictions, and their lower and upper limits: NaN if there is no interval."""
+    def price(self, inputs: Inputs) -> Estimates:
         rows = len(inputs)
         if rows <= BLOCK_ROWS:
             predicted, beyond = self.model.assess(inputs)
-            return predicted, *self.limits(predicted, inputs, beyond)
+            return self.with_limits(predicted, inputs, beyond)
         blocks = (inputs[at : at + BLOCK_ROWS] for at in range(0, rows, BLOCK_ROWS))
         with ThreadPoolExecutor(os.cpu_count()) as cores:  # numpy lets threads run side by side
             prices, lower, upper = zip(*cores.map(self.price, blocks), strict=True)
-        return np.concatenate(prices), np.concatenate(lower), np.concatenate(upper)
+        return Estimates(np.concatenate(prices), np.concatenate(lower), np.concatenate(upper))
 
-    def limits(
+    def with_limits(
         self, predicted: Array, inputs: Inputs, beyond: Beyond | None = None
-    ) -> tuple[Array, Array]:
+    ) -> Estimates:
         if self.interval is None:
-            return np.full_like(predicted, np.nan), np.full_like(predicted, np.nan)
+            unknown = np.full_like(predicted, np.nan)
+            return Estimates(predicted, unknown, unknown)
         down, up = self.interval.reach(predicted, inputs)
         if unseen := self.model.unseen(inputs):
             down, up = self._allowing_for(unseen, predicted, down, up)
@@ -87,7 +88,7 @@ class Pricer:
                 None if least is None else np.where(distance > 0, UNDER_THE_FLOOR * least, least)
             )
         lower = predicted - down if least is None else np.maximum(predicted - down, least)
-        return np.minimum(lower, predicted), predicted + up
+        return Estimates(predicted, np.minimum(lower, predicted), predicted + up)
 
     def _allowing_for(
         self, unseen: list[tuple[StandIn, Mask]], predicted: Array, down: Array, up: Array

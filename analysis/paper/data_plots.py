@@ -11,7 +11,6 @@ from analysis.paper.canvas import INK, colour, hues, legend_below, panel, rows_p
 from analysis.paper.text import number
 from analysis.results.study import Study
 from analysis.results.tutorial.group import PLOTTED_ROWS
-from analysis.results.tutorial.table import TableFindings
 
 LEVEL_ROWS = 10  # the most levels that get a row of a panel each
 CROWDED = 300  # dots; more than this are drawn small and faint
@@ -19,7 +18,7 @@ CROWDED = 300  # dots; more than this are drawn small and faint
 
 def overview(study: Study) -> list[Axes]:
     """The target against its leading numbers, coloured by its leading category."""
-    found, train = TableFindings.of(study), study.sample.train.at_most(PLOTTED_ROWS)
+    found, train = study.findings.table, study.shown_train.at_most(PLOTTED_ROWS)
     category = next((one for one in study.schema.features if one.name == found.category), None)
     labels = category.labels if isinstance(category, Category) else [""]
     codes = train.inputs.read(category.name, "level") if category else np.zeros(len(train), int)

@@ -80,4 +80,4 @@ class Paper:
         return Markdown(loading_code(self.study))
 
     def loaded(self) -> Arrays:
-        return Arrays.of(self.study.sample)
+        return self.study.arrays()

@@ -16,7 +16,6 @@ from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
 from analysis.paper.listing import command
 from analysis.results.study import Study
-from analysis.results.tutorial.findings import Findings
 from analysis.settings import BUNDLED_TABLE
 
 _SHARED = "phrases.md"  # its passages can be used in every other file
@@ -32,7 +31,7 @@ class Wording:
         quote: Callable[[str], str] = text.escape,
     ) -> None:
         self._study, self._folder, self._quote = study, folder, quote
-        self.found = Findings.of(study)
+        self.found = study.findings
 
     def __getattr__(self, name: str) -> Callable[..., text.Markdown]:
         if name.startswith("_"):

@@ -13,7 +13,9 @@ from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
 from analysis.core.scores import Scores, score
 from analysis.core.spectrum import Spectrum, spectrum
-from analysis.features.dataset import Dataset, Schema, Split
+from analysis.features.arrays import Arrays
+from analysis.features.dataset import Dataset, Schema
+from analysis.features.sample import Sample
 from analysis.features.term_names import term_names
 from analysis.models.attempt import Attempt
 from analysis.models.contest import Contest, hold_contest
@@ -26,10 +28,11 @@ from analysis.results.brief.briefing import Briefing
 from analysis.results.brief.changes import Changes
 from analysis.results.predictions import Predictions
 from analysis.results.tutorial.deciding import Deciding, find_deciding
+from analysis.results.tutorial.findings import Findings
 from analysis.results.tutorial.group import Group, find_group
 from analysis.results.tutorial.recipe import Recipe, replay
 from analysis.results.tutorial.target import Target
-from analysis.results.tutorial.weights import Weight, by_need, ranked_weights
+from analysis.results.tutorial.weights import Weight, by_column, ranked_weights
 from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
 from analysis.settings import Settings
 
@@ -91,7 +94,8 @@ class Study:
     group: Group | None
     recipe: Recipe | None
     deciding: Deciding | None
-    sample: Split  # of a large table's rows, to plot and for the paper's shown code
+    shown_train: Sample  # some of a large table's rows, to plot and for the paper's shown code
+    shown_test: Sample
     brief: Briefing
     load_predictions: Callable[[], "pd.DataFrame"]
     changes: Changes | None = None  # since the run that an output folder held
@@ -107,6 +111,14 @@ class Study:
     def predictions(self) -> "pd.DataFrame":
         """predictions.csv, as a DataFrame."""
         return self.load_predictions()
+
+    @cached_property
+    def findings(self) -> Findings:
+        return Findings.of(self)
+
+    def arrays(self) -> Arrays:
+        """The rows that the paper's shown code works on."""
+        return Arrays.of(self.schema, self.shown_train, self.shown_test)
 
     @property
     def unit(self) -> str:
@@ -143,7 +155,7 @@ def conduct(
 def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
     attempts = contest.attempts
     models = {one.id: model for one in on_the_table() if (model := attempts[one.id].model)}
-    predictions = Predictions.of(data, models, contest.winner, final)
+    predictions = Predictions.of(data, models, final)
     train, test = predictions.train, predictions.test
     schema, bowl, y = data.schema, data.bowl, data.test.y
 
@@ -151,7 +163,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
     if not schema.underdetermined:
         X = data.train.design(schema.terms)
         errors = robust_errors(X, data.train.y - train["scaled"], bowl)
-    covered = (test["lower"] <= y) & (y <= test["upper"])
+    brief, shown = Briefing.of(data, final, test["baseline"]), shown_rows(len(schema.terms))
     logs = [name for name in ("log", "log_smeared", "log_link") if name in models]
     study = Study(
         settings=data.settings,
@@ -167,16 +179,17 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         held_out_rows=contest.held_out_rows,
         pricer=final.pricer,
         best_test=score(y, test["best"]),
-        coverage=float(covered.mean()) if contest.winner.interval else None,
+        coverage=brief.accuracy.coverage,
         comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
-        scaled_weights=by_need(ranked_weights(models["scaled"], data, errors), data),
+        scaled_weights=by_column(ranked_weights(models["scaled"], data, errors), brief.ranking),
         shaped_weights=ranked_weights(models["shaped"], data),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
         group=find_group(data, attempts, test),
         recipe=replay(data, attempts),
         deciding=find_deciding(data, {name: test[name] for name in (*models, "best")}),
-        sample=_sample(data),
-        brief=Briefing.of(data, final, predictions.honest, test),
+        shown_train=data.train.at_most(shown),
+        shown_test=data.test.at_most(shown),
+        brief=brief,
         load_predictions=predictions.frame,
     )
     return study, predictions
@@ -193,11 +206,6 @@ def _spectra(bowl: Bowl) -> dict[str, Spectrum]:
 def shown_rows(terms: int) -> int:
     """The most rows on a side that the paper's own code works on."""
     return SHOWN_ROWS if terms <= MANY_TERMS else SHOWN_ROWS_IF_WIDE
-
-
-def _sample(data: Dataset) -> Split:
-    rows = shown_rows(len(data.schema.terms))
-    return Split(data.schema, data.train.at_most(rows), data.test.at_most(rows))
 
 
 def _result(experiment: Experiment, attempt: Attempt, predictions: Predictions) -> Result:

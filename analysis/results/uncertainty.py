@@ -18,8 +18,10 @@ CONFIDENCE = 0.95  # the convention, so that readers know what a margin means
 ROUNDING = 1e-6  # of the error of always quoting the mean; a smaller gap is no gap
 LARGE_GAP = 0.25  # of the smaller error; to call so large a gap a tie would mislead
 NEAR_ENOUGH = 0.03  # a gap in coverage that no reader would mind
+BY_CHANCE = 2  # standard errors, within which coverage falls 19 times in 20
 FEWEST_UNITS = 20  # with fewer, one row's luck can pass for a difference
 LEAST_FREEDOM = 9  # degrees of it, from which `t_quantile` is accurate
+_NORMAL_GRID = np.linspace(-4.5, 4.5, 181)  # wide enough for the ranks of 100,000 rows
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Difference:
 def independent_units(test: Sample, ordered: bool) -> Indices:
     """An item's rows count as one. So do neighbours in an ordered table, such as a time series."""
     return deal(test.places, max(FEWEST_UNITS, round(len(test) ** 0.5)) if ordered else len(test))
+
+
+def count_of(units: Indices) -> int:
+    """How many there are of units that are numbered from 0."""
+    return int(units.max()) + 1
 
 
 def t_quantile(share: float, freedom: int) -> float:
@@ -67,7 +74,7 @@ def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> 
         return None
     ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))
     gap = ours - theirs
-    if units.max() + 1 < FEWEST_UNITS:
+    if count_of(units) < FEWEST_UNITS:
         return Difference(finite(gap), None, None, "unknown")
     if abs(gap) <= ROUNDING * (how(y, np.full_like(y, y.mean())) or theirs):
         return Difference(0.0, 0.0, 0.0, "tie")
@@ -106,14 +113,14 @@ def normal_scores(values: Array, among: Mask) -> Array:
     """The chosen values, made normal by their ranks, so that a test of them can ignore skew."""
     scores, normal = np.zeros(len(values)), NormalDist()
     if among.any():
-        grid = np.linspace(-4.5, 4.5, 181)
-        scores[among] = np.interp(ranks(values[among]), [normal.cdf(z) for z in grid], grid)
+        shares = [normal.cdf(z) for z in _NORMAL_GRID]
+        scores[among] = np.interp(ranks(values[among]), shares, _NORMAL_GRID)
     return scores
 
 
 def coverage_verdict(covered: float, test_rows: int, calibration_rows: int) -> str:
-    """ "short" or "ample" if the intervals' coverage is clearly off its promise; or else "near"."""
+    """Coverage that is clearly off its promise is "short" or "ample". Any other is "near"."""
     variance = LEVEL * (1 - LEVEL) * (1 / test_rows + 1 / calibration_rows)
-    if abs(covered - LEVEL) <= max(NEAR_ENOUGH, 2 * variance**0.5):
+    if abs(covered - LEVEL) <= max(NEAR_ENOUGH, BY_CHANCE * np.sqrt(variance)):
         return "near"
     return "short" if covered < LEVEL else "ample"

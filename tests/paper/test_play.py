@@ -9,7 +9,6 @@ from helpers import assert_legible, homes
 from playwright.sync_api import expect
 
 from analysis import Settings, descend, run_study
-from analysis.features.arrays import Arrays
 from analysis.paper import canvas, play
 from analysis.paper.play.limit import EPOCHS, SHARES
 from analysis.paper.play.scene import HEIGHT, WIDTH
@@ -59,7 +58,7 @@ def test_the_button_takes_a_real_step_that_halves_the_gap(study):
 
 
 def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study):
-    rows, scene = Arrays.of(study.sample), play.Limit.of(study).scene()
+    rows, scene = study.arrays(), play.Limit.of(study).scene()
     for share, frame in zip(SHARES, scene.frames, strict=True):
         rate = share * study.spectra["none"].limit
         run = descend(rows.X, rows.y, rate, EPOCHS + 1)

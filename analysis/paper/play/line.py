@@ -33,7 +33,7 @@ class Line:
     @classmethod
     def of(cls, study: Study) -> "Line":
         """With the feature most correlated with the target: a number, if the table has one."""
-        bowl, terms, train = study.bowl, study.schema.terms, study.sample.train
+        bowl, terms, train = study.bowl, study.schema.terms, study.shown_train
         strength = np.abs(bowl.cross) / np.where(bowl.spread > 0, bowl.spread, np.inf)
         ranked = sorted(range(len(terms)), key=lambda j: (is_switch(terms[j]), -strength[j]))
         columns = ((j, train.design([terms[j]])[:][:, 0]) for j in ranked)

@@ -18,8 +18,7 @@ from analysis.results.brief.oddities import Oddity, find_oddities
 from analysis.results.brief.segments import BIASED, Accuracy, Segment, find_segments
 from analysis.results.brief.valuer import Valuer, Worth
 from analysis.results.brief.worth import find_worth
-from analysis.results.predictions import Honest
-from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, independent_units
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_of, independent_units
 
 EXACT = 1e-6  # of the error of quoting the mean; a smaller error is only rounding
 LEADING, RARE_AND_LARGE = 8, 4  # drivers in the table of worth: as many as fit on a page
@@ -29,6 +28,7 @@ MOST_PAIRS = 3  # named under that table; more cannot be read
 # times as many as have any other price.
 CAPPED_ROWS, CAPPED_SHARE, CAPPED_TIMES = 10, 0.01, 3
 MANY_PRICES = 50  # with fewer different prices, a common one is just a line of a price list
+LARGEST_LOG = 50  # of a place's effect on the map, which keeps its percent finite
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,9 @@ class Briefing:
     dear_rows: list[Oddity]
 
     @classmethod
-    def of(cls, data: Dataset, final: Final, honest: Honest, test: dict[str, Array]) -> "Briefing":
-        y, priced = data.test.y, Honest(test["best"], test["lower"], test["upper"])
+    def of(cls, data: Dataset, final: Final, baseline: Array) -> "Briefing":
+        """`baseline` is the test rows' prices by always quoting the mean."""
+        y, priced = data.test.y, final.tested
         drivers, cap = find_drivers(final, data.whole.sample), _cap(data.table.y)
         valuer = Valuer.of(data, final, drivers)
         feature_of = {feature.name: feature for feature in data.schema.features}
@@ -67,21 +68,21 @@ class Briefing:
         place = coordinates(data.whole.features) or ()
         units = independent_units(data.test, data.settings.split == "ordered")
         errors, accuracy = np.abs(priced.prices - y), Accuracy.of(y, priced)
-        bargains, dear_rows = find_oddities(data, final, honest, drivers, cap and cap[0])
+        bargains, dear_rows = find_oddities(data, final, drivers, cap and cap[0])
         return cls(
             accuracy=accuracy,
-            of_the_mean=Accuracy.of(y, priced._replace(prices=test["baseline"])),
+            of_the_mean=Accuracy.of(y, priced._replace(prices=baseline)),
             median_error=float(np.median(errors)),
             median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
             median_width=finite(np.median(priced.upper - priced.lower)),
             bias_is=_clear_bias(priced.prices - y, accuracy, units),
             beats_mean=final.pricer.experiment != "baseline"
-            and _beats_mean(y, priced.prices, test["baseline"], units),
+            and _beats_mean(y, priced.prices, baseline, units),
             cap=cap,
             drivers=drivers,
             worth=find_worth(valuer, drivers),
             place=place,
-            place_map=_place_map(valuer, drivers),
+            place_map=_place_map(valuer, drivers, place),
             index=find_index(valuer, drivers),
             segments=find_segments(
                 data.test, priced, [one for one in ranked if one.name not in place], units
@@ -93,6 +94,12 @@ class Briefing:
     @property
     def is_exact(self) -> bool:
         return (self.accuracy.mae or 0) < EXACT * (self.of_the_mean.mae or 0)
+
+    @property
+    def ranking(self) -> list[str]:
+        """Every column, in the order that both documents use: drivers, then what they carry."""
+        carried = [name for driver in self.drivers for name in driver.carries]
+        return [driver.column for driver in self.drivers] + carried
 
     @property
     def clear(self) -> list[Driver]:
@@ -146,8 +153,7 @@ class Briefing:
 def _ends(lines: list[Worth], each_end: int) -> list[Worth]:
     """Any step in a number; then the dearest and the cheapest levels."""
     levels = sorted((one for one in lines if one.kind != "number"), key=lambda one: -one.amount)
-    if len(levels) > 2 * each_end:
-        levels = levels[:each_end] + levels[-each_end:]
+    del levels[each_end:-each_end]
     return [one for one in lines if one.kind == "number"] + levels
 
 
@@ -159,7 +165,7 @@ def _cap(prices: Array) -> tuple[float, float] | None:
 
 
 def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None:
-    if units.max() + 1 < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
+    if count_of(units) < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
         return None
     if clearly_positive(errors, units):
         return "high"
@@ -169,21 +175,21 @@ def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None
 def _beats_mean(y: Array, prices: Array, mean: Array, units: Indices) -> bool:
     """By a gain in money or in proportion. One large row can hide the first, but not the second."""
     gains = np.abs(mean - y) - np.abs(prices - y)
-    if units.max() + 1 < FEWEST_UNITS or gains.mean() <= 0:
+    if count_of(units) < FEWEST_UNITS or gains.mean() <= 0:
         return False
     in_proportion = relative_misses(y, mean) - relative_misses(y, prices)
     return clearly_positive(gains, units) or clearly_positive(in_proportion, units)
 
 
-def _place_map(valuer: Valuer, drivers: list[Driver]) -> PlaceMap | None:
-    place, formula = coordinates(valuer.data.whole.features), valuer.final.pricer.formula
-    driver = next((one for one in drivers if place and set(place) <= set(one.columns)), None)
+def _place_map(valuer: Valuer, drivers: list[Driver], place: tuple[str, ...]) -> PlaceMap | None:
+    driver = next((one for one in drivers if set(place) <= set(one.columns)), None)
     if not (place and driver and driver.clear):
         return None
+    formula = valuer.final.pricer.formula
     added = added_by(formula, driver.columns, valuer.sample[:ROWS].inputs)
     north, east = (np.asarray(valuer.data.table.values[name])[valuer.at[:ROWS]] for name in place)
     # A blank, or a wild value that the model held to its range, has no place on the map.
     shown = north == valuer.sample.inputs.numbers[place[0]].values[:ROWS]
     shown &= east == valuer.sample.inputs.numbers[place[1]].values[:ROWS]
-    added = 100 * np.expm1(added.clip(max=50)) if formula.multiplies else added
+    added = 100 * np.expm1(added.clip(max=LARGEST_LOG)) if formula.multiplies else added
     return PlaceMap(north[shown], east[shown], added[shown])

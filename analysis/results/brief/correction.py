@@ -19,6 +19,8 @@ from analysis.results.brief.scale import gaps
 MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and change little
 ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance
 WILD = 6.0  # mean misses; an error is held to this, so that one slip cannot set an effect
+NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
+RIDGE = 1e-7  # just enough to let controls repeat each other
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Corrector:
         cls, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
     ) -> "Corrector":
         """`sample` is the rows `at` of the whole table, held to the training range."""
-        formula = final.pricer.formula
-        honest = gaps(formula, sample.y, final.prices[at])
+        formula, by_folds = final.pricer.formula, final.by_folds.take(at)
+        honest = gaps(formula, sample.y, by_folds.prices)
         honest -= np.median(honest)
         cap = WILD * np.abs(honest).mean()
         errors = gaps(formula, sample.y, formula(sample.inputs))
@@ -42,9 +44,9 @@ class Corrector:
         squares = honest.clip(-cap, cap) ** 2
 
         # A small group's own errors say little of its noise, so the intervals have a say too.
-        widths = (final.upper - final.prices)[at]
+        widths = by_folds.upper - by_folds.prices
         if formula.multiplies:
-            widths = widths / np.maximum(final.prices[at], sample.y.mean() / 1e6)
+            widths = widths / np.maximum(by_folds.prices, NEAR_ZERO * sample.y.mean())
         pooled = np.nan_to_num(widths**2) if np.nansum(widths) > 0 else np.ones(len(at))
         pooled *= squares.mean() / pooled.mean()
 
@@ -85,5 +87,5 @@ class Corrector:
 
 
 def _solve(X: Array, values: Array) -> Array:
-    """inverse(X'X) @ values. A slight ridge lets controls repeat each other."""
-    return np.asarray(np.linalg.solve(X.T @ X + 1e-7 * len(X) * np.eye(X.shape[1]), values))
+    """inverse(X'X) @ values."""
+    return np.asarray(np.linalg.solve(X.T @ X + RIDGE * len(X) * np.eye(X.shape[1]), values))

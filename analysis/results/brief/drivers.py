@@ -17,6 +17,7 @@ from analysis.results.brief.scale import gaps
 ROWS = 4000  # enough to rank the drivers, and to see any effect that matters
 DONORS = 8  # rows whose values stand in for a driver's, to average it out of a pair
 FALSE_ALARMS = 0.03  # the chance of naming any of a table's columns, if none has an effect
+FEWEST_TRIED = 5  # a narrower table keeps the bar of so many drivers, or it would be very low
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def find_drivers(final: Final, whole: Sample) -> list[Driver]:
     groups = {leader: [leader, *others] for leader, others in pricer.carried.items()}
     importance = _importance(pricer.model, whole[at], groups)
     gains: dict[str, list[Array]] = {leader: [] for leader in groups}
-    honest = gaps(pricer.formula, whole.y[at], final.prices[at])
+    honest = gaps(pricer.formula, whole.y[at], final.by_folds.prices[at])
     for fold, model in enumerate(final.fold_models):
         if (own := final.fold_of[at] == fold).any():
             for leader, gain in _gains(model, whole[at[own]], groups, honest).items():
@@ -106,7 +107,7 @@ def _bar(drivers: int) -> float:
     A weight that is t standard errors from zero gains about t² - 2 on unseen rows, give or take
     2t. So this is the gain of the largest t that chance would give among so many drivers.
     """
-    t = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(drivers, 5))
+    t = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / max(drivers, FEWEST_TRIED))
     return (t * t - 2) / (2 * t)
 
 

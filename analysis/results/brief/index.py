@@ -59,7 +59,7 @@ def find_index(valuer: Valuer, drivers: list[Driver]) -> PriceIndex | None:
         return None
     codes, labels = _periods(dates[name].values(data.table))
     present = np.unique(codes[valuer.at][codes[valuer.at] >= 0])
-    if len(present) < 2:
+    if len(present) <= 1:  # there is nothing to compare it with
         return None
     moves = valuer.by_level("period", [name], codes[valuer.at], labels, int(present[0]))
     levels = [(100.0, 0.0)]

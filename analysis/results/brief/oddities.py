@@ -9,7 +9,6 @@ from analysis.features.dataset import Dataset
 from analysis.models.final import Final
 from analysis.results.brief.drivers import Driver
 from analysis.results.brief.reasons import Reason, reasons
-from analysis.results.predictions import Honest
 
 EACH_WAY = 5  # as many as fit on half a page
 NEAR_ZERO = 0.1  # of the median price. Where prices reach zero, a percent of less means nothing
@@ -33,20 +32,23 @@ def percent_gaps(actual: Array, honest: Array) -> Array:
 
 
 def find_oddities(
-    data: Dataset, final: Final, honest: Honest, drivers: list[Driver], cap: float | None
+    data: Dataset, final: Final, drivers: list[Driver], cap: float | None
 ) -> tuple[list[Oddity], list[Oddity]]:
     """The cheapest rows for what they are, and the dearest. Each is outside its range."""
-    sample, sheet = data.whole.sample, data.table.sheet
+    sample, sheet, honest = data.whole.sample, data.table.sheet, final.honest
     y, gaps = sample.y, percent_gaps(sample.y, honest.prices)
     at_floor, at_ceiling = _held_by_a_guard(final, honest.prices)
+    # Where the model has no range, its limits are NaN, and every row counts as outside.
+    under, over = ~(y >= honest.lower), ~(y <= honest.upper)
     # A price that is at the table's own cap was really higher, so it is no bargain.
-    cheap = ~(y >= honest.lower) & (gaps < -ROUNDING) & ~at_floor & (y != cap)
-    dear = ~(y <= honest.upper) & (gaps > ROUNDING)
+    cheap = under & (gaps < -ROUNDING) & ~at_floor & (y != cap)
+    dear = over & (gaps > ROUNDING)
+    # A row whose estimate was held to the ceiling is dear only if it would be so without that.
     doubtful = np.flatnonzero(dear & at_ceiling)
     pricer = final.pricer
     uncapped = pricer.formula(pricer.model.hold(sample.inputs[doubtful]))
     dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
-    id_column = data.ids[0] if data.ids else None
+    id_column = data.ids.column if data.ids else None
 
     def furthest(chosen: Mask) -> Indices:
         rows = np.flatnonzero(chosen)
@@ -64,7 +66,7 @@ def find_oddities(
             float(gaps[at]),
             why,
         )
-        for at, why in zip(rows, reasons(data, final, honest, drivers, rows), strict=True)
+        for at, why in zip(rows, reasons(data, final, drivers, rows), strict=True)
     ]
     return found[: len(bargains)], found[len(bargains) :]
 

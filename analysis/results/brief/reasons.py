@@ -14,7 +14,6 @@ from analysis.models.final import Final
 from analysis.reading.dates import as_date
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.results.brief.drivers import Driver
-from analysis.results.predictions import Honest
 
 REASONS = 3  # as many as fit on two lines of a table
 SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
@@ -28,7 +27,7 @@ class Reason:
 
 
 def reasons(
-    data: Dataset, final: Final, honest: Honest, drivers: list[Driver], rows: Indices
+    data: Dataset, final: Final, drivers: list[Driver], rows: Indices
 ) -> list[list[Reason]]:
     """For some rows of the whole table, the drivers that move each one's price most.
 
@@ -51,7 +50,7 @@ def reasons(
     amounts[~clear[:, None] & (np.abs(amounts) <= np.abs(amounts[clear]).max(axis=0))] = 0
     leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
     values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
-    above_median = honest.prices[rows] - np.median(data.table.y)
+    above_median = final.honest.prices[rows] - np.median(data.table.y)
 
     found = []
     for row, own in enumerate(leading.T):

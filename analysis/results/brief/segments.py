@@ -10,11 +10,13 @@ from analysis.core.arrays import Array, Indices, Mask
 from analysis.core.scores import finite, relative_misses, score
 from analysis.features.encoding import Category, Feature
 from analysis.features.sample import Sample
+from analysis.models.estimates import Estimates
 from analysis.models.intervals import LEVEL
-from analysis.results.predictions import Honest
-from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, normal_scores
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_of, normal_scores
 
 BANDS, COLUMNS, MOST_LEVELS = 5, 3, 4  # few groups, so that each has rows enough to judge
+NUMBER_BANDS = 3  # of a column of numbers: low, middling and high
+FEWEST_IN_GROUP = 10  # with fewer independent rows, a group's error is mostly luck
 NAMED_SHARE = 1 / 3  # of the rows; if those levels hold fewer, the groups would say little
 FALSE_ALARMS = 0.04  # the chance of finding any weak group in a model that has none
 # A fault must also be large enough to matter: a bias in percent, a shortfall in coverage, a
@@ -33,7 +35,7 @@ class Accuracy:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, y: Array, priced: Honest) -> "Accuracy":
+    def of(cls, y: Array, priced: Estimates) -> "Accuracy":
         prices, lower, upper = priced
         scores, size = score(y, prices), np.abs(y).mean()
         coverage = None if np.isnan(lower).all() else float(np.mean((lower <= y) & (y <= upper)))
@@ -52,7 +54,7 @@ class Segment:
 
 
 def find_segments(
-    test: Sample, priced: Honest, leading: list[Feature], units: Indices
+    test: Sample, priced: Estimates, leading: list[Feature], units: Indices
 ) -> list[Segment]:
     """Bands are of the prediction: any model looks biased on rows picked by their true price."""
 
@@ -72,7 +74,9 @@ def find_segments(
             ]
         else:
             x = test.inputs.numbers[feature.name].values
-            found += [(segment(feature.name, rows, x, None), rows) for rows in _bands(x, 3)]
+            found += [
+                (segment(feature.name, rows, x, None), rows) for rows in _bands(x, NUMBER_BANDS)
+            ]
     found = [(one, rows) for one, rows in found if not rows.all()]
     # Bonferroni's rule, since each group has three ways to seem weak.
     judge = _Judge.of(test, priced, units, FALSE_ALARMS / max(3 * len(found), 1))
@@ -98,8 +102,10 @@ def _bands(x: Array, most: int) -> Iterator[Mask]:
 def _levels(feature: Category, test: Sample) -> Iterator[tuple[str | None, Mask]]:
     codes = test.inputs.categories[feature.name].level
     counts = np.bincount(codes, minlength=len(feature.labels))[: len(feature.levels)]
-    common = np.argsort(-counts, kind="stable")[: MOST_LEVELS - (len(feature.labels) > MOST_LEVELS)]
-    common = common[counts[common] >= FEWEST_UNITS / 2]
+    # If they do not all fit, one line is kept for the rest.
+    named = MOST_LEVELS if len(feature.labels) <= MOST_LEVELS else MOST_LEVELS - 1
+    common = np.argsort(-counts, kind="stable")[:named]
+    common = common[counts[common] >= FEWEST_IN_GROUP]
     yield from ((feature.levels[at], codes == at) for at in common)
     if (rest := ~np.isin(codes, common)).any():
         yield None, rest
@@ -118,10 +124,10 @@ class _Judge:
     chance: float
 
     @classmethod
-    def of(cls, test: Sample, priced: Honest, units: Indices, chance: float) -> "_Judge":
+    def of(cls, test: Sample, priced: Estimates, units: Indices, chance: float) -> "_Judge":
         y = test.y
         errors, counted = priced.prices - y, np.zeros(len(y), dtype=bool)
-        counted[test.items(len(y))] = True
+        counted[test.first_of_each_item()] = True
         measures = {
             "direction": priced.errors_in_widths(y),
             "size": np.abs(errors),
@@ -137,7 +143,7 @@ class _Judge:
         bar = NormalDist().inv_cdf(1 - self.chance) * np.sqrt(1 / inside.sum() + 1 / outside.sum())
         above = {name: z[inside].mean() - z[outside].mean() for name, z in self.scores.items()}
         errors, units = self.errors[rows], np.unique(self.units[rows], return_inverse=True)[1]
-        if units.max() + 1 < FEWEST_UNITS / 2:  # neighbours in an ordered table count as one
+        if count_of(units) < FEWEST_IN_GROUP:  # neighbours in an ordered table count as one
             return []
         others = np.abs(self.errors[~rows])
         usual_share = others.sum() / (np.abs(self.y[~rows]).sum() or np.inf)

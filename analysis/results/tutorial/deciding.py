@@ -9,10 +9,11 @@ from analysis.core.arrays import Array, Mask
 from analysis.core.scores import Scores, capped_misses, score
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
-from analysis.results.uncertainty import FEWEST_UNITS
+from analysis.results.uncertainty import FEWEST_UNITS, count_of
 
 MOST_ITEMS = 3  # more than this are a kind of row, and no accident
 FAR_OUTSIDE = 0.25  # in widths of the training range; a value so far out is worth checking
+ROUNDING = 1e-9  # of the prices' variance; a smaller squared error is no error
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,15 @@ class Deciding:
 def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding | None:
     test = data.test
     _, item = np.unique(test.places, return_inverse=True)  # an item's rows count as one
-    if item.max() + 1 < FEWEST_UNITS:  # among so few, one often is most of the error
+    if count_of(item) < FEWEST_UNITS:  # among so few, one often is most of the error
         return None
     models, deciding = [], np.zeros(len(test), dtype=bool)
+    rounding = ROUNDING * test.y.var()
     for name, predicted in predictions.items():
         squares = np.bincount(item, capped_misses(test.y, predicted) ** 2)
         worst = np.argpartition(-squares, range(MOST_ITEMS))[:MOST_ITEMS]
         for count in range(MOST_ITEMS, 0, -1):
             rest = np.delete(squares, worst[:count]).sum()
-            rounding = 1e-9 * test.y.var()
             if squares[worst[count - 1]] > max(rest, rounding):
                 models.append(name)
                 deciding |= np.isin(item, worst[:count])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -14,11 +14,14 @@ from analysis.core.descent import descend_bowl, iterate
 from analysis.core.fitting import fit
 from analysis.core.rules import conjugate, fixed_rate, momentum
 from analysis.core.spectrum import bottom
-from analysis.results.study import Study
+
+if TYPE_CHECKING:
+    from analysis.results.study import Study
 
 GROWTH_EPOCH = 3  # the soonest that one axis can be said to have taken over
 AGREEMENT = 0.01  # closer than this, a prediction and a measurement agree
 OVER_THE_LIMIT = 3  # times; the rate that shows an explosion where the classic rate makes none
+EXPLOSION_EPOCHS = 100  # plenty to show the growth at that rate
 
 
 @dataclass(frozen=True)
@@ -53,20 +56,20 @@ class Explosion:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, study: Study) -> "Explosion":
+    def of(cls, study: "Study") -> "Explosion":
         raw, bowl, curvature = study.experiments["raw"].attempt, study.bowl, study.spectra["none"]
         is_classic = bool(raw.outcome == "diverged" and raw.losses[-1] > raw.losses[0])
         rate = study.settings.learning_rate
         if not is_classic:
             rate = float(f"{OVER_THE_LIMIT * curvature.limit:.1g}")
-        losses = raw.losses if is_classic else descend_bowl(bowl, rate, 100).losses
+        losses = raw.losses if is_classic else descend_bowl(bowl, rate, EXPLOSION_EPOCHS).losses
         epochs = max(len(losses) - 1, GROWTH_EPOCH)
         path = iterate(bowl.gradient, bowl.origin, fixed_rate(rate), epochs)
         before, after = bowl.loss(path[-2:])
         return cls(rate, is_classic, losses, curvature.growth(rate), float(after / before))
 
 
-def cure(study: Study, rate: float) -> str:
+def cure(study: "Study", rate: float) -> str:
     """Which of centring and rescaling bring a rate under the stability limit."""
     centred, rescaled, both = (
         rate < study.spectra[key].limit for key in ("centred", "rescaled", "all")

@@ -1,14 +1,17 @@
 """The study's conclusions. The wording only branches on these."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from analysis.results.study import Study
 from analysis.results.tutorial.descent import Explosion, Race, WarmUp, cure
 from analysis.results.tutorial.logarithm import Logarithm
 from analysis.results.tutorial.table import TableFindings
 from analysis.results.uncertainty import coverage_verdict
+
+if TYPE_CHECKING:
+    from analysis.results.study import Study
+
+ROUNDER = 2  # scaling helps if it divides the condition number, and so the epochs, by this
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,12 @@ class Findings:
     log: Logarithm
     coverage: str | None
 
-    @cached_property
+    @property
     def race(self) -> Race:
         return Race.of()
 
     @classmethod
-    def of(cls, study: Study) -> "Findings":
+    def of(cls, study: "Study") -> "Findings":
         explosion = Explosion.of(study)
         return cls(
             TableFindings.of(study),
@@ -41,15 +44,15 @@ class Findings:
         )
 
 
-def headlines(study: Study) -> dict[str, Any]:
+def headlines(study: "Study") -> dict[str, Any]:
     """The `findings` of results.json."""
-    found = Findings.of(study)
+    found = study.findings
     log, spectra = found.log, study.spectra
     outcomes = {name: result.attempt.outcome for name, result in study.experiments.items()}
     return {
         "raw_diverged": outcomes["raw"] == "diverged",
         "safe_rate_converged": outcomes["raw_safe"] == "converged",
-        "scaling_helps": spectra["all"].condition < spectra["none"].condition / 2,
+        "scaling_helps": ROUNDER * spectra["all"].condition < spectra["none"].condition,
         "two_scaled_diverged": outcomes["two_scaled"] == "diverged",
         "target_skewed": log.lean != "none",
         "log_defined": log.defined,

@@ -1,9 +1,11 @@
 """Findings on the log of the target."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from analysis.results.study import Study
+if TYPE_CHECKING:
+    from analysis.results.study import Study
+
 
 SKEWED = 0.5  # the usual rule of thumb for a skewness worth noticing
 BIASED = 0.02  # a mean prediction this far from the mean price
@@ -20,7 +22,7 @@ class Logarithm:
     smearing: Literal["over", "under", "right"] | None  # on average over the training rows
 
     @classmethod
-    def of(cls, study: Study) -> "Logarithm":
+    def of(cls, study: "Study") -> "Logarithm":
         target = study.target
         rmse, mape = (study.verdict("log", "scaled", metric) for metric in ("rmse", "mape"))
         wrecked = study.is_wrecked("log", "scaled")
@@ -49,7 +51,7 @@ def overall_verdict(rmse: str | None, mape: str | None, wrecked: bool) -> str:
     return "tie"
 
 
-def _smearing(study: Study) -> Literal["over", "under", "right"] | None:
+def _smearing(study: "Study") -> Literal["over", "under", "right"] | None:
     if "log_smeared" not in study.mean_ratios:
         return None
     bias = study.mean_ratios["log_smeared"] - 1

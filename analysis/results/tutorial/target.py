@@ -9,6 +9,7 @@ from analysis.core.arrays import Array
 from analysis.core.scores import skewness
 from analysis.features.sample import spread_over
 
+PLOTTED_ROWS = 20_000  # plenty for a histogram
 # Recognises Lantz's charges under any file name, so that only they are credited to him.
 _LANTZ = "ec82aded3ad6cac56844b33d8e0b92bf49f5bfa4be2fc8fd59acf87914218926"
 
@@ -28,7 +29,7 @@ class Target:
     def of(cls, y: Array) -> "Target":
         ranked = np.sort(y)
         return cls(
-            sample=ranked[spread_over(len(y), 20_000)],
+            sample=ranked[spread_over(len(y), PLOTTED_ROWS)],
             mean=float(y.mean()),
             median=float(np.median(ranked)),
             skew=skewness(y),

@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.core.spectrum import inverse_root
 from analysis.features.dataset import Dataset
 from analysis.features.term_names import part_name, term_names
 from analysis.features.terms import Design, is_switch
@@ -38,23 +36,27 @@ def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None)
     added: dict[Weight, Array] = defaultdict(lambda: np.zeros(len(sample)))
     names = term_names(formula.terms, schema.features)
     for j, (name, term) in enumerate(zip(names, formula.terms, strict=True)):
-        columns = {one.column for one in term}
-        error = None if errors is None else float(errors[j])
         weight = Weight(
             name,
-            float(formula.weights[j]),
-            tuple(sorted(columns)),
-            0,
-            term not in own,
-            is_switch(term),
-            error,
+            weight=float(formula.weights[j]),
+            columns=tuple(sorted({one.column for one in term})),
+            effect=0,
+            found=term not in own,
+            switch=is_switch(term),
+            standard_error=None if errors is None else float(errors[j]),
         )
         added[weight] += formula.weights[j] * X[:, j]
     for part in formula.parts:  # a smooth and a rough table of the same columns count as one
-        found = len(part.axes) > 1 or part.axes[0].kind != "rank"
-        added[
-            Weight(part_name(part), 0, tuple(sorted(part.columns)), 0, found, False, table=True)
-        ] += part(inputs)
+        weight = Weight(
+            part_name(part),
+            weight=0,
+            columns=tuple(sorted(part.columns)),
+            effect=0,
+            found=[axis.kind for axis in part.axes] != ["rank"],
+            switch=False,
+            table=True,
+        )
+        added[weight] += part(inputs)
 
     totals: dict[tuple[str, ...], Array] = defaultdict(lambda: np.zeros(len(sample)))
     for one, values in added.items():
@@ -67,21 +69,11 @@ def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None)
     ]
 
 
-def by_need(weights: list[Weight], data: Dataset) -> list[Weight]:
-    """Least-squares weights, led by the columns whose loss would raise the error most.
+def by_column(weights: list[Weight], ranking: list[str]) -> list[Weight]:
+    """In the order of the columns' ranking.
 
-    Size is no guide: columns that move together can have huge weights that cancel.
+    Size is no guide to least-squares weights: columns that move together can have huge ones that
+    cancel.
     """
-    schema, root = data.schema, inverse_root(data.bowl)
-    place = {name: j for j, name in enumerate(term_names(schema.terms, schema.features))}
-
-    def need(group: list[Weight]) -> float:
-        own, w = (
-            root[:, [place[one.name] for one in group]],
-            np.array([one.weight for one in group]),
-        )
-        return float(w @ np.linalg.lstsq(own.T @ own, w)[0])
-
-    groups = [list(group) for _, group in groupby(weights, lambda one: one.columns)]
-    ranked = sorted(groups, key=lambda group: -need(group))
-    return [one for group in ranked for one in sorted(group, key=lambda one: -need([one]))]
+    place = {name: at for at, name in enumerate(ranking)}
+    return sorted(weights, key=lambda one: place.get(one.columns[0], len(place)))
