@@ -26,6 +26,12 @@ SAME_THING = 0.99  # numbers whose ranks correlate so well measure one thing, as
 ADDS_UP = 0.98  # the share of rows where a total must be the sum of its parts; a few are mistyped
 FEW_ROWS = 2000  # enough to see that numbers add up, or go together
 WORK = 20_000_000  # rows times pairs of columns, which takes about a second
+FEWEST_ITEMS, MOST_ITEMS = 500, 20_000  # that are looked at, whatever that work allows
+SUM_ROUNDING = 1e-3  # of a total, which may have been rounded apart from its parts
+SWITCH_VALUES = 2  # a column with no more is a switch, and switches add up by their nature
+FEWEST_FOR_TWINS = 20  # items; fewer can rank alike by chance
+BEYOND_CHANCE = 3  # standard errors of a correlation
+RIDGE = 1e-9  # keeps the inverse finite where columns add up exactly
 _LATITUDE, _LONGITUDE = r"\b(lat+|lat+itude|纬度)\b", r"\b(lon|long|lng|longt?itude|经度)\b"
 
 
@@ -38,7 +44,8 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
                 carried[leader] += [name, *carried.pop(name)]
 
     categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
-    rows = int(np.clip(WORK // max(1, len(categories) * len(features)), 500, 20_000))
+    pairs = max(1, len(categories) * len(features))
+    rows = int(np.clip(WORK // pairs, FEWEST_ITEMS, MOST_ITEMS))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
     names = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
     numbers, prices = {name: some.inputs.numbers[name].values for name in names}, ranks(some.y)
@@ -83,31 +90,36 @@ def _totals(table: Table) -> Iterator[tuple[str, list[str]]]:
     """
     some = spread_over(len(table.y), FEW_ROWS)
     numbers = {
-        name: x[some] for name, x in sorted(table.values.items()) if isinstance(x, np.ndarray)
+        name: x[some]
+        for name, x in sorted(table.values.items())
+        if isinstance(x, np.ndarray) and _distinct_values(x[some]) > SWITCH_VALUES
     }
-    numbers = {name: x for name, x in numbers.items() if len(np.unique(x[~np.isnan(x)])) > 2}
-    if not 2 < len(numbers) < len(some):
+    if not numbers or len(numbers) >= len(some):  # with so few rows, any column is a sum
         return
     names, X = list(numbers), np.column_stack(list(numbers.values()))
     X /= np.nanmax(np.abs(X))  # keeps the squares finite
     filled = np.nan_to_num(X - np.nanmean(X, axis=0))
     spread = np.maximum(filled.std(axis=0), 1e-100)
     filled /= spread
-    inverse = np.linalg.inv(filled.T @ filled / len(X) + 1e-9 * np.eye(len(names)))
+    inverse = np.linalg.inv(filled.T @ filled / len(X) + RIDGE * np.eye(len(names)))
     weights = -inverse / inverse.diagonal()[:, None] * spread[:, None] / spread
     for total, is_part in enumerate(np.rint(weights) == 1):
         sums = X[:, is_part].sum(axis=1)
         known = ~np.isnan(sums + X[:, total])
-        adds_up = np.isclose(sums[known], X[known, total], rtol=1e-3, atol=0)
+        adds_up = np.isclose(sums[known], X[known, total], rtol=SUM_ROUNDING, atol=0)
         if is_part.sum() > 1 and adds_up.sum() >= max(ADDS_UP * known.sum(), FEWEST_REPEATS):
             yield names[total], [names[at] for at in np.flatnonzero(is_part)]
+
+
+def _distinct_values(x: Array) -> int:
+    return len(np.unique(x[~np.isnan(x)]))
 
 
 def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]]]:
     """Numbers that measure one thing. The one that follows the price most closely leads."""
     some = spread_over(len(y), FEW_ROWS)
     names = [name for name, x in numbers.items() if np.ptp(x[some])]
-    if len(names) < 2 or len(y) < 2 * FEWEST_REPEATS:
+    if len(names) <= 1 or len(y) < FEWEST_FOR_TWINS:
         return
     ranked = np.array([ranks(numbers[name][some]) for name in names])
     alike = np.abs(np.asarray(np.corrcoef(ranked))) > SAME_THING
@@ -135,7 +147,7 @@ def _fixes_number(levels: Indices, x: Array) -> bool:
 def _has_own_say(levels: Indices, x: Array, prices: Array) -> bool:
     """A car's name nearly fixes its year, and yet the year matters among cars of one name."""
     explained = _correlation(_within(levels, ranks(x)), _within(levels, prices)) ** 2
-    by_chance = 3**2 / (len(x) - len(np.unique(levels)))  # three standard errors
+    by_chance = BEYOND_CHANCE**2 / (len(x) - len(np.unique(levels)))
     return explained > max(OWN_SAY, by_chance)
 
 

@@ -21,7 +21,10 @@ from analysis.reading.table import Table
 OTHER = "(other)"
 FEW_LEVELS = 10  # each of so few can have its own effect, so their words would add nothing
 MOST_ONE_HOT = 40  # levels of one column
-TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}  # a year
+# How many of each unit make a year.
+TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}
+FEWEST_UNITS = 2  # a usual time of less, such as half a day, reads better in the next unit down
+ROWS_FOR_A_WILD_VALUE = 500  # so many rows may hold one value that is not to be believed
 DIGEST = "\n"  # starts a rare level's digest. No label holds a line break
 
 
@@ -217,7 +220,8 @@ def spans(dates: list[Quantity], table: Table) -> list[Quantity]:
         if np.median(years) < 0:
             start, end = end, start
         usual = np.abs(years).mean()
-        unit = next((unit for unit in TIME_UNITS if usual * TIME_UNITS[unit] >= 2), "minutes")
+        suiting = (unit for unit in TIME_UNITS if usual * TIME_UNITS[unit] >= FEWEST_UNITS)
+        unit = next(suiting, "minutes")
         name, between = f"{unit} from {start.name} to {end.name}", [start.name, end.name]
         span = Quantity(name, 0, 0, 0, between=between, per_year=TIME_UNITS[unit])
         low, middle, high = map(float, np.nanquantile(span.values(table), [0, 0.5, 1]))
@@ -266,12 +270,14 @@ def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:
 
     def narrowed(feature: Quantity) -> Quantity:
         x = inputs.numbers[feature.name].values
-        inset = 1 + len(x) // 500
-        low, inner_low, inner_high, high = np.partition(x, ends := [0, inset, -1 - inset, -1])[ends]
-        if (slack := inner_high - inner_low) and (
-            low < inner_low - slack or high > inner_high + slack
-        ):
-            tame = x[(x >= inner_low - slack) & (x <= inner_high + slack)]
+        inset = 1 + len(x) // ROWS_FOR_A_WILD_VALUE
+        ends = [0, inset, -1 - inset, -1]
+        low, inner_low, inner_high, high = np.partition(x, ends)[ends]
+        # A value is wild if it is further outside the inner range than that range is wide.
+        width = inner_high - inner_low
+        least, most = inner_low - width, inner_high + width
+        if width and (low < least or high > most):
+            tame = x[(x >= least) & (x <= most)]
             low, high = tame.min(), tame.max()
         return replace(
             feature, low=float(low), high=float(high), fill=float(np.clip(feature.fill, low, high))

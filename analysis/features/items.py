@@ -22,6 +22,7 @@ ENOUGH_ITEMS = 70  # which leaves 20 to test on, as a verdict needs
 FEWEST_ITEMS = 20  # in a table too short for that
 MOST_LISTINGS = 20  # more identical rows than this are seldom one thing listed again
 SPARSE = 50  # possible rows for each real one, at which two are seldom identical by chance
+SIGNIFICANT_BITS = 36  # about 11 digits, so that a spreadsheet's last ones do not make another row
 
 
 def mix(keys: Keys) -> Keys:
@@ -45,9 +46,9 @@ def _column_keys(name: str, values: Array | Levels) -> Keys:
     salt = _hash_texts([name])
     if isinstance(values, Levels):
         return mix(_hash_labels(tuple(values.labels)) ^ salt)[values.codes]
-    # Rounded, so that a spreadsheet's last digit does not make it another row.
     fraction, exponent = np.frexp(np.where(np.isnan(values), np.inf, values))
-    rounded = np.ldexp(np.round(fraction * 2**36), exponent) + 0.0
+    rounded = np.ldexp(np.round(fraction * 2**SIGNIFICANT_BITS), exponent)
+    rounded += 0.0  # turns -0.0 into 0.0
     return mix(rounded.view(np.uint64) ^ salt)
 
 
@@ -90,7 +91,8 @@ class Items:
 
     @classmethod
     def of(cls, table: Table, group: str | None, ordered: bool) -> "Items":
-        """The group; else an id that sometimes repeats, and identical features."""
+        """Rows are one item if they share the --group. With none, they are if their features are
+        identical, or if they share an id that is mostly unique."""
         features = row_keys(table, table.values)
         if group:
             return cls(_named_keys(table, group, features), group)
@@ -122,7 +124,7 @@ def _shuffled_keys(table: Table, features: Keys, ids: dict[str, Keys]) -> Keys:
     crowded |= _is_price_list(table, _distinct(features))
     if not crowded.any():
         return features
-    if ids:  # best, since an id outlasts a new price
+    if ids:  # an id tells them apart best, as it stays the same when the price changes
         return np.where(crowded, next(iter(ids.values())), features)
     priced = priced_keys(table, features)
     return np.where(crowded, priced + mix(occurrence(priced).astype(np.uint64)), features)
@@ -135,7 +137,8 @@ def _sharing(keys: Keys) -> Indices:
 
 
 def _told_apart_by_text(table: Table, features: Keys) -> Keys:
-    """A few rows that differ only in free text are one item reworded. Many are different items."""
+    """Where a few rows differ only in free text, they are one item described again. Where many do,
+    they are different items, and the text joins their keys."""
     texts = [one.name for one in table.columns if one.role == "text"]
     if not texts:
         return features
@@ -154,7 +157,7 @@ def _is_price_list(table: Table, items: int) -> bool:
 
 
 def _ordered_keys(table: Table, features: Keys) -> Keys:
-    """Identical rows break the file's order only if they are common, and cannot be chance."""
+    """Each row is its own item, unless identical rows are too common to be chance."""
     rows, items = len(features), _distinct(features)
     if items >= FEWEST_ITEMS and is_common(rows - items, rows):
         combinations = prod(float(_distinct(row_keys(table, [name]))) for name in table.values)

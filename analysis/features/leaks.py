@@ -17,6 +17,8 @@ NEARLY = 0.05  # of the price's spread: room for rounding, or for a small fee
 MOST_OF_THE_ROWS = 0.8  # the rest may be mistyped
 FEWEST_BANDS = 5  # fewer that sort as the price does are more likely plans or grades
 MOST_ADDENDS = 4  # as in goods, tax, postage and discount; longer sums can be found by chance
+# Without any one term a sum must miss by so many times as much, or any small column could join it.
+NEEDED = 2
 BY_LUCK = 0.01  # the chance that columns of noise seem to predict the price
 SHORTLIST = 100  # sums of each length that are tried row by row
 
@@ -50,7 +52,7 @@ def find_leaks(table: Table, keep: set[str]) -> Iterator[Leak]:
         del columns[name]
     while found := _product(columns, y) or _sum(columns, y):
         names, relation = found
-        # A column that was worked out seldom repeats a value.
+        # The likeliest to have been worked out from the price goes first: it has the most values.
         names.sort(key=lambda name: (name not in keep, -len(np.unique(columns[name]))))
         yield Leak(names, relation, names[0], names[0] in keep)
         del columns[names[0]]
@@ -104,15 +106,14 @@ def _sum(columns: dict[str, Array], y: Array) -> tuple[list[str], str] | None:
 def _signed_sum(columns: dict[str, Array], y: Array, most: int) -> dict[str, int]:
     """The fewest columns, each with a sign, that add up to y but for a constant; or none."""
     names = [name for name, x in columns.items() if np.isfinite(x).sum() >= FEWEST_ROWS]
-    if len(names) < 2:
+    if len(names) <= 1:
         return {}
     terms = np.array([sign * columns[name] for name in names for sign in (1, -1)])
     tolerance = NEARLY * _spread(y)
     for chosen in _likely_sums(terms, y, most):
         rest = y - terms[chosen].sum(axis=0)
         miss = _spread(rest)
-        # Each term must halve the miss, or any small column could join a sum that is nearly right.
-        if miss < tolerance and all(_spread(rest + terms[at]) > 2 * miss for at in chosen):
+        if miss < tolerance and all(_spread(rest + terms[at]) > NEEDED * miss for at in chosen):
             return {names[at // 2]: -1 if at % 2 else 1 for at in chosen}
     return {}
 

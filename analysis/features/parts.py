@@ -24,7 +24,10 @@ class Touches:
     @property
     def nearest(self) -> Indices:
         """On one axis, the weight that each row leans on most."""
-        return np.asarray(self.slots[0] + (0 if self.shares is None else self.shares[1] > 0.5))
+        if self.shares is None:
+            return np.asarray(self.slots[0])
+        to_left, to_right = self.shares
+        return np.asarray(self.slots[0] + (to_right > to_left))
 
     def times(self, weights: Array) -> Array:
         """X @ weights: a gather."""

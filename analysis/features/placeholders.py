@@ -20,10 +20,17 @@ STEPS = 3  # and this many usual steps from it, since 0, 1 and 3 are neighbours 
 CHEAP = 0.02  # the quantile that stands for the lowest price, which a stray one cannot move
 NEAR_ZERO = 0.1  # of the median. Where ordinary prices go lower, zero is a price like any other
 FEW = 5  # more different prices than this are a kind of price, such as claims or refunds
-FEW_IN_A_SHORT_TABLE, ROWS_FOR_A_SLIP = 3, 40  # five rows of sixty are a kind too
+# A short table allows fewer slips, one in so many rows: five odd prices in sixty are no accident.
+FEW_IN_A_SHORT_TABLE, ROWS_FOR_A_SLIP = 3, 40
 SLIP = 3  # times what its row suggests. A slipped digit makes ten, and a bargain seldom three
 ACCOUNTED_FOR = 1 / 3  # a column that tells this share of which rows have a price is its reason
 MOST_ROWS, MOST_COLUMNS = 20_000, 30  # plenty for a rough model
+ROWS_FOR_A_COLUMN = 5  # of that model; with fewer, it would fit noise
+RARE_MISS = 0.999  # the quantile of that model's misses that stands for the largest ordinary one
+WELL_BEYOND = 2  # times the most that ordinary prices do. A long tail does not reach so far
+CLEARANCE = 0.5  # of the median, that the lowest price would need if nearly every row were free
+LOWEST_PART = 10  # one price in so many shows how the lowest prices thin out
+OUT_OF_RANGE = 0.5  # in widths of the range; a row with a number further out is unlike the rest
 
 
 @dataclass(frozen=True)
@@ -46,27 +53,29 @@ def odd_prices(table: Table) -> Mask:
     if ordinary.all() or ordinary.sum() < FEWEST_ROWS:
         return odd
     cheap, median = np.quantile(y[ordinary], [CHEAP, 0.5])
-    # The more rows are free, the further from zero the others must be for that to be a mistake.
-    clear_of_zero = cheap > max(NEAR_ZERO * median, np.mean(y == 0) * median / 2, STEPS * step)
+    # Zero is a mistake only where ordinary prices keep clear of it: further, if many rows are free.
+    clearance = max(NEAR_ZERO, CLEARANCE * np.mean(y == 0)) * median
+    clear_of_zero = cheap > max(clearance, STEPS * step)
     far = ~ordinary & ((y != 0) | clear_of_zero)
 
     repeated = counts >= FEWEST_IN_LEVEL
     for run in np.unique(runs[which[far]]):
         marks = prices[(runs == run) & repeated]
-        # Beside dear things, 0 and 1 are as good as one value. Several apart are a price list.
+        # Repeated prices within a step of each other, such as 0 and 1 among houses, count as one
+        # placeholder. Several that lie further apart are real prices.
         if len(marks) and np.ptp(marks) < step:
             marked = far & np.isin(y, marks)
             if marked.any() and not _accounted_for(table, marked, ordinary):
                 odd |= marked
 
     # Where the lowest prices thin out towards zero, one more below them is no surprise.
-    lowest_tenth = np.clip(len(y) // 10, FEW, FEWEST_ROWS)  # but no more than shows the edge
-    tail = np.ptp(np.unique(y[ordinary])[:lowest_tenth])
+    lowest = np.clip(len(y) // LOWEST_PART, FEW, FEWEST_ROWS)
+    past_the_tail = np.abs(y - cheap) > WELL_BEYOND * np.ptp(np.unique(y[ordinary])[:lowest])
     few = np.clip(len(y) // ROWS_FOR_A_SLIP, FEW_IN_A_SHORT_TABLE, FEW)
     for side in (y > median, (y < median) & clear_of_zero):
         lone = far & side & ~repeated[which]
         if 0 < len(np.unique(y[lone])) <= few:
-            odd[lone] = _are_slips(table, lone, ordinary) & (np.abs(y[lone] - cheap) > 2 * tail)
+            odd[lone] = _are_slips(table, lone, ordinary) & past_the_tail[lone]
     return odd
 
 
@@ -108,11 +117,11 @@ def _are_slips(table: Table, lone: Mask, ordinary: Mask) -> Mask:
     columns = [_as_numbers(x, logs[:known]) for x in rows.values.values()]
     columns = [x for x in columns if x[:known].std() > 0]
     columns.sort(key=lambda x: -abs(np.corrcoef(x[:known], logs[:known])[0, 1]))
-    X = np.column_stack([np.zeros(len(logs)), *columns[: min(MOST_COLUMNS, known // 5)]])
+    most = min(MOST_COLUMNS, known // ROWS_FOR_A_COLUMN)
+    X = np.column_stack([np.zeros(len(logs)), *columns[:most]])
     misses = np.abs(logs - fit(X[:known], logs[:known]).predict(X))
-    # Prices with a long tail stray far, so a slip must stray twice as far as any but the rarest.
-    usual = np.quantile(misses[:known], 0.999)
-    slips: Mask = misses[known:] > max(np.log(SLIP), 2 * usual)
+    usual = np.quantile(misses[:known], RARE_MISS)
+    slips: Mask = misses[known:] > max(np.log(SLIP), WELL_BEYOND * usual)
     for column in rows.values.values():
         slips &= ~_unlike_the_first(known, column)
     return slips
@@ -137,6 +146,6 @@ def _unlike_the_first(known: int, column: Values) -> Mask:
         new: Mask = counts[column.codes[known:]] == 0
         return new & (not is_common((counts == 1).sum(), known))
     low, high = np.fmin.reduce(column[:known]), np.fmax.reduce(column[:known])
-    margin = (high - low) / 2
+    margin = OUT_OF_RANGE * (high - low)
     outside: Mask = (column[known:] < low - margin) | (column[known:] > high + margin)
     return outside

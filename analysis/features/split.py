@@ -23,7 +23,7 @@ def queue(items: Items, split: str, seed: int) -> Indices:
     rows = len(items.keys)
     if split == "shuffled":
         rank = mix(items.keys ^ mix(np.array([seed + 1], dtype=np.uint64)))
-    else:  # with its first listing
+    else:  # in the file's order, each item where it is first listed
         _, first, item = np.unique(items.keys, return_index=True, return_inverse=True)
         rank = first[item].astype(np.uint64)
     order = np.argsort(rank)

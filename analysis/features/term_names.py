@@ -8,6 +8,8 @@ from analysis.features.parts import Part
 from analysis.features.terms import Factor, Term
 from analysis.reading.dates import as_date
 
+FIVE_DIGITS = 10_000  # a smaller number could be a year
+
 
 def term_names(terms: Iterable[Term], features: list[Feature]) -> list[str]:
     feature_of = {feature.name: feature for feature in features}
@@ -29,7 +31,7 @@ def _factor_name(factor: Factor, feature: Feature) -> str:
 
 def as_typed(value: float) -> str:
     """With all its digits, and no comma in a year."""
-    return format(value, "z,.12g" if abs(value) >= 1e4 else "z.12g").replace("-", "−")
+    return format(value, "z,.12g" if abs(value) >= FIVE_DIGITS else "z.12g").replace("-", "−")
 
 
 def _shape_name(factor: Factor, dated: bool) -> str:
@@ -52,7 +54,7 @@ def part_name(part: Part) -> str:
         f"the {axis.kind} of {axis.column}" if axis.kind in CALENDAR_KINDS else axis.column
         for axis in part.axes
     ]
-    if len(names) == 2:
+    if len(names) > 1:
         return "a grid over " + " and ".join(sorted(names))
     kinds = {"curve": "a curve in {}", "words": "the words in {}", "rank": "the levels of {}"}
     return kinds.get(part.axes[0].kind, "{}").format(names[0])

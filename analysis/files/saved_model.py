@@ -24,6 +24,7 @@ from analysis.models.pricer import FORMAT, Pricer
 from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
 
+# A group's own slopes can double the terms, and nothing else in a model is as many.
 _FEW = pydantic.Field(max_length=2 * limits.ENCODED_COLUMNS, fail_fast=True)
 
 

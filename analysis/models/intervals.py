@@ -19,7 +19,8 @@ from analysis.models.shaping.workbench import Workbench
 
 LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
-FEWEST_ROWS = _TAIL - 1
+FEWEST_ROWS = _TAIL - 1  # a new error passes the largest of so many once in _TAIL times
+MOSTLY_SEEN = 0.5  # of the rows; if fewer have levels that were seen, all of them are used
 # The size model reads the prediction as one more column. No real one has a line break in its name.
 PREDICTION = "\nprediction"
 MOST_ROWS, MOST_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
@@ -37,7 +38,7 @@ class Interval:
     above: float
     power: float  # 0 gives a constant width, 1 a constant percentage
     parts: list[Part] = field(default_factory=list)
-    # Format 2 has a size model for each side.
+    # Only a model of format 2 has these: a size model for each side, in place of `parts`.
     parts_below: list[Part] = field(default_factory=list)
     parts_above: list[Part] = field(default_factory=list)
 
@@ -81,7 +82,8 @@ def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
     for name in {axis.column for axis in axes}:
         items_of_rank = np.bincount(taught.inputs.categories[name].rank[items])
         seen &= items_of_rank[held_out.inputs.categories[name].rank] > 1
-    return seen if seen.sum() >= max(FEWEST_ROWS, len(seen) / 2) else np.ones_like(seen)
+    enough = seen.sum() >= max(FEWEST_ROWS, MOSTLY_SEEN * len(seen))
+    return seen if enough else np.ones_like(seen)
 
 
 def _limit(errors: Array) -> float:

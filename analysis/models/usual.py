@@ -16,7 +16,8 @@ Usual: TypeAlias = dict[str, float]
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
 MOST_ROWS, MOST_DRIVERS, MOST_LEVELS = 5000, 100, 30  # to try, which bounds the time
 MOST_CHANGES = 3  # with more, the item would no longer be usual
-DECILES = np.arange(1, 10) / 10
+HELPS = 0.5  # of the miss; a change to a number that leaves less is preferred to one of a level
+DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
 
 
 def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
@@ -36,9 +37,10 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
         misses = np.abs(model.bound(model.formula(_changed(model, usual, changes))) - median)
         if misses[0] <= TYPICAL * max(high - low, abs(median)):
             break
-        # Levels are best compared with the commonest, so a number is changed if it halves the miss.
-        by_number = of_numbers & (misses < misses[0] / 2)
-        usual |= changes[int(np.where(by_number | ~by_number.any(), misses, np.inf).argmin())]
+        # Levels are best compared with the commonest, so a number is changed if that helps.
+        by_number = of_numbers & (misses < HELPS * misses[0])
+        allowed = np.where(by_number, misses, np.inf) if by_number.any() else misses
+        usual |= changes[int(allowed.argmin())]
     return usual
 
 

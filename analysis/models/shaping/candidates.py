@@ -19,6 +19,7 @@ PAIR_KNOTS, PAIR_LEVELS = 7, 12  # fewer on each side of a pair, whose weights a
 ROUGH_GRIDS = 20, 48  # knots on a side of a map: first its regions, then its towns
 SKEWED = 1.0  # a number with more skew than this has a long tail, which its log draws in
 RATIO = 1.5  # of its highest value to its lowest; over less, a number and its log are alike
+SWITCH_LEVELS = 2  # one term tells so few apart, and they need no table
 MOST_TERMS, MOST_CURVES = 300, 40  # on a wider table, the rest cost time and add little
 
 
@@ -46,17 +47,18 @@ def first_terms(features: list[Feature], sample: Sample, on_log: bool) -> list[T
         terms += feature.terms()
         x = sample.inputs.numbers[feature.name].values
         spans_a_ratio = 0 < RATIO * feature.low < feature.high
-        if feature.low >= 0 and ((on_log and spans_a_ratio) or skewness(x) > SKEWED) and _varies(x):
+        may_bend = feature.low >= 0 and _varies(x)
+        if may_bend and ((on_log and spans_a_ratio) or skewness(x) > SKEWED):
             terms.append((Factor(feature.name, "log", 0.0 if feature.low > 0 else 1.0),))
     return terms
 
 
 def _is_switch(feature: Category) -> bool:
-    return len(feature.levels) == len(feature.ranked) == 2
+    return len(feature.levels) == len(feature.ranked) == SWITCH_LEVELS
 
 
 def _varies(x: Array) -> bool:
-    """Two values have only one shape."""
+    """Whether it has a third value. With only two, a line fits them and nothing can bend."""
     return bool(((x > x.min()) & (x < x.max())).any())
 
 

@@ -76,7 +76,7 @@ def _add_curves(bench: Workbench, features: list[Feature]) -> None:
 
 def _add_pairs(bench: Workbench, features: list[Feature]) -> None:
     axes = [axis for feature in features for axis in candidates.pair_axes(feature, bench.sample)]
-    if len(axes) < 2:
+    if len(axes) <= 1:
         return
     screen, tried = Screen.of(axes, bench), []
     for _ in range(PAIR_ROUNDS):

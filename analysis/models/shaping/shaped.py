@@ -22,6 +22,7 @@ LOW_CEILING = 0.997  # a quantile of the training prices, which only a few odd r
 ROWS_FOR_EACH_WILD_ONE = 500  # so many rows may hold one price that is not to be believed
 MOST_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
 ZERO_AS_SHARE_OF_MEAN = 0.1  # added before taking logs, where some prices are zero
+AIMS = np.linspace(0.5, 1.2, 71)  # multiples of the mean price, among which MAE or MAPE chooses
 
 
 @dataclass(frozen=True)
@@ -94,17 +95,18 @@ def _aimed(formula: Formula, sample: Sample, rows: TrainingRows) -> Formula:
     """Shift the intercept, so that the prices are right on average, or best for the metric."""
     fitted, metric = formula(sample.inputs), rows.settings.metric
     if formula.multiplies and metric != "rmse":  # MAE and MAPE want less than the mean
-        factors = np.linspace(0.5, 1.2, 71)
-        best = min(factors, key=lambda one: METRICS[metric](sample.y, one * fitted) or np.inf)
+        best = min(AIMS, key=lambda one: METRICS[metric](sample.y, one * fitted) or np.inf)
         return formula.times(1.0, plus=float(np.log(best)))
-    # Taming the large misses lost some of the money. Put back all but that of the very wildest.
+    # Training capped the large misses, so the predictions no longer total the prices. Aim for the
+    # real total, with only the very wildest misses still capped.
     wild = min(1 + len(sample) // ROWS_FOR_EACH_WILD_ONE, len(sample) // 3)
     misses = sample.y - fitted
     prices = fitted + np.clip(misses, *np.sort(misses)[[wild, -1 - wild]])
     if formula.multiplies:
         factor = np.clip(prices.mean() / fitted.mean(), 1 / MOST_STRETCH, np.inf)
         return formula.times(1.0, plus=float(np.log(factor)))
-    # The money belongs to every row alike, or to the dear ones: a line through them tells which.
+    # The shortfall may be the same on every row, or larger on dear ones. A line through the prices
+    # against the predictions shares it out.
     spread = fitted - fitted.mean()
     slope = float(np.clip(spread @ prices / (spread @ spread or np.inf), 1, MOST_STRETCH))
     return formula.times(slope, plus=float(prices.mean() - slope * fitted.mean()))

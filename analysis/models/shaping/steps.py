@@ -13,6 +13,7 @@ FEWEST_CUTS = 12  # a number with fewer values has a knot of its curve at each, 
 OUTLIER = 2.5  # standard deviations; errors are held to this, so that one row is no step
 EVIDENCE = 30.0  # noise variances that a step must save, beyond what a cubic could
 LEAST_SAVING = 0.01  # and the share of the squared error, however many rows there are
+NEARBY = 8  # one row in so many, on each side of a step, shows how noisy it is there
 
 
 def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
@@ -66,7 +67,7 @@ def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[
     savings = np.cumsum(residual * weights)[cuts - 1] ** 2 / np.maximum(novelty, 1)
     saving, at = float(savings.max()), cuts[savings.argmax()]
     # Where the rows are noisier than most, luck saves more.
-    nearby = slice(max(0, at - len(x) // 8), at + len(x) // 8)
+    nearby = slice(max(0, at - len(x) // NEARBY), at + len(x) // NEARBY)
     local = (residual[nearby] ** 2 @ weights[nearby] - saving) / weights[nearby].sum()
     if saving <= EVIDENCE * max(noise, local):
         return 0.0, 0.0
@@ -76,6 +77,7 @@ def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[
 def _roundest(below: float, above: float) -> float:
     """The number with fewest digits in (below, above], so that a term says 30 and not 29.9873."""
     for digits in range(-15, 15):
-        if below < (value := round(np.floor(above * 10.0**digits) / 10.0**digits, digits)) <= above:
+        value = round(np.floor(above * 10.0**digits) / 10.0**digits, digits)
+        if below < value <= above:
             return float(value)
     return float(above)

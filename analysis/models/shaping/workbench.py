@@ -18,6 +18,8 @@ from analysis.models.shaping.blocks import Block, dense_block, table_block
 # For normal errors that is about three standard deviations.
 CAP = 3.5
 ANY_EVIDENCE = 0.1  # just enough to tell a column of levels from none
+LEAST_SPARE = 0.1  # of the rows are counted as left to measure the noise, whatever the weights use
+ROUNDING = 1e-14  # of the target's variance; less noise than this is an exact fit
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Workbench:
         self.intercept = float(self.target @ self.row_weights) / self.rows
         self.residual: Array = self.target - self.intercept
         self.cap = np.inf
-        self.least_noise = 1e-14 * self.squares / self.rows + 1e-300
+        self.least_noise = ROUNDING * self.squares / self.rows + 1e-300
 
     @property
     def tamed(self) -> Array:
@@ -62,7 +64,7 @@ class Workbench:
     @property
     def noise(self) -> float:
         spare = self.rows - 1 - sum(block.used for block in self.blocks)
-        return max(self.squares / max(spare, self.rows / 10), self.least_noise)
+        return max(self.squares / max(spare, LEAST_SPARE * self.rows), self.least_noise)
 
     def touches(self, axis: Axis) -> Touches:
         key = axis.key

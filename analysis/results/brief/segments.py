@@ -19,6 +19,7 @@ NUMBER_BANDS = 3  # of a column of numbers: low, middling and high
 FEWEST_IN_GROUP = 10  # with fewer independent rows, a group's error is mostly luck
 NAMED_SHARE = 1 / 3  # of the rows; if those levels hold fewer, the groups would say little
 FALSE_ALARMS = 0.04  # the chance of finding any weak group in a model that has none
+TESTS = 3  # of each group: its bias, its coverage and its noise
 # A fault must also be large enough to matter: a bias in percent, a shortfall in coverage, a
 # multiple of the other rows' misses, and a share of the price.
 BIASED, UNCOVERED, NOISY, NEGLIGIBLE = 3.0, 0.05, 1.5, 0.01
@@ -74,12 +75,11 @@ def find_segments(
             ]
         else:
             x = test.inputs.numbers[feature.name].values
-            found += [
-                (segment(feature.name, rows, x, None), rows) for rows in _bands(x, NUMBER_BANDS)
-            ]
+            bands = _bands(x, NUMBER_BANDS)
+            found += [(segment(feature.name, rows, x, None), rows) for rows in bands]
     found = [(one, rows) for one, rows in found if not rows.all()]
-    # Bonferroni's rule, since each group has three ways to seem weak.
-    judge = _Judge.of(test, priced, units, FALSE_ALARMS / max(3 * len(found), 1))
+    # Bonferroni's rule: the chance of a false alarm is shared among all the tests.
+    judge = _Judge.of(test, priced, units, FALSE_ALARMS / max(TESTS * len(found), 1))
     return [replace(one, faults=judge.faults(one.accuracy, rows)) for one, rows in found]
 
 

@@ -7,7 +7,7 @@ from math import floor, log10
 import numpy as np
 
 from analysis.core.arrays import Array
-from analysis.features.carrying import coordinates
+from analysis.features.carrying import SWITCH_VALUES, coordinates
 from analysis.features.encoding import Category, Quantity, made_up
 from analysis.features.inputs import CALENDAR_KINDS
 from analysis.reading.dates import CALENDAR
@@ -128,13 +128,14 @@ def _round_step(x: Array) -> list[float]:
     """A round value near the median, and that plus a round step: 2 and 3, or 1,500 and 1,600."""
     distinct = np.unique(x)
     low, median, high = np.quantile(x, [0.25, 0.5, 0.75], method="nearest")
-    if len(distinct) == 2:
+    if len(distinct) == SWITCH_VALUES:
         return [float(distinct[0]), float(distinct[1])]
     if low == high:  # most rows have one value, such as no pool: compare it with a usual other
         other = np.quantile(x[x != median], 0.5, method="nearest")
         return [float(median), float(other)]
     digits = floor(log10(high - low) + HAIR)
-    if distinct[0] > 0 and median < 10.0**digits:  # the first such step would lie above the median
+    # A positive number's first step of that size would start above its median, so take a smaller.
+    if distinct[0] > 0 and median < 10.0**digits:
         digits = floor(log10(median) + HAIR)
     step = 10.0**digits
     if high - low > QUARTER and (distinct % QUARTER == 0).all():  # a count steps by a whole one
