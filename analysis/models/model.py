@@ -95,13 +95,14 @@ class Model:
         ]
         if not ranges:
             return _NOTHING_BEYOND
-        excess = [inputs.numbers[one.name].values - held.numbers[one.name].values for one in ranges]
-        found = [np.flatnonzero(own) for own in excess]
-        rows = np.concatenate(found)
+        found, excesses = [], []  # for each column: the rows outside its range, and how far out
+        for one in ranges:
+            given, edge = inputs.numbers[one.name].values, held.numbers[one.name].values
+            outside = np.flatnonzero(given != edge)
+            found.append(outside)
+            excesses.append((given[outside] - edge[outside]) / one.width)
+        rows, past = np.concatenate(found), np.concatenate(excesses)
         column_of = np.repeat(np.arange(len(ranges)), list(map(len, found)))
-        past = np.concatenate(
-            [own[at] / one.width for one, own, at in zip(ranges, excess, found, strict=True)]
-        )
         at_edge = held[rows]
 
         def slope(share: float) -> Array:
