@@ -121,3 +121,10 @@ def test_a_broken_part_is_refused(save, edit):
     edit(next(part for part in model["parts"] if part["axes"][0]["kind"] == "curve"))
     with pytest.raises(InputError, match="damaged"):
         load_pricer(save(json.dumps(model), "model.json"))
+
+
+def test_a_ranking_that_does_not_start_with_the_one_hot_levels_is_refused(save):
+    model = json.loads((SAVED / "model-2.json").read_bytes())
+    model["features"][5]["ranked"][0] = "elsewhere"
+    with pytest.raises(InputError, match="'region' is unsound"):
+        load_pricer(save(json.dumps(model), "model.json"))

@@ -157,3 +157,13 @@ def test_any_small_table_gives_finite_ordered_limits(frame, seed, split):
         assert np.isfinite(limits[["lower", "upper"]].to_numpy(float)).all()
         assert ((limits.lower <= limits.best) & (limits.best <= limits.upper)).all()
     assert saved.lower.notna().all() or len(study.predictions) < 19
+
+
+def test_a_category_that_the_formula_ignores_is_saved_without_its_rare_levels():
+    frame = homes(100).iloc[np.arange(300) // 3]  # each agent asks the same for each home
+    frame = frame.assign(agent=["Ash", "Birch", "Cedar"] * 99 + ["Elm", "Fir", "Oak"])
+    pricer = study_of(frame).pricer
+    assert "agent" not in pricer.formula.columns
+    assert pricer.to_json()["features"][-1]["ranked"] == ["Ash", "Birch", "Cedar"]
+    note = predict(pricer, frame.tail(1)).note.item()
+    assert "agent is unseen or rare in training: priced as Ash" in note

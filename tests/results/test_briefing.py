@@ -253,3 +253,20 @@ def test_a_rows_own_price_is_no_reason_for_what_was_expected():
     odd = study_of(frame, all_rows=True).brief.dear_rows[0]
     usual = frame.price.median()
     assert odd.row == 102 and all(abs(one.amount) < usual / 4 for one in odd.reasons)
+
+
+def test_a_step_in_a_number_is_valued_as_if_every_row_had_a_value():
+    random = RANDOM(0)
+    area, blank = random.uniform(50, 200, 900).round(), random.random(900) < 0.4
+    price = np.where(blank, 900_000, 1000 * area) + random.normal(0, 2000, 900)
+    frame = homes(900).assign(area=np.where(blank, np.nan, area), price=price)
+    step = next(one for one in study_of(frame).brief.worth if one.column == "area")
+    assert step.percent == pytest.approx(100 * (step.end / step.start - 1), rel=0.1)
+
+
+def test_the_paper_ranks_the_columns_as_the_brief_does():
+    study = study_of(districts())
+    drivers = [one.column for one in study.brief.drivers]
+    columns = list(dict.fromkeys(one.columns[0] for one in study.scaled_weights))
+    assert columns[: len(drivers)] == drivers and set(columns[len(drivers) :]) == {"lat", "long"}
+    assert study.findings.table.numbers == ["area", "shore"]
