@@ -17,6 +17,7 @@ class Reader:
     def __init__(self, study, with_tables=True, with_plots=False):
         self.study, self.say, self.panels = study, Wording(study), []
         self.with_tables, self.with_plots = with_tables, with_plots
+        self.wording = ROOT / "wording"
 
     def figure(self, plot, *alt):
         if not self.with_plots:
@@ -29,8 +30,8 @@ class Reader:
     def play(self, name, *alt):
         return self.figure(play.STILLS[name])
 
-    def table(self, make):
-        table = make(self.study)
+    def table(self, make, *arguments):
+        table = make(self.study, *arguments)
         return table * self.with_tables if table else ABSENT
 
     def link(self, *words):
