@@ -18,6 +18,16 @@ local function panels(div)
   return typst("#panels(" .. table.concat(cells, ", ") .. ")")
 end
 
+-- Only a web page gets the controls of a figure to play with, which are in the file that it names.
+local function playable(div)
+  if page then
+    local _, live = pandoc.mediabag.fetch(div.attributes.live)
+    div.content:insert(pandoc.RawBlock("html", live))
+  end
+  div.attributes.live = nil
+  return div
+end
+
 -- A browser may break the line between a formula and the full stop after it.
 local function keep_punctuation(inlines)
   for at = #inlines - 1, 1, -1 do
@@ -65,6 +75,8 @@ return {
     Div = function(div)
       if div.classes:includes("panels") and pdf then
         return panels(div)
+      elseif div.classes:includes("play") then
+        return playable(div)
       end
     end,
     Pandoc = function(doc)

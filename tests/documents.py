@@ -5,10 +5,17 @@ import re
 
 from helpers import ROOT
 
-from analysis.paper import canvas, play
+from analysis.paper import bowl_plots, canvas
 from analysis.paper.wording import Wording
 
 ABSENT = "(absent)"
+BOWL_PLOTS = (
+    bowl_plots.warmup,
+    bowl_plots.three_rates,
+    bowl_plots.axes_of_a_bowl,
+    bowl_plots.cures,
+    bowl_plots.race,
+)
 
 
 class Reader:
@@ -20,15 +27,16 @@ class Reader:
         self.wording = ROOT / "wording"
 
     def figure(self, plot, *alt):
-        if not self.with_plots:
+        # The made-up bowls are the same for every study, and test_drawing.py looks at them.
+        if not self.with_plots or plot in BOWL_PLOTS:
             return ""
         with canvas.styled():
             panels = plot(self.study)
         self.panels += panels
         return "" if panels else ABSENT
 
-    def play(self, name, *alt):
-        return self.figure(play.STILLS[name])
+    def play(self, figure, *alt):
+        return self.figure(lambda study: figure.still())
 
     def table(self, make, *arguments):
         table = make(self.study, *arguments)

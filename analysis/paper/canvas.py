@@ -152,9 +152,8 @@ def target_label(study: Study, log: bool = False) -> str:
     return f"log(1 + {name})" if log else f"{name} ({unit})" if unit else name
 
 
-def save(axes: Axes, path: Path) -> None:
-    assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": signature(path)})
+def save(figure: Figure, path: Path) -> None:
+    figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": signature(path)})
 
 
 def tick(value: float, position: int) -> str:

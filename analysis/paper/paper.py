@@ -1,17 +1,18 @@
 """What the chunks of a document call."""
 
+import gc
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.features.arrays import Arrays
-from analysis.paper import play
-from analysis.paper.drawing import Gallery, Plot
+from analysis.paper.drawing import Gallery, Panels
 from analysis.paper.listing import loading_code
 from analysis.paper.notebook import readable
+from analysis.paper.play import Effects, Limit, Line, live_html
 from analysis.paper.stage import FIGURES, Stage
 from analysis.paper.text import Markdown
 from analysis.paper.wording import Wording
@@ -28,6 +29,13 @@ def _image(name: str, inches: float, alt: str) -> str:
     return f'![]({(FIGURES / name).as_posix()}){{width={percent}% fig-alt="{quoted}"}}'
 
 
+def _panels(widths: dict[str, float], alt: Iterable[object]) -> str:
+    lines = (line for text in alt for line in str(text).splitlines() if line)
+    images = (_image(*panel, next(lines, "A plot. See its caption.")) for panel in widths.items())
+    # The zero-width space stops Pandoc from making a lone image a figure of its own.
+    return f"::: panels\n{' '.join(images)}\u200b\n:::"
+
+
 class Paper:
     def __init__(self, study: Study, project: Path, documents: list[str]) -> None:
         self.study, self._project, self._documents = study, project, documents
@@ -41,25 +49,28 @@ class Paper:
         project = Path(os.environ.get("QUARTO_PROJECT_DIR", "."))
         # As HTML, a DataFrame in a chunk would make the page load scripts from the network.
         pd.set_option("display.notebook_repr_html", False)
+        # Quarto collects garbage twice for each format. This spares it the libraries' objects.
+        gc.freeze()
         study, documents = Stage(project).open()
         return cls(readable(study), project, documents)
 
-    def figure(self, plot: Plot, *alt: object) -> Markdown:
+    def figure(self, plot: Callable[[Study], Panels], *alt: object) -> Markdown:
         """A plot's panels, side by side. Each line of `alt` describes one."""
-        widths = self._gallery.draw(plot, self.study)
-        if not widths:
-            return _ABSENT
-        lines = (line for text in alt for line in str(text).splitlines() if line)
-        images = (
-            _image(*panel, next(lines, "A plot. See its caption.")) for panel in widths.items()
-        )
-        # The zero-width space stops Pandoc from making a lone image a figure of its own.
-        return Markdown(f"::: panels\n{' '.join(images)}\u200b\n:::")
+        name = getattr(plot, "__name__", "figure")
+        widths = self._gallery.draw(name, lambda: plot(self.study))
+        return Markdown(_panels(widths, alt)) if widths else _ABSENT
 
-    def play(self, name: str, *alt: object) -> Markdown:
+    def play(self, figure: Line | Limit | Effects, *alt: object) -> Markdown:
         """A figure to play with on a screen, and its still picture everywhere else."""
-        scene = play.FACTS[name].of(self.study).scene()
-        return play.playable(scene, self.figure(play.STILLS[name], *alt), self._project / "assets")
+        widths = self._gallery.draw(f"{type(figure).__name__.lower()}_still", figure.still)
+        # The frames are longer than the paper, and every format would parse them if they were
+        # in its Markdown. So they wait in a file, which assets/paper.lua puts into the web page.
+        live = (FIGURES / next(iter(widths))).with_suffix(".html")
+        if not (self._project / live).exists():
+            page = live_html(figure.scene, self._project / "assets")
+            (self._project / live).write_text(page, encoding="utf-8")
+        still = f":::: play-still\n{_panels(widths, alt)}\n::::"
+        return Markdown(f'::::: {{.play live="{live.as_posix()}"}}\n{still}\n:::::')
 
     def table(self, make: Callable[..., str | None], *more: object) -> Markdown:
         table = make(self.study, *more)

@@ -1,7 +1,13 @@
+from functools import partial
+
 import pytest
+from documents import BOWL_PLOTS
+from helpers import assert_legible
 from matplotlib import pyplot
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+from analysis.paper import canvas
 from analysis.paper.drawing import Gallery
 
 
@@ -12,16 +18,16 @@ def titled(title):
 @pytest.mark.parametrize(
     ("plot", "panels"),
     [
-        (lambda study: titled("a"), 1),
-        (lambda study: titled("a").figure, 1),
-        (lambda study: [titled("a"), titled("b").figure], 2),
-        (lambda study: pyplot.subplots(2, 2)[1], 1),
-        (lambda study: [], 0),
-        (lambda study: None, 0),
+        (lambda: titled("a"), 1),
+        (lambda: titled("a").figure, 1),
+        (lambda: [titled("a"), titled("b").figure], 2),
+        (lambda: pyplot.subplots(2, 2)[1], 1),
+        (lambda: [], 0),
+        (lambda: None, 0),
     ],
 )
 def test_a_plot_may_return_axes_figures_or_nothing(tmp_path, plot, panels):
-    files = Gallery(tmp_path, "report").draw(plot, None)
+    files = Gallery(tmp_path, "report").draw("plot", plot)
     assert len(files) == panels and set(files) == {file.name for file in tmp_path.glob("*.svg")}
     assert pyplot.get_fignums() == []
 
@@ -29,17 +35,24 @@ def test_a_plot_may_return_axes_figures_or_nothing(tmp_path, plot, panels):
 def test_plots_of_one_name_stay_apart_and_each_is_drawn_once(tmp_path):
     drawn = []
 
-    def named_alike(title):
-        def residuals(study):
-            drawn.append(title)
-            return titled(title)
-
-        return residuals
+    def plot(title):
+        drawn.append(title)
+        return titled(title)
 
     for _format in ("html", "pdf"):
         for document, titles in (("report", ["ours", "mine"]), ("brief", ["third"])):
             gallery = Gallery(tmp_path, document)
             for title in titles:
-                (file,) = gallery.draw(named_alike(title), None)
+                (file,) = gallery.draw("residuals", partial(plot, title))
                 assert f">{title}<" in (tmp_path / file).read_text()
     assert drawn == ["ours", "mine", "third"]
+
+
+@pytest.mark.parametrize("plot", BOWL_PLOTS)
+def test_a_made_up_bowl_needs_no_study_and_is_legible(plot):
+    with canvas.styled():
+        panels = plot(None)
+        assert panels
+        for axes in panels:
+            assert_legible(axes)
+            assert not any("…" in text.get_text() for text in axes.figure.findobj(Text))

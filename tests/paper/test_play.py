@@ -1,7 +1,5 @@
 """The figures to play with: their numbers on awkward tables, and their controls in a browser."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,10 +10,11 @@ from analysis import Settings, descend, run_study
 from analysis.paper import canvas, play
 from analysis.paper.play.limit import EPOCHS, SHARES
 from analysis.paper.play.scene import HEIGHT, WIDTH
-from analysis.paper.text import Markdown, number
+from analysis.paper.text import number
 from analysis.settings import PROJECT
 
 HOSTILE = "</script><b>`x` {{< meta title >}} $a$ & a name far too long for the side of any plot"
+FIGURES = {"line": play.Line, "limit": play.Limit, "effects": play.Effects}
 TABLES = {
     "one feature": homes()[["area", "price"]],
     "only categories": homes()[["town", "price"]],
@@ -44,7 +43,7 @@ def test_the_line_takes_a_number_before_a_stronger_category(insurance):
 def test_the_button_takes_a_real_step_that_halves_the_gap(study):
     line = play.Line.of(study)
     assert line.best == pytest.approx(np.polyfit(line.x, line.y, 1)[0])
-    scene = line.scene()
+    scene = line.scene
     frame = scene.frames[scene.start]
     for steps in range(6):
         w = line.after(steps)
@@ -58,7 +57,7 @@ def test_the_button_takes_a_real_step_that_halves_the_gap(study):
 
 
 def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study):
-    rows, scene = study.arrays(), play.Limit.of(study).scene()
+    rows, scene = study.arrays(), play.Limit.of(study).scene
     for share, frame in zip(SHARES, scene.frames, strict=True):
         rate = share * study.spectra["none"].limit
         run = descend(rows.X, rows.y, rate, EPOCHS + 1)
@@ -70,7 +69,7 @@ def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study
 
 
 def test_the_bowl_states_its_zoom_and_holds_every_stable_path(study):
-    scene = play.Limit.of(study).scene()
+    scene = play.Limit.of(study).scene
     bowl = scene.panels[0]
     zoom = (np.ptp(bowl.y_range) / HEIGHT) / (np.ptp(bowl.x_range) / WIDTH)
     assert f"zoom × {number(zoom, 2)}" in bowl.x_label
@@ -83,7 +82,7 @@ def test_the_bowl_states_its_zoom_and_holds_every_stable_path(study):
 def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once(insurance):
     effects = play.Effects.of(insurance)
     assert 0 < effects.turning_point < 1
-    for fits, frame in zip(effects.versions, effects.scene().frames, strict=True):
+    for fits, frame in zip(effects.versions, effects.scene.frames, strict=True):
         winner = "log" if fits.mix >= effects.turning_point else "plain"
         assert frame.readout.startswith(f"The {winner} fit wins")
     # The answer in the paper: the log fit overshoots most on a large row in the group.
@@ -93,10 +92,10 @@ def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once(insurance):
     assert group == 1
 
 
-@pytest.mark.parametrize("name", play.STILLS)
+@pytest.mark.parametrize("name", FIGURES)
 def test_a_still_is_two_legible_panels(study, name):
     with canvas.styled():
-        panels = play.STILLS[name](study)
+        panels = FIGURES[name].of(study).still()
         assert len(panels) == 2
         for axes in panels:
             assert_legible(axes)
@@ -122,9 +121,9 @@ def picture(figure):
     return figure.locator(".play-panels").inner_html()
 
 
-@pytest.mark.parametrize("name", play.FACTS)
+@pytest.mark.parametrize("name", FIGURES)
 def test_keys_mouse_and_touch_move_the_picture_and_its_readout(phone, report, insurance, name):
-    frames = play.FACTS[name].of(insurance).scene().frames
+    frames = FIGURES[name].of(insurance).scene.frames
     phone.goto(report)
     figure = phone.locator(f"#fig-{name}")
     slider, readout = figure.get_by_role("slider"), figure.get_by_role("status")
@@ -147,7 +146,7 @@ def test_controls_agree_with_the_picture_after_a_step_and_after_back(phone, repo
     expect(figure.locator(".play-setting")).to_have_text(number(line.after(1)))
     phone.goto("about:blank")
     phone.go_back()
-    frame = line.scene().frames[int(figure.get_by_role("slider").input_value())]
+    frame = line.scene.frames[int(figure.get_by_role("slider").input_value())]
     expect(figure.get_by_role("status")).to_have_text(frame.readout)
 
 
@@ -164,9 +163,9 @@ def test_the_still_stands_in_for_print_and_without_a_script(browser, phone, repo
 
 
 def test_a_hostile_name_is_shown_whole_and_as_text(phone, tmp_path):
-    scene = play.Line.of(study_named("hostile name", tmp_path)).scene()
-    source = play.playable(scene, Markdown(""), PROJECT / "assets").text
+    scene = play.Line.of(study_named("hostile name", tmp_path)).scene
+    source = play.live_html(scene, PROJECT / "assets")
     assert "{{<" not in source
-    phone.set_content(re.search("```{=html}\n(.*?)```", source, re.S)[1])
+    phone.set_content(source)
     expect(phone.locator(".play-x-label").first).to_contain_text(HOSTILE)
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390

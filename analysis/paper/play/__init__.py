@@ -1,11 +1,12 @@
-"""The figures to play with. Python works out every frame, and assets/play.js only draws."""
+"""The figures to play with. Python works out every frame, and assets/play.js only draws.
 
-from analysis.paper.play.effects import Effects, effects_still
-from analysis.paper.play.limit import Limit, limit_still
-from analysis.paper.play.line import Line, line_still
-from analysis.paper.play.page import playable
+Each is one object, which gives the paper's text its facts, the page its `scene`, and every other
+format its `still` picture.
+"""
 
-__all__ = ["FACTS", "STILLS", "Effects", "Limit", "Line", "playable"]
+from analysis.paper.play.effects import Effects
+from analysis.paper.play.limit import Limit
+from analysis.paper.play.line import Line
+from analysis.paper.play.page import live_html
 
-FACTS: dict[str, type[Line | Limit | Effects]] = {"line": Line, "limit": Limit, "effects": Effects}
-STILLS = {"line": line_still, "limit": limit_still, "effects": effects_still}
+__all__ = ["Effects", "Limit", "Line", "live_html"]

@@ -1,6 +1,7 @@
 """A made-up table that slides from effects that add to effects that multiply."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from analysis.core.arrays import Array
 from analysis.core.fitting import fit
 from analysis.paper.canvas import GREY, colour
-from analysis.paper.play.scene import Frame, Mark, Panel, Scene, padded, still, strokes
+from analysis.paper.play.scene import Frame, Mark, Panel, Scene, draw, padded, strokes
 from analysis.paper.text import number, share
 from analysis.results.study import Study
 
@@ -84,6 +85,7 @@ class Effects:
         """The log fit's largest residual where the effects add."""
         return float(np.max(self.adding.log(self.adding.X) - self.adding.y))
 
+    @cached_property
     def scene(self) -> Scene:
         frames = [_frame(stop, fits) for stop, fits in enumerate(self.versions)]
         prices, residuals = (
@@ -97,6 +99,11 @@ class Effects:
             Panel("Their errors", "size", "fit − price", sizes, padded(residuals), [zero]),
         )
         return Scene("From adding to multiplying", panels, frames, start=0)
+
+    def still(self) -> list[Axes]:
+        prices, frames = self.scene.panels[0], self.scene.frames
+        ends = {"Effects add": frames[0], "Effects multiply": frames[-1]}
+        return [draw(replace(prices, title=title), end.marks[0]) for title, end in ends.items()]
 
 
 def _frame(stop: int, fits: Fits) -> Frame:
@@ -124,12 +131,3 @@ def _frame(stop: int, fits: Fits) -> Frame:
     )
     ends = {0.0: " (effects add)", 1.0: " (effects multiply)"}
     return Frame(stop, share(fits.mix) + ends.get(fits.mix, ""), readout, (on_prices, on_residuals))
-
-
-def effects_still(study: Study) -> list[Axes]:
-    scene = Effects.of(study).scene()
-    ends = {"Effects add": scene.frames[0], "Effects multiply": scene.frames[-1]}
-    return [
-        still(replace(scene.panels[0], title=title), frame.marks[0])
-        for title, frame in ends.items()
-    ]

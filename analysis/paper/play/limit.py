@@ -1,6 +1,7 @@
 """Descent on the study's whole raw model, at rates on both sides of its stability limit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from analysis.core.bowl import Bowl
 from analysis.core.descent import iterate
 from analysis.core.rules import fixed_rate
 from analysis.paper.canvas import GREY, hues
-from analysis.paper.play.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Scene, still, strokes
+from analysis.paper.play.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Scene, draw, strokes
 from analysis.paper.text import number
 from analysis.results.study import Study
 
@@ -50,11 +51,17 @@ class Limit:
         rule = fixed_rate(share * self.limit)
         return iterate(self.bowl.gradient, self.bowl.origin, rule, EPOCHS)
 
+    @cached_property
     def scene(self) -> Scene:
         frames = [self._frame(stop, share) for stop, share in enumerate(SHARES)]
-        return Scene("Learning rate", self.panels(), frames, SHARES.index(self.under))
+        return Scene("Learning rate", self._panels(), frames, SHARES.index(self.under))
 
-    def panels(self) -> tuple[Panel, Panel]:
+    def still(self) -> list[Axes]:
+        under, over = (self.scene.frames[SHARES.index(share)] for share in (self.under, self.over))
+        layers = zip(self.scene.panels, over.marks, under.marks, strict=True)
+        return [draw(panel, behind + in_front) for panel, behind, in_front in layers]
+
+    def _panels(self) -> tuple[Panel, Panel]:
         """The view holds the path at the limit, with room for the swings to grow."""
         seen = self.path(1.0) @ self.axes
         centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
@@ -72,7 +79,7 @@ class Limit:
             Panel("The whole model's loss", "epoch", "loss J", (0, EPOCHS), (0, highest)),
         )
 
-    def marks(self, share: float) -> tuple[list[Mark], list[Mark]]:
+    def _marks(self, share: float) -> tuple[list[Mark], list[Mark]]:
         path = self.path(share)
         along, across = (path @ self.axes).T
         colour, label = STABLE if share < 1 else UNSTABLE, f"{number(share)} × limit"
@@ -99,7 +106,7 @@ class Limit:
         return Mark("thin", strokes(np.broadcast_to(along, halves.shape)), strokes(halves), GREY)
 
     def _frame(self, stop: int, share: float) -> Frame:
-        marks = self.marks(share)
+        marks = self._marks(share)
         losses = marks[1][0].y
         setting = f"{number(share * self.limit)} ({number(share)} × the limit)"
         readout = (
@@ -118,9 +125,3 @@ class Limit:
             return "On the limit. The swings neither shrink nor grow."
         state = "Stable" if factor > -1 else "Exploding"
         return f"{state}. Each swing is {number(round(-factor, 2))} times as wide as the last."
-
-
-def limit_still(study: Study) -> list[Axes]:
-    facts = Limit.of(study)
-    (bowl, loss), under, over = facts.panels(), facts.marks(facts.under), facts.marks(facts.over)
-    return [still(bowl, over[0] + under[0]), still(loss, over[1] + under[1])]

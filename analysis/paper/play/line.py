@@ -1,6 +1,7 @@
 """One line through the point of means, its misses, and its loss."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from analysis.core.arrays import Array
 from analysis.features.sample import spread_over
 from analysis.features.terms import is_switch
 from analysis.paper.canvas import GREY, hues
-from analysis.paper.play.scene import Frame, Mark, Panel, Scene, padded, still, strokes
+from analysis.paper.play.scene import Frame, Mark, Panel, Scene, draw, padded, strokes
 from analysis.paper.text import number, printable
 from analysis.results.study import Study
 
@@ -79,6 +80,7 @@ class Line:
         """The weight after so many steps from the start."""
         return self.step(self.after(steps - 1)) if steps else self.start
 
+    @cached_property
     def scene(self) -> Scene:
         # A step halves the offset from the best weight, which can leave it between two stops.
         offsets = [float(stop) for stop in range(-REACH, REACH + 1)]
@@ -87,6 +89,10 @@ class Line:
                 offsets.append(offset / 2)
         frames = [self._frame(offset, offsets) for offset in offsets]
         return Scene("Weight w", self._panels(), frames, REACH + START, "Take one step")
+
+    def still(self) -> list[Axes]:
+        start = self.scene.frames[self.scene.start]
+        return list(map(draw, self.scene.panels, start.marks))
 
     def _weight(self, offset: float) -> float:
         """So many stops from the best weight. The start is one spread of y per spread of x away."""
@@ -129,8 +135,3 @@ class Line:
             f"{loss}, and its slope is {number(self.slope(w))}. "
             f"So a step {'raises' if offset < 0 else 'lowers'} w, to {number(self.step(w))}."
         )
-
-
-def line_still(study: Study) -> list[Axes]:
-    scene = Line.of(study).scene()
-    return list(map(still, scene.panels, scene.frames[scene.start].marks))

@@ -11,26 +11,21 @@ from matplotlib.ticker import MaxNLocator
 from analysis.core.arrays import Array
 from analysis.paper import canvas
 from analysis.paper.play.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Range, Scene
-from analysis.paper.text import Markdown
 
 TICK_LETTERS = 30  # as many as fit side by side under a panel, with gaps
 
 
-def playable(scene: Scene, still: Markdown, assets: Path) -> Markdown:
-    """The still picture, which the script replaces on a screen."""
+def live_html(scene: Scene, assets: Path) -> str:
+    """The controls, their data, and the script that shows them in place of the still picture."""
     page, style, script = (
         (assets / f"play.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
     )
     data = json.dumps(describe(scene), separators=(",", ":"))
-    # In a column's name, these could end the script or the block, or begin a shortcode.
+    # In a column's name, these could end the script or Quarto's raw block, or begin a shortcode.
     data = re.sub("[<>&`]", lambda found: f"\\u{ord(found[0]):04x}", data)
-    live = (
+    return (
         f'<style>{style}</style>\n{page}<script type="application/json">{data}</script>\n'
         f'<script type="module">\n{script}</script>'
-    )
-    return Markdown(
-        f"::::: play\n:::: play-still\n{still}\n::::\n\n"
-        f':::: {{.content-visible when-format="html:js"}}\n```{{=html}}\n{live}\n```\n::::\n:::::'
     )
 
 

@@ -79,7 +79,7 @@ def strokes(pieces: ArrayLike) -> Array:
     return np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
 
 
-def still(panel: Panel, marks: list[Mark]) -> Axes:
+def draw(panel: Panel, marks: list[Mark]) -> Axes:
     axes = canvas.panel(panel.title, panel.x_label, panel.y_label)
     for mark in (*panel.backdrop, *marks):
         axes.plot(mark.x, mark.y, color=mark.colour, label=mark.label, **_LOOKS[mark.kind])
