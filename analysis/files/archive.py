@@ -1,4 +1,4 @@
-"""Keep every model that a render replaces: in previous/, or in a dated folder inside it."""
+"""Keep what a render would otherwise destroy: in previous/, or in a dated folder inside it."""
 
 import json
 import os
@@ -6,8 +6,8 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from analysis.files.ownership import PREVIOUS, ROWS
-from analysis.files.swap import digest
+from analysis.files.ownership import CLAIM, PREVIOUS, ROWS, claimed, our_files
+from analysis.files.swap import digest, locked
 
 
 def run_files(folder: Path) -> list[Path]:
@@ -39,6 +39,23 @@ def to_keep(out: Path, finished: Path) -> dict[Path, Path]:
         return _into_dated_folder(run_files(out), previous)
     make_way = _into_dated_folder(run_files(previous), previous)
     return make_way | {previous / file.name: file for file in run_files(out)}
+
+
+def release_claim(out: Path) -> dict[Path, Path]:
+    """End the claim of a render that failed, and return each moved file's source by its target.
+
+    A file under a claimed name may be Quarto's or, by now, the user's. So it is moved aside.
+    """
+    if not (out / CLAIM).exists():
+        return {}
+    with locked(out):
+        doubtful = claimed(out) - {out / name for name in our_files(out)}
+        moves = _into_dated_folder(sorted(doubtful), out / PREVIOUS)
+        for target, source in moves.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+        (out / CLAIM).unlink(missing_ok=True)
+    return moves
 
 
 def _into_dated_folder(files: list[Path], previous: Path) -> dict[Path, Path]:

@@ -48,10 +48,9 @@ def our_files(out: Path) -> dict[str, str]:
 
 
 def claim(out: Path, names: Iterable[str]) -> None:
-    """Until the next publishing these names are ours, so that a failed render blocks no other."""
+    """For the length of this render, what appears under these names is Quarto's work."""
     out.mkdir(parents=True, exist_ok=True)
-    every_name = {*names, *(file.name for file in claimed(out))}
-    (out / CLAIM).write_text("\n".join(every_name), encoding="utf-8")
+    (out / CLAIM).write_text("\n".join(names), encoding="utf-8")
 
 
 def claimed(out: Path) -> set[Path]:
@@ -100,4 +99,4 @@ def check_destination(out: Path, settings: Settings, names: Iterable[str]) -> No
     if os.path.lexists(out / PREVIOUS) and not (out / PREVIOUS).is_dir():
         refuse_foreign([out / PREVIOUS], set())
     with at_rest(out):
-        refuse_foreign(targets, {out / name for name in our_files(out)} | claimed(out))
+        refuse_foreign(targets, {out / name for name in our_files(out)})

@@ -13,6 +13,7 @@ from pathlib import Path
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
+from analysis.files.archive import release_claim
 from analysis.files.brief_sheets import brief_sheets
 from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
@@ -42,6 +43,13 @@ def _warn(line: str) -> None:
     sys.stderr.write(f"Warning: {line}\n")
 
 
+def _make_way(out: Path, settings: Settings, names: list[str]) -> None:
+    """Before any training, see that the data files and these documents can be written."""
+    for target, source in release_claim(out).items():
+        _warn(f"{source} appeared during or after a render that failed; it is now {target}")
+    check_destination(out, settings, [*DATA_FILES, *names])
+
+
 def stage_study(
     data: Dataset, stage: Stage, out: Path, documents: list[str], progress: Progress
 ) -> Study:
@@ -69,7 +77,7 @@ def before_render(project: Path, progress: Progress) -> None:
     moved_by_quarto = [f"{name}.{ending}" for name in documents for ending in _QUARTO_FORMATS]
     if not quarto.writes_into(out):
         moved_by_quarto = []
-    check_destination(out, settings, [*DATA_FILES, *moved_by_quarto])
+    _make_way(out, settings, moved_by_quarto)
     stage_study(prepare(settings), stage, out, documents, progress)
     if moved_by_quarto:
         claim(out, moved_by_quarto)
@@ -84,7 +92,7 @@ def render(
         for name in (WORD_FILES if to == "docx" else DOCUMENTS)
         if name.startswith(only or "") and to in ("all", Path(name).suffix[1:])
     ]
-    check_destination(out, settings, [*DATA_FILES, *wanted])
+    _make_way(out, settings, wanted)
     data = prepare(settings)
     if wanted:
         quarto.find_quarto()

@@ -156,7 +156,10 @@ def test_an_output_dir_spares_a_users_document_and_outlives_a_failed_render(proj
     edit(project / "_quarto.yml", "pipeline.py after", "missing.py")
     assert quarto(project, *command, check=False).returncode and mine.exists()
     edit(project / "_quarto.yml", "missing.py", "pipeline.py after")
-    quarto(project, *command)
+    (project / "site/brief.pdf").write_text("mine, since the failure")
+    assert "brief.pdf appeared during or after" in quarto(project, *command).stderr
+    (kept,) = project.glob("site/previous/*/brief.pdf")
+    assert kept.read_text() == "mine, since the failure"
     mine.write_text("edited")
     assert quarto(project, *command, check=False).returncode and mine.read_text() == "edited"
 
@@ -288,11 +291,16 @@ def test_an_interrupted_render_changes_nothing(project):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
-def test_preview_follows_the_study_block(project):
+def test_preview_follows_the_study_block_the_wording_and_the_table(project):
     with previewing(project, "report.qmd") as shows:
         wait_for(lambda: shows("report.html", "first.csv"))
         edit(project / "_quarto.yml", "first.csv", "second.csv")
-        wait_for(lambda: shows("report.html", "second.csv"))
+        wait_for(lambda: shows("_output/report.html", "second.csv"))  # so the render has ended
+        assert shows("report.html", "second.csv")
+        edit(project / "wording/mine.md", "my own words", "other words")
+        wait_for(lambda: shows("_output/report.html", "other words"))
+        homes(70).to_csv(project.parent / "second.csv", index=False)
+        wait_for(lambda: shows("report.html", "Rows priced: 70"))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
