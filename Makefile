@@ -35,7 +35,7 @@ accuracy: $(PEERS)
 
 install: $(READY)
 
-$(READY): environment.yml requirements.txt pyproject.toml
+$(READY): environment.yml requirements.txt pyproject.toml assets/kernel/kernel.json
 ifeq ($(CONDA),)
 	test -x .venv/bin/python || python3 -m venv .venv
 	$(RUN) sh -c 'command -v quarto || python -m pip install quarto-cli'

@@ -1,3 +1,4 @@
+import gc
 import os
 
 # The tests run side by side, and BLAS threads would fight them for the cores.
@@ -15,14 +16,23 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 SHARED_RENDERS = {"checkout", "rendered", "word_files"}
+SLOW_FILES = {"test_install.py", "test_render.py", "test_study.py", "test_cli.py"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under `--dist loadgroup`, the tests that share a render go to one worker, which makes it."""
+    """Under `--dist loadgroup`, the tests that share a render go to one worker, which makes it.
+
+    Slow tests go first, so that no worker is left waiting for one at the end.
+    """
+    items.sort(key=lambda item: item.path.name not in SLOW_FILES)
     for item in items:
         for fixture in SHARED_RENDERS.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(fixture))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage walks every library that any test imports
 
 
 @pytest.fixture(scope="session")

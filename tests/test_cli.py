@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,14 +12,20 @@ from helpers import COMMAND, homes, pdf_text, run, snapshot
 from stand_ins import short_command
 
 
+@pytest.fixture(scope="session")
+def earlier_output(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("earlier")
+    homes(seed=9).to_csv(folder / "earlier.csv", index=False)
+    (folder / "out/figures").mkdir(parents=True)
+    (folder / "out/figures/mine.svg").write_text("mine")
+    run("render", "earlier.csv", "--to", "none", "--out", "out", cwd=folder, check=True)
+    return folder / "out"
+
+
 @pytest.fixture
-def out(tmp_path, save):
+def out(earlier_output, tmp_path):
     """A folder with an earlier run's output, and files of the user's own."""
-    folder = tmp_path / "out"
-    (folder / "figures").mkdir(parents=True)
-    (folder / "figures/mine.svg").write_text("mine")
-    run("render", save(homes(seed=9), "earlier.csv"), "--to", "none", "--out", folder, check=True)
-    return folder
+    return shutil.copytree(earlier_output, tmp_path / "out")
 
 
 def test_ends_with_the_findings_and_the_paths(tmp_path):

@@ -20,12 +20,14 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_wheel_renders_predicts_and_inits_in_a_fresh_environment(tmp_path, save, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     source = copy_checkout(tmp_path / "source")
-    subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, source], check=True)
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
+    subprocess.run(build, check=True)
     shutil.rmtree(source)
-    venv.create(tmp_path / "env", with_pip=True, symlinks=os.name != "nt")
+    venv.create(tmp_path / "env", symlinks=os.name != "nt")
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     pins = "--constraint", ROOT / "requirements.txt"
-    install = [scripts / "python", "-m", "pip", "install", "--quiet", "--no-compile", *pins]
+    pip = sys.executable, "-m", "pip", "--python", tmp_path / "env"
+    install = [*pip, "install", "--quiet", "--no-compile", *pins]
     subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
 
     def command(*words):

@@ -43,7 +43,9 @@ def render(project: Path, to: str, only: str | None = None) -> None:
     command += ["--log-level", "warning"]  # not --quiet, which hides Typst's errors
     if to != "all":
         command += ["--to", "typst" if to == "pdf" else to]
-    if sys.platform == "win32":  # there, a waiting kernel stops its folder from being removed
+    # A kernel that waits for the next format is slower to start, and on Windows it stops its
+    # folder from being removed.
+    if to != "all" or sys.platform == "win32":
         command += ["--no-execute-daemon"]
     environment = os.environ | {"QUARTO_PYTHON": sys.executable}
     done = subprocess.run(command, cwd=project, env=environment, capture_output=True)

@@ -14,6 +14,7 @@ from helpers import ROOT, homes
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
+from analysis.models.contest import hold_contest
 from analysis.results.tutorial.recipe import broadcast_accuracy
 
 
@@ -80,6 +81,17 @@ def test_warm_up_tables_come_from_their_script(tmp_path):
     assert pd.read_csv(tmp_path / "warmup_train.csv", header=None).shape == (1000, 3)
 
 
+def coverage(settings):
+    """That of a study, without all that it goes on to do once the winner is known."""
+    data = prepare(settings)
+    _, lower, upper = hold_contest(data, lambda stage: None).winner.price(data.test.inputs)
+    return np.mean((lower <= data.test.y) & (data.test.y <= upper))
+
+
+def test_coverage_is_that_of_the_winner_on_the_test_rows(insurance):
+    assert insurance.coverage == coverage(Settings())
+
+
 @pytest.mark.parametrize("position", range(8))
 def test_real_tables(reference, position):
     with (reference / "tables/SOURCES.tsv").open(encoding="utf-8") as file:
@@ -94,7 +106,7 @@ def test_real_tables(reference, position):
     assert screening.odd_prices is None
     # One split of a small table is too noisy to judge, so take enough for 2,000 test rows.
     seeds = range(1, math.ceil(2000 / study.test_rows))
-    others = [run_study(Settings(path, seed=seed, **options)).coverage for seed in seeds]
+    others = [coverage(Settings(path, seed=seed, **options)) for seed in seeds]
     assert 0.87 <= np.mean([study.coverage, *others]) <= 0.93
     assert "insurance" not in prose(study)
 
