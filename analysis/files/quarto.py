@@ -91,8 +91,9 @@ def write_metadata(stage: Stage, settings: Settings) -> None:
         # The `pdf` format would take LaTeX's template. Give it the one that `typst` has.
         template = Path(share, "formats", "typst", "pandoc", "quarto", "template.typ")
         metadata["format"] = {"pdf": {"template": str(template)}}
-    # Quarto has no key for "render again when this file changes": `resources` only reloads the
-    # page. But a preview watches each notebook filter, and never runs one on a .qmd file.
+    # Quarto has no key for "render again when this file changes". A preview does that only for the
+    # document, extensions, shortcodes and filters: not for `resources`, includes or _quarto.yml.
+    # Of those, a notebook filter is the one that it never runs on a .qmd file.
     watched = [*config_files(project), *project.glob("wording/*.*"), *settings.files().values()]
     with suppress(ValueError):  # on Windows, a table on another drive has no relative path
         metadata["ipynb-filters"] = [os.path.relpath(file, project) for file in watched]

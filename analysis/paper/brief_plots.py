@@ -7,6 +7,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.paper.brief_tables import driver_name
 from analysis.paper.canvas import GREY, WIDTH, hues, legend_below, panel, rows_panel, tick
+from analysis.paper.text import with_unit
 from analysis.results.study import Study
 
 BARS = 8  # as many as have room for their names
@@ -18,9 +19,8 @@ def drivers(study: Study) -> list[Axes]:
     shown = study.brief.clear[:BARS]
     if not shown:
         return []
-    unit = f" ({study.unit})" if study.unit else ""
     names = [driver_name(one.column, study) for one in shown]
-    axes = rows_panel("What moves the price most", names, f"average move{unit}")
+    axes = rows_panel("What moves the price most", names, with_unit("average move", study.unit))
     axes.barh(range(len(shown)), [one.importance for one in shown], 0.6, color=BLUE)
     return [axes, *_place_map(study)]
 
@@ -48,7 +48,7 @@ def _place_map(study: Study) -> list[Axes]:
     unit = "%" if study.pricer.formula.multiplies else study.unit
     ticks = sorted({float(f"{0.7 * end:.1g}") for end in (low, 0, high)})
     scale = axes.figure.colorbar(dots, format=FuncFormatter(tick), ticks=ticks, pad=0.02)
-    scale.set_label(f"against the average{f' ({unit})' if unit else ''}", fontsize=7.5)
+    scale.set_label(with_unit("against the average", unit), fontsize=7.5)
     return [axes]
 
 
@@ -58,10 +58,8 @@ def index(study: Study) -> list[Axes]:
         return []
     names = [one.period for one in found.periods]
     levels, margins = np.array([(one.level, one.margin) for one in found.periods]).T
-    axes, at = (
-        panel(f"Prices by {found.column}", "", f"{names[0]} = 100", 1.5 * WIDTH),
-        range(len(names)),
-    )
+    axes = panel(f"Prices by {found.column}", "", f"{names[0]} = 100", 1.5 * WIDTH)
+    at = range(len(names))
     axes.axhline(100, color=GREY, lw=0.6)
     axes.fill_between(at, levels - margins, levels + margins, color=BLUE, alpha=0.2, lw=0)
     axes.plot(at, levels, "o-", ms=3, color=BLUE, label="like for like")

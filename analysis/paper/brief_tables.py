@@ -13,7 +13,7 @@ from analysis.results.brief.segments import Segment
 from analysis.results.brief.valuer import Worth
 from analysis.results.study import Study
 
-MOST_NAMES, MOST_CAUSES = 12, 6  # in the table of how the columns were read
+MOST_NAMES, MOST_CAUSES = 12, 6  # as many as keep the table of columns to a few lines
 _ROLES = {"numeric": "Numbers", "date": "Dates", "categorical": "Categories", "text": "Words"}
 
 

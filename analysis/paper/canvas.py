@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
 
 from analysis.models.experiments import EXPERIMENTS
 from analysis.paper.stage import signature
-from analysis.paper.text import number, power_of_ten, wrap
+from analysis.paper.text import number, power_of_ten, with_unit, wrap
 from analysis.results.study import Study
 
 # From Okabe and Ito's and Paul Tol's colour-blind-safe palettes. Experiments take them in order.
@@ -29,6 +29,14 @@ LINE = 0.135  # inches for a line of text
 LETTERS_AN_INCH = 13  # of a label, on average
 LEGEND_LETTERS = 40  # across a panel
 INK, GREY = "#222222", "#999999"
+LONG_TICK = 6  # letters; along the foot of a panel, longer labels would touch
+PLAIN_TICKS = 1e-3, 1e6  # outside these sizes, a tick's zeros are hard to count
+PLAIN_DECADES = range(-2, 4)  # from 0.01 to 1,000, digits are hardly longer than a power of ten
+_SUFFIXES = {"T": 1e12, "B": 1e9, "M": 1e6, "k": 1e3}
+BEYOND_SUFFIXES = 1e15  # a thousand trillion has no letter that a reader would know
+# A log axis whose top is so many times its foot has room for these ticks in each power of ten.
+MANY_DECADES = 100
+_TICKS_A_DECADE = {20: (1, 3), 5: (1, 2, 5)}
 
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
@@ -97,9 +105,9 @@ class _RoomyTicks(MaxNLocator):
     """Only the two ends are labelled along the foot, where long labels would touch."""
 
     def __call__(self) -> Any:
-        ticks, long = super().__call__(), 6
+        ticks = super().__call__()
         assert isinstance(self.axis, Axis)
-        if isinstance(self.axis, YAxis) or max(len(tick(one, 0)) for one in ticks) <= long:
+        if isinstance(self.axis, YAxis) or max(len(tick(one, 0)) for one in ticks) <= LONG_TICK:
             return ticks
         low, high = sorted(self.axis.get_view_interval())
         shown = [one for one in ticks if low <= one <= high]
@@ -135,21 +143,23 @@ def log_scale(axes: Axes, which: str) -> None:
     axis: Axis = getattr(axes, f"{which}axis")
     axes.set(**{f"{which}scale": "log"})
     low, high = axis.get_view_interval()
-    if high > 100 * low:  # the wider the span, the fewer the ticks in each power of ten
-        axis.set_major_locator(LogLocator(numticks=6))
-        axis.set_major_formatter(FuncFormatter(_decade))
-    else:
-        narrow = MaxNLocator(4, steps=[1, 2, 5, 10])
-        axis.set_major_locator(
-            LogLocator(subs=(1, 3) if high > 20 * low else (1, 2, 5)) if high > 5 * low else narrow
-        )
-        axis.set_major_formatter(FuncFormatter(tick))
+    axis.set_major_locator(_log_ticks(low, high))
+    axis.set_major_formatter(FuncFormatter(_decade if high > MANY_DECADES * low else tick))
     axis.set_minor_locator(NullLocator())
 
 
+def _log_ticks(low: float, high: float) -> Locator:
+    if high > MANY_DECADES * low:
+        return LogLocator(numticks=6)
+    for span, multiples in _TICKS_A_DECADE.items():
+        if high > span * low:
+            return LogLocator(subs=multiples)
+    return MaxNLocator(4, steps=[1, 2, 5, 10])
+
+
 def target_label(study: Study, log: bool = False) -> str:
-    name, unit = study.schema.target.name, study.unit
-    return f"log(1 + {name})" if log else f"{name} ({unit})" if unit else name
+    name = study.schema.target.name
+    return f"log(1 + {name})" if log else with_unit(name, study.unit)
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -158,13 +168,15 @@ def save(figure: Figure, path: Path) -> None:
 
 def tick(value: float, position: int) -> str:
     value = float(f"{value:.12g}")  # a locator's 0.30000000000000004 is 0.3
-    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if size <= abs(value) < 1e15 and value % (size / 100) == 0:
+    for suffix, size in _SUFFIXES.items():
+        has_two_decimals_at_most = value % (size / 100) == 0
+        if size <= abs(value) < BEYOND_SUFFIXES and has_two_decimals_at_most:
             return number(value / size, 5) + suffix
-    plain = 1e-3 <= abs(value) < 1e6 or value == 0
+    smallest, too_large = PLAIN_TICKS
+    plain = smallest <= abs(value) < too_large or value == 0
     return number(value, 6) if plain else f"{value:.3g}".replace("e+", "e").replace("-", "−")
 
 
 def _decade(value: float, position: int) -> str:
     exponent = round(np.log10(value))
-    return number(10.0**exponent) if -2 <= exponent <= 3 else power_of_ten(exponent)
+    return number(10.0**exponent) if exponent in PLAIN_DECADES else power_of_ten(exponent)

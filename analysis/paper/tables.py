@@ -23,6 +23,7 @@ from analysis.results.tutorial.weights import Weight
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
 LISTED_TERMS = 12
+LISTED_A_COLUMN = 4  # weights; enough to show a column's range, and leave room for the others
 PAGE_WIDTH, LONGEST_CELL = 95, 24  # in characters
 _OUTCOMES = {"epoch_limit": "unfinished", "diverged": "exploded", "direct": "no descent"}
 _VERDICTS = {
@@ -165,7 +166,7 @@ def _leading(ranked: list[Weight], most: int) -> list[Weight]:
     if len(ranked) <= most:
         return ranked
     groups = groupby(ranked, lambda one: one.columns)
-    return [one for _, group in groups for one in list(group)[:4]][:most]
+    return [one for _, group in groups for one in list(group)[:LISTED_A_COLUMN]][:most]
 
 
 def recipe(study: Study) -> str | None:

@@ -11,6 +11,8 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 _JOINER = "\u2060"  # invisible; stops Typst from reading "- x" as a list or "--" as a dash
 NO_VALUE = "–"
+PLAIN_POWERS = range(-3, 8)  # from 0.001 to tens of millions, a reader can count the digits
+WILD_PERCENT = 1e5  # a larger percentage comes of an explosion, and its decimals mean nothing
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return "∞" if value > 0 else "−∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     power = int(exponent)
-    if -4 < power < 8:
+    if power in PLAIN_POWERS:
         text = f"{value:,.{max(0, digits - 1 - power)}f}"
         if "." in text and float(text.replace(",", "")) == value:  # 0.01 exactly, not 0.0100
             text = text.rstrip("0").rstrip(".")
@@ -95,14 +97,12 @@ def number(value: float | None, digits: int = 3) -> str:
     return "0" if value == 0 else text.replace("-", "−")
 
 
-def fixed(value: float | None, places: int = 2) -> str:
-    if value is None or not abs(value) < 1e5:
-        return number(value, 2)
-    return f"{value:z,.{places}f}".replace("-", "−")
-
-
 def percent(value: float | None, places: int = 0) -> str:
-    return NO_VALUE if value is None else fixed(value, places) + "%"
+    if value is None:
+        return NO_VALUE
+    if abs(value) < WILD_PERCENT:
+        return f"{value:z,.{places}f}%".replace("-", "−")
+    return f"{number(value, 2)}%"
 
 
 def share(value: float | None, places: int = 0) -> str:
@@ -116,6 +116,10 @@ def amount(value: float | None, unit: str) -> str:
     digits = number(abs(value))
     written = unit + digits if unit in tuple("$£€¥₹") else f"{digits}\u00a0{unit}".strip()
     return f"−{written}" if value < 0 else written
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
 
 
 def rough(value: float) -> float:

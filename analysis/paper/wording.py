@@ -1,6 +1,5 @@
 """Fill in the passages of wording/, the only place where prose depends on the data."""
 
-import shlex
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -76,7 +75,6 @@ def _filters(study: Study, folder: Path) -> dict[str, Any]:
     amount = partial(text.amount, unit=study.unit)
     plain: tuple[Callable[..., str], ...] = (
         text.number,
-        text.fixed,
         text.percent,
         text.share,
         text.listing,
@@ -102,7 +100,6 @@ def _filters(study: Study, folder: Path) -> dict[str, Any]:
         "score": lambda scores, metric: (
             text.percent(scores.mape, 1) if metric == "mape" else amount(getattr(scores, metric))
         ),
-        "shell": shlex.quote,
     }
 
 

@@ -11,7 +11,7 @@ from analysis.features.sample import spread_over
 from analysis.features.terms import is_switch
 from analysis.paper.canvas import GREY, hues
 from analysis.paper.play.scene import Frame, Mark, Panel, Scene, draw, padded, strokes
-from analysis.paper.text import number, printable
+from analysis.paper.text import number, printable, with_unit
 from analysis.results.study import Study
 
 ROWS = 60  # few enough to see each miss
@@ -102,7 +102,7 @@ class Line:
         weights = np.array([self._weight(at) for at in np.linspace(-REACH, REACH, 49)])
         losses = np.array([self.loss(w) for w in weights])
         heights = np.array([self.y, *(self.predict(w, self.x) for w in (self.start, self.best))])
-        target = f"{self.target} ({self.unit})" if self.unit else self.target
+        target = with_unit(self.target, self.unit)
         rows = Mark("dots", self.x, self.y, label="row")
         across, up = padded(self.x), padded(heights)
         from_zero = padded(np.append(losses, 0))
