@@ -13,7 +13,9 @@ from analysis.results.brief.reasons import reasons
 from analysis.results.predictions import Predictions
 from analysis.results.study import Study
 
-EACH_WAY = 10_000  # rows of a long table; more would make the workbook slow to write and to open
+# Of a large table, only the rows with the widest gaps are listed. More would make the workbook
+# slow to write and to open.
+MOST_ROWS, MOST_CELLS = 20_000, 1_000_000
 
 
 def brief_sheets(study: Study, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
@@ -55,9 +57,10 @@ def _index(study: Study) -> pa.Table:
 def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
     sample, sheet, honest = data.whole.sample, data.table.sheet, priced.final.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
-    if len(at) > 2 * EACH_WAY:
-        order = np.argpartition(np.nan_to_num(gaps), [EACH_WAY, -EACH_WAY])
-        at = np.sort(np.append(order[:EACH_WAY], order[-EACH_WAY:]))
+    each_way = min(MOST_ROWS, MOST_CELLS // len(sheet.names)) // 2
+    if len(at) > 2 * each_way:
+        order = np.argpartition(np.nan_to_num(gaps), [each_way, -each_way])
+        at = np.sort(np.append(order[:each_way], order[-each_way:]))
     why = reasons(data, priced.final, study.brief.drivers, at)
     added = {
         "spreadsheet row": sheet.numbering(sample.rows[at]),

@@ -1,20 +1,16 @@
 """Write an Excel workbook in which numbers are numbers, and text is never a formula or a link."""
 
-import io
-import re
-import zipfile
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
-from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 from analysis.errors import InputError
@@ -26,11 +22,7 @@ NARROWEST, WIDEST = 9, 60  # in characters: Excel's usual width, and about half 
 FILTER_BUTTON = 4  # characters of a header that the button and the bold type take up
 LARGE = 1000  # from this size, decimals are clutter
 CREATED = datetime(2000, 1, 1)  # a fixed date, so that the same data gives the same bytes
-BATCH_CELLS = 200_000  # only this many are held as XML at once
-MARKUP_BYTES = 100  # round one cell at most, to foresee a sheet too large for a plain zip
-_MARKUP = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-# XML cannot hold these characters, so Excel writes their codes.
-_CODED = [*range(9), *range(11, 32), 0xFFFE, 0xFFFF]
+BATCH_ROWS = 1000  # only this many are held as Python objects at once
 _PLAIN_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 
 
@@ -38,26 +30,10 @@ def save_workbook(sheets: dict[str, pa.Table], path: Path | IO[bytes]) -> None:
     """Each table becomes a sheet, with a header that stays in view and filters the rows."""
     for table in sheets.values():
         _check_limits(table)
-    # XlsxWriter lays out the book and its headers. It is slow with cells, so pyarrow adds the rows.
-    empty = io.BytesIO()
-    with Workbook(empty, {"in_memory": True}) as book:
+    with Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
         book.set_properties({"created": CREATED})
-        style_of = cache(lambda number_format: book.add_format({"num_format": number_format}))
-        bodies = {
-            f"xl/worksheets/sheet{number}.xml": _lay_out(
-                book, book.add_worksheet(name), table, style_of
-            )
-            for number, (name, table) in enumerate(sheets.items(), 1)
-        }
-    with (
-        zipfile.ZipFile(empty) as parts,
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as saved,
-    ):
-        for name in parts.namelist():
-            columns = bodies.get(name, [])
-            size = sum(column.nbytes + MARKUP_BYTES * len(column) for column, _ in columns)
-            with saved.open(name, "w", force_zip64=size > zipfile.ZIP64_LIMIT // 2) as part:
-                _write_part(part, parts.read(name), columns)
+        for name, table in sheets.items():
+            _write_sheet(book, book.add_worksheet(name), table)
 
 
 def typed_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -96,68 +72,38 @@ def _check_limits(table: pa.Table) -> None:
             )
 
 
-def _lay_out(
-    book: Workbook, sheet: Worksheet, table: pa.Table, style_of: Callable[[str], Format]
-) -> list[tuple[pa.ChunkedArray, Format]]:
-    """Write a sheet's header, and return the columns that go below it, each with its format."""
-    bold, columns = book.add_format({"bold": True}), []
-    for at, (name, given) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        column = _for_excel(given)
-        number_format, width = _appearance(given, column)
+def _write_sheet(book: Workbook, sheet: Worksheet, table: pa.Table) -> None:
+    bold, columns = book.add_format({"bold": True}), list(map(_for_excel, table.columns))
+    for at, name in enumerate(table.column_names):
+        number_format, width = _appearance(table.column(at), columns[at])
         width = min(max(width, len(name) + FILTER_BUTTON, NARROWEST), WIDEST)
-        style = style_of(number_format)
-        sheet.set_column(at, at, width, style)
-        if name.startswith("<r>") and name.endswith("</r>"):  # XlsxWriter would take it for XML
-            sheet.write_rich_string(0, at, name[0], name[1], name[2:], bold)
-        else:
-            sheet.write_string(0, at, name, bold)
-        columns.append((column, style))
+        sheet.set_column(at, at, width, book.add_format({"num_format": number_format}))
+        _write_text(sheet, 0, at, name, bold)
     sheet.freeze_panes(1, 0)
-    if columns:
-        sheet.autofilter(0, 0, table.num_rows, len(columns) - 1)
-    return columns
+    sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)
+
+    writers = [_writer(sheet, column) for column in columns]
+    for start in range(0, table.num_rows, BATCH_ROWS):
+        batch = (column.slice(start, BATCH_ROWS).to_pylist() for column in columns)
+        for row, cells in enumerate(zip(*batch, strict=True), start + 1):
+            for at, cell in enumerate(cells):
+                if cell is not None:
+                    writers[at](row, at, cell)
 
 
-def _write_part(part: IO[bytes], xml: bytes, columns: list[tuple[pa.ChunkedArray, Format]]) -> None:
-    """One of the files in a workbook's zip. A sheet gets its rows below the header."""
-    if not columns:
-        part.write(xml)
-        return
-    rows, batch = len(columns[0][0]), BATCH_CELLS // len(columns)
-    extent = f'<dimension ref="A1:{xl_col_to_name(len(columns) - 1)}{rows + 1}"/>'
-    head, end, tail = re.sub(rb"<dimension .*?>", extent.encode(), xml).partition(b"</sheetData>")
-    part.write(head)
-    for start in range(0, rows, batch):
-        numbers = pa.array(np.arange(start, min(start + batch, rows)) + 2).cast(pa.string())
-        cells = [
-            _cells_xml(column.slice(start, batch), xl_col_to_name(at), numbers, style)
-            for at, (column, style) in enumerate(columns)
-        ]
-        part.write("".join(_join('<row r="', numbers, '">', *cells, "</row>").to_pylist()).encode())
-    part.write(end + tail)
-
-
-def _cells_xml(column: pa.ChunkedArray, letter: str, rows: pa.Array, style: Format) -> pa.Array:
+def _writer(sheet: Worksheet, column: pa.ChunkedArray) -> Callable[..., object]:
+    """By the column's type. XlsxWriter's own `write` would turn text into formulas and links."""
     if is_text(column):
-        texts = _escaped(pc.if_else(pc.equal(column, ""), None, column))
-        content = ' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>"
-    elif pa.types.is_boolean(column.type):
-        content = ' t="b"><v>', column.cast(pa.int8()).cast(pa.string()), "</v></c>"
-    else:
-        content = "><v>", column.cast(pa.string()), "</v></c>"
-    style_number = style.xf_index or 0  # the default style is given none
-    return _join(f'<c r="{letter}', rows, f'" s="{style_number}"', *content).fill_null("")
+        return partial(_write_text, sheet)
+    write = sheet.write_boolean if pa.types.is_boolean(column.type) else sheet.write_number
+    return cast(Callable[..., object], write)
 
 
-def _join(*pieces: str | pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(*pieces, "")
-
-
-def _escaped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    texts = pc.replace_substring_regex(texts, "_x[0-9a-fA-F]{4}_", r"_x005F\0")  # it is no code
-    for sign, written in (_MARKUP | {chr(code): f"_x{code:04X}_" for code in _CODED}).items():
-        texts = pc.replace_substring(texts, sign, written)
-    return texts
+def _write_text(sheet: Worksheet, row: int, at: int, text: str, *style: Format) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
+        sheet.write_rich_string(row, at, text[0], text[1], text[2:], *style)
+    elif text:
+        sheet.write_string(row, at, text, *style)
 
 
 def _for_excel(column: pa.ChunkedArray) -> pa.ChunkedArray:

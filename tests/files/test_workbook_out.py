@@ -51,7 +51,7 @@ def test_a_sheet_is_ready_to_read(tmp_path):
 
 
 def test_every_row_and_character_arrives_in_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr("analysis.files.workbook_out.BATCH_CELLS", 4)
+    monkeypatch.setattr("analysis.files.workbook_out.BATCH_ROWS", 2)
     texts = ["bell\a", "two\r\nlines", "_x0041_", "</t>&amp;", ""]
     saved(tmp_path, {"text": texts, "size": [1, 2, None, 4, 5], "rooms": range(5)})
     book = CalamineWorkbook.from_path(tmp_path / "book.xlsx")
