@@ -19,7 +19,8 @@ def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
     """Every word of every text, with the text's position. Each Chinese character is a word."""
     spaced = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
     spaced = pc.replace_substring_regex(spaced, r"\S+@\S+|(\p{Han})", r" \1 ")  # no addresses
-    lists = pc.split_pattern_regex(spaced, r"[^\pL\pM\d.]+|\.+(\s|$)")
+    spaced = pc.replace_substring_regex(spaced, r"[^\pL\pM\d. ]+|\.+(\s|$)", " ")  # punctuation
+    lists = pc.split_pattern(spaced, " ")
     return pc.list_parent_indices(lists).to_numpy(), pc.list_flatten(lists)
 
 

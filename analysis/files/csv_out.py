@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
+from functools import partial
 from typing import IO
 
 import pyarrow as pa
@@ -10,7 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from analysis.reading.cells import matches
+from analysis.threads import side_by_side
 
+BATCH_ROWS = 50_000  # turned into text at once, by one core
 _OPERATORS = "-=+@＝＋－＠"
 # A spreadsheet that expects semicolons or tabs starts a new cell after one, quoted or not.
 _FORMULA = rf"""(^|[;\t\r\n])([\s\p{{Z}}"]*[{_OPERATORS}])"""
@@ -30,7 +33,14 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
         quoted = any(matches(column, '[",\r\n]').any() for column in texts)
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
-        pyarrow.csv.write_csv(table, file, options)
+        batches = table.to_batches(BATCH_ROWS)
+        file.writelines(side_by_side(partial(_lines, options=options), batches, len(table)))
+
+
+def _lines(batch: pa.RecordBatch, options: pyarrow.csv.WriteOptions) -> pa.Buffer:
+    lines = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(batch, lines, options)
+    return lines.getvalue()
 
 
 def _may_hold(column: pa.Array, signs: str) -> bool:

@@ -1,7 +1,5 @@
 """The best model with its preprocessing: what `model.json` holds."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -22,6 +20,7 @@ from analysis.models.unseen import StandIn, find_stand_ins
 from analysis.models.usual import Usual
 from analysis.reading.columns import Column
 from analysis.reading.table import Table
+from analysis.threads import side_by_side
 
 FORMAT = 3
 BLOCK_ROWS = 32_768  # priced at once: few enough to stay in the cache, enough to keep it busy
@@ -64,8 +63,7 @@ class Pricer:
             predicted, beyond = self.model.assess(inputs)
             return self.with_limits(predicted, inputs, beyond)
         blocks = (inputs[at : at + BLOCK_ROWS] for at in range(0, rows, BLOCK_ROWS))
-        with ThreadPoolExecutor(os.cpu_count()) as cores:  # numpy lets threads run side by side
-            prices, lower, upper = zip(*cores.map(self.price, blocks), strict=True)
+        prices, lower, upper = zip(*side_by_side(self.price, blocks, rows), strict=True)
         return Estimates(np.concatenate(prices), np.concatenate(lower), np.concatenate(upper))
 
     def with_limits(

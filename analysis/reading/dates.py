@@ -1,6 +1,6 @@
 """Read a column of dates as years: 2 July 2024 is 2024.5."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +66,7 @@ _REWRITES = (
     (rf"{_SHORT_YEAR}([0-3]\d)\b", r"\120\2"),
     (rf"{_SHORT_YEAR}([4-9]\d)\b", r"\119\2"),
 )
+_YEAR_AT_THE_END = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 _THREE_PARTS = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)(?:\D|$)"
 # Where the year, the month and the day stand.
 _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
@@ -119,7 +120,7 @@ def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_tim
         texts = pc.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", r"\2-\3-\1")
     # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
-    texts = _rewritten(texts, (*_REWRITES, (r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)))
+    texts = _rewritten(_rewritten(texts, _REWRITES), [(_YEAR_AT_THE_END, year_first)])
     return _in_years(_parsed(_rewritten(texts, _NAMED_AS_ISO))[cells.codes], order)
 
 
@@ -158,9 +159,11 @@ def as_date(years: float) -> str:
     return str(np.datetime64(seconds, "s").astype("datetime64[D]"))
 
 
-def _rewritten(texts: pa.Array, rewrites: Iterable[tuple[str, str]]) -> pa.Array:
-    for pattern, standard in rewrites:
-        texts = pc.replace_substring_regex(texts, pattern, standard)
+def _rewritten(texts: pa.Array, rewrites: Sequence[tuple[str, str]]) -> pa.Array:
+    # One search for all the patterns, since most columns have none of them.
+    if matches(texts, "|".join(f"(?:{pattern})" for pattern, _ in rewrites)).any():
+        for pattern, standard in rewrites:
+            texts = pc.replace_substring_regex(texts, pattern, standard)
     return texts
 
 

@@ -27,6 +27,7 @@ from analysis.reading.roles import interpret
 from analysis.reading.sheet import Asked, Sheet
 from analysis.reading.totals import total_rows
 from analysis.settings import Settings, TableSource
+from analysis.threads import side_by_side
 
 FEWEST_PRICES = 0.2  # of the target's filled cells: with fewer numbers, it is a column of words
 
@@ -86,12 +87,11 @@ def read_table(settings: Settings) -> Table:
     if np.ptp(y) == 0:
         raise InputError(f"the target {name!r} is the same in every row: nothing to predict")
 
-    read = [
-        interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
-        for feature in sheet.names
-        if feature != name
-    ]
-    read = [one._replace(column=replace(one.column, encoding=sheet.encoding)) for one in read]
+    def interpreted(feature: str) -> Reading:
+        own = interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
+        return own._replace(column=replace(own.column, encoding=sheet.encoding))
+
+    read = side_by_side(interpreted, [other for other in sheet.names if other != name], len(y))
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
@@ -104,7 +104,7 @@ def read_test_table(table: TableSource, like: Table, settings: Settings) -> Tabl
             f"{source.file} has no row with a number in {target.name!r}{sheet.remarks}"
         )
     kept = [replace(column, notes=()) for column in like.columns if column.role != "dropped"]
-    read = [read_as(column, sheet.cells(column.name).where(usable), sheet) for column in kept]
+    read = _read_as_known(kept, sheet, usable)
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
@@ -116,7 +116,7 @@ def read_new_rows(known: list[Column], settings: Settings, target: Column | None
     trained_on = known[0].encoding if known else None
     asked = _asked(settings, [column.name for column in known], trained_on)
     sheet = open_sheet(settings.data, replace(asked, checksum=False))
-    read = [read_as(column, sheet.cells(column.name), sheet) for column in known]
+    read = _read_as_known(known, sheet, np.ones(len(sheet), dtype=bool))
     rows, y = len(sheet), np.full(len(sheet), np.nan)
     if target is not None and (name := sheet.match(target.name)):
         with suppress(InputError):  # pricing needs no target
@@ -136,6 +136,13 @@ def read_again(table: Table, known: list[Column]) -> Table:
         for column in known
     ]
     return _table(table.source, table.target, read, table.y, table.rows, table.sheet)
+
+
+def _read_as_known(known: list[Column], sheet: Sheet, rows: Mask) -> list[Reading]:
+    def read(column: Column) -> Reading:
+        return read_as(column, sheet.cells(column.name).where(rows), sheet)
+
+    return side_by_side(read, known, len(sheet))
 
 
 def _asked(settings: Settings, expected: list[str], trained_on: str | None = None) -> Asked:

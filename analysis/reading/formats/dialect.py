@@ -27,11 +27,12 @@ def detect_encoding(content: bytes, trained_on: str | None = None) -> str:
     """A few rows are too little to tell code pages apart, so a model's own is the candidate."""
     import chardet.registry
 
+    is_ascii = content.isascii()
     own = chardet.registry.lookup_encoding(trained_on or "utf-8")
     code_pages = CODE_PAGES if own is None or own in UNICODE else (own,)
     found = chardet.detect(
         content,
-        max_bytes=len(content) or 1,
+        max_bytes=SAMPLE_CHARACTERS if is_ascii else len(content),  # one late accent can decide
         prefer_superset=True,
         include_encodings=(*UNICODE, *code_pages),
         no_match_encoding="utf-8",
@@ -40,7 +41,7 @@ def detect_encoding(content: bytes, trained_on: str | None = None) -> str:
         raise InputError(NOT_A_TABLE)
     # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
     name = codecs.lookup(found).name.removesuffix("-sig")
-    return "utf-8" if name in ("ascii", "cp1252") and content.isascii() else name
+    return "utf-8" if name in ("ascii", "cp1252") and is_ascii else name
 
 
 def detect_delimiter(text: str, asked: Asked) -> str:

@@ -14,6 +14,7 @@ GARBLED = "Â[£¥¢°²³\u00a0]|â[‚€ˆ]|ï¿¥"  # a sign in UTF-8 that w
 # What shows that a column needs a rewrite; the spelling; and its plain form.
 _REWRITES = (
     (r"\p{Sc}", r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$", "0"),  # "$ -" is an accountant's zero
+    (r"Rs\.", r"Rs\.(\d)", r"Rs. \1"),  # that dot is no decimal point
     ('^="', r'^="(.*)"$', r"\1"),  # how exports keep Excel from changing a number
     ("[億亿억]", r"(\d)[億亿억] ?(\d),?(\d{3}[万만])", r"\1\2\3"),  # 1億2000万 is 12000万
     ("[億亿억]", r"(\d)[億亿억] ?(\d{3}[万만])", r"\10\2"),

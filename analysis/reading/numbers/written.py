@@ -22,10 +22,10 @@ _READS_WITH = {
     "point": r"^(\d+|[1-9]\d{0,2}([, '’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})?(\.\d*)?$",
     "comma": r"^(\d+|[1-9]\d{0,2}([. '’]\d{3})+)?(,\d*)?$",
 }
-_PARTS = (
-    r"^(?P<before>(?:Rs\.|\D)*?)(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:\.$)?)"
-    r"(?P<exponent>[eE][+-]?\d+)?(?P<after>\D*|\D*\pL[23]|\D*/100 ?km)$"
-)
+_NUMBER = r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:\.$)?)(?P<exponent>[eE][+-]?\d+)?"
+# A cell with a 0 in place of its number, such as $0k. Only a unit such as m2 may have more digits.
+_FRAME = r"^\D*0(\D*|\D*\pL[23]|\D*/100 ?km)$"
+_NO_FRAME = "?0"  # which is read as a word
 _ONE_NUMBER = r"^[^\pL\d]*(?P<digits>\d[\d.,]*\d)\D*$"
 
 
@@ -55,9 +55,9 @@ class Written:
     @classmethod
     def of(cls, cells: Cells) -> "Written":
         texts, ranges = split_ranges(tidied(cells.texts))
-        before, digits, exponents, after = pc.extract_regex(texts, _PARTS).flatten()
-        # With a 0 in place of their digits, cells have few distinct frames to read, such as $0k.
-        frames = pc.binary_join_element_wise(before, after, "0").fill_null("?0").dictionary_encode()
+        digits, exponents = pc.extract_regex(texts, _NUMBER).flatten()
+        frames = pc.replace_substring_regex(texts, _NUMBER, "0", max_replacements=1)
+        frames = pc.if_else(matches(frames, _FRAME), frames, _NO_FRAME).dictionary_encode()
         found = [read_affix(*frame.split("0", 1)) for frame in frames.dictionary.to_pylist()]
         affix_of = frames.indices.to_numpy()
         is_word = np.array([affix is None for affix in found])[affix_of]
@@ -66,7 +66,7 @@ class Written:
             cells,
             cell_of=np.append(np.arange(len(cells.texts)), ranges),
             digits=digits,
-            exponents=exponents,
+            exponents=pc.if_else(is_word, None, exponents),
             reads_with={mark: matches(digits, pattern) for mark, pattern in _READS_WITH.items()},
             affixes=[affix or Affix() for affix in found],
             affix_of=affix_of,

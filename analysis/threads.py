@@ -1,0 +1,21 @@
+"""Use every core. numpy and pyarrow let Python's threads run side by side."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+MANY_ROWS = 10_000  # with fewer, starting the threads takes longer than they save
+
+
+def side_by_side(
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], rows: int
+) -> list[Result]:
+    """`work` on each piece of a table of so many rows. Results and errors keep their order."""
+    if rows < MANY_ROWS:
+        return list(map(work, pieces))
+    with ThreadPoolExecutor(os.cpu_count()) as cores:
+        return list(cores.map(work, pieces))
