@@ -1,14 +1,22 @@
-"""Use every core. numpy and pyarrow let Python's threads run side by side."""
+"""How the cores are used. numpy and pyarrow let Python's threads run side by side."""
 
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MANY_ROWS = 10_000  # with fewer, starting the threads takes longer than they save
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """On a busy machine, threads that wait for each other are far slower than one."""
+    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
 
 
 def side_by_side(

@@ -9,7 +9,7 @@ from analysis import limits
 from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
 from analysis.features.column_notes import annotate_columns
-from analysis.features.division import Screening, Side, divide
+from analysis.features.division import Division, Screening, Side, divide
 from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
 from analysis.features.first_rows import first_rows
 from analysis.features.items import priced_keys, row_keys
@@ -21,6 +21,7 @@ from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.sheet import Numbering
 from analysis.reading.table import Source, Table
 from analysis.settings import Settings
+from analysis.threads import one_blas_thread
 
 MANY_LEVELS = 1000  # the categories with more share `limits.LEVELS`, which keeps a model small
 TEXTBOOK_WORDS = 20  # of each column; enough for the paper to have something to descend on
@@ -78,7 +79,11 @@ class Dataset:
 
 
 def prepare(settings: Settings) -> Dataset:
-    division = divide(settings)
+    with one_blas_thread():
+        return _encode_division(divide(settings), settings)
+
+
+def _encode_division(division: Division, settings: Settings) -> Dataset:
     train, test, screening = division.train.table, division.test.table, division.screening
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")

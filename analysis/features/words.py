@@ -17,11 +17,13 @@ _LEARNING_TEXTS = 50_000  # enough to meet every common word
 
 def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
     """Every word of every text, with the text's position. Each Chinese character is a word."""
-    spaced = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    pieces = pc.utf8_split_whitespace(texts)
+    encoded = pc.list_flatten(pieces).dictionary_encode()  # each distinct piece is tidied once
+    spaced = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
     spaced = pc.replace_substring_regex(spaced, r"\S+@\S+|(\p{Han})", r" \1 ")  # no addresses
-    spaced = pc.replace_substring_regex(spaced, r"[^\pL\pM\d. ]+|\.+(\s|$)", " ")  # punctuation
-    lists = pc.split_pattern(spaced, " ")
-    return pc.list_parent_indices(lists).to_numpy(), pc.list_flatten(lists)
+    words = pc.split_pattern_regex(spaced, r"[^\pL\pM\d.]+|\.+(\s|$)").take(encoded.indices)
+    text_of = pc.list_parent_indices(pieces).take(pc.list_parent_indices(words))
+    return text_of.to_numpy(), pc.list_flatten(words)
 
 
 def common_words(cells: Cells) -> list[str]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from analysis.core.arrays import Array
 from analysis.core.bowl import Bowl
@@ -35,6 +34,7 @@ from analysis.results.tutorial.target import Target
 from analysis.results.tutorial.weights import Weight, by_column, ranked_weights
 from analysis.results.uncertainty import Difference, compare, independent_units, robust_errors
 from analysis.settings import Settings
+from analysis.threads import one_blas_thread
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -144,8 +144,7 @@ class Study:
 def conduct(
     data: Dataset, progress: Callable[[str], None] = lambda stage: None
 ) -> tuple[Study, Predictions]:
-    # On a busy machine, threads that wait for each other are far slower than one.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         contest = hold_contest(data, progress)
         final = train_on_every_row(data, contest, progress)
         progress("Scoring every row")
