@@ -18,7 +18,7 @@ from analysis.notes import Note
 from analysis.reading.cells import as_text
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
-from analysis.reading.table import Table, read_new_rows
+from analysis.reading.table import HINTING_LEVELS, Table, read_new_rows
 from analysis.settings import Settings
 
 
@@ -46,7 +46,9 @@ class PricedTable:
 
 
 def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> PricedTable:
-    table = read_new_rows(pricer.columns, settings, pricer.target)
+    categories = (one for one in pricer.model.features if isinstance(one, Category))
+    levels = [label for one in categories for label in one.ranked[:HINTING_LEVELS]]
+    table = read_new_rows(pricer.columns, settings, pricer.target, levels)
     inputs = encode(pricer.model.features, table)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}

@@ -8,11 +8,11 @@ import numpy as np
 from analysis.core.arrays import Array
 from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
-from analysis.reading.dates import Dates, is_date, read_dates
 from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
 from analysis.reading.levels import BLANK, Levels
 from analysis.reading.numbers.form import NumberFormat, Numbers, read_numbers
 from analysis.reading.sheet import Sheet
+from analysis.reading.written_dates import Dates, is_date, read_dates
 
 Role: TypeAlias = Literal["numeric", "categorical", "date", "text", "dropped"]
 Values: TypeAlias = Array | Levels

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from analysis.reading.cells import Cells, matches
+from analysis.reading.cells import Cells, is_most, matches
 
 _ITEM = "item|listing|product|part|article|stock|serial|ref|reference|property|parcel|mls|sku"
 _ID = re.compile(
@@ -22,6 +22,7 @@ _REFERENCE = r"^[A-Za-z#]+[-_/]?\d{3}[\w-]*$|^[A-HJ-NPR-Z\d]{11}\d{6}$|^[\da-f]{
 NEARLY_ALL = 0.9  # of a column's cells: an id may have a few repeats or slips
 MOST = 0.8  # of a column's cells: a row number may skip, and a code may have words among it
 FEWEST_IDS, MOST_ROWS_AN_ID = 10, 20  # fewer values, or commoner ones, are levels such as A100
+MOST_FRACTIONS = 0.5  # of its cells: with more, a column that is named like an id is a measure
 TRIAL_VALUES = 20  # if none of the first looks like A-1042, the rest are not searched
 MOST_UNNAMED_LEVELS = 20  # an unnamed column with more whole numbers is a saved index
 
@@ -33,13 +34,12 @@ def is_named_as_label(words: str) -> bool:
 
 def names_items(words: str, cells: Cells) -> bool:
     """Whether the column's name says that it is an id, or its cells look like A-1042."""
-    if _ID.search(words) and not words.endswith("序号"):
-        fractions = cells.rows(matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$"))
-        return len(cells.texts) > 1 and 2 * fractions < max(1, cells.filled)
-    many = len(cells.texts) >= max(FEWEST_IDS, len(cells) / MOST_ROWS_AN_ID) and not _CODE.search(
-        words
-    )
-    if not many or not matches(cells.texts.slice(0, TRIAL_VALUES), _REFERENCE).any():
+    if _ID.search(words) and not words.endswith("序号"):  # which is a row's number
+        fractions = matches(cells.texts, r"^\D?\d+[.,]\d*[1-9]$")
+        return len(cells.texts) > 1 and cells.share(fractions) < MOST_FRACTIONS
+    if _CODE.search(words) or len(cells.texts) < max(FEWEST_IDS, len(cells) / MOST_ROWS_AN_ID):
+        return False
+    if not matches(cells.texts.slice(0, TRIAL_VALUES), _REFERENCE).any():
         return False
     priced = matches(cells.texts, r"^(USD|EUR|GBP|INR|CHF|R[SsMp]?)\d")
     return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= NEARLY_ALL
@@ -47,7 +47,8 @@ def names_items(words: str, cells: Cells) -> bool:
 
 def is_mostly_unique(values: int, rows: int) -> bool:
     """Whether an id names items, such as houses. One that mostly repeats is a category."""
-    return 2 * values >= rows
+    repeats = rows - values
+    return not is_most(repeats, rows)
 
 
 def numbering(words: str, unnamed: bool, has_header: bool, cells: Cells) -> str | None:

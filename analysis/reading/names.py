@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+LISTED = 12  # names in a message, which has to fit on a line or two
+
 
 def words_in(name: str) -> str:
     """'sale price' for SalePrice and for sale_price."""
@@ -39,7 +41,7 @@ def why_not_found(name: str, names: list[str], file: str) -> str:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+    return ", ".join(map(repr, names[:LISTED])) + (", ..." if len(names) > LISTED else "")
 
 
 def _loose(name: str) -> str:

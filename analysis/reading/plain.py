@@ -11,6 +11,7 @@ from analysis.reading.cells import is_common, is_missing, is_text
 
 LARGEST = 1e100  # a larger number is a slip or a code, and a few products of it would overflow
 TRIAL_ROWS = 100  # tried first, because pyarrow is slow to fail on a long column of words
+GROUP = 3  # digits between two marks of thousands
 SINGLE_DIGITS = (9, 8, 7, 6)  # nine digits always give a 32-bit float back, and it always keeps six
 
 
@@ -85,7 +86,7 @@ def _decimal_places(texts: pa.ChunkedArray, values: Array) -> Indices:
 def _dots_may_group_thousands(texts: pa.ChunkedArray, values: Array) -> bool:
     """Whether the column has numbers like 1.250, and too few like 12.5 to settle what they mean."""
     places, sizes = _decimal_places(texts, values), np.abs(values)
-    unclear = np.count_nonzero((places == 3) & (sizes >= 1) & (sizes < 1000))
+    unclear = np.count_nonzero((places == GROUP) & (sizes >= 1) & (sizes < 10**GROUP))
     clear = np.count_nonzero(places) - unclear
     return bool(unclear) and not (clear > 1 and is_common(clear, clear + unclear))
 

@@ -8,15 +8,6 @@ from analysis.core.arrays import Array
 from analysis.notes import counted, note
 from analysis.reading.cells import Cells, is_common, is_most, is_text, matches
 from analysis.reading.columns import Column, Reading, Role, date_reading, number_reading
-from analysis.reading.dates import (
-    COMPACT,
-    MOSTLY,
-    Dates,
-    holds_dates,
-    is_date,
-    plain_dates,
-    read_dates,
-)
 from analysis.reading.identifiers import (
     is_code,
     is_mostly_unique,
@@ -36,6 +27,15 @@ from analysis.reading.numbers.form import (
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import is_fraction
 from analysis.reading.sheet import Sheet
+from analysis.reading.written_dates import (
+    COMPACT,
+    MOSTLY,
+    Dates,
+    holds_dates,
+    is_date,
+    plain_dates,
+    read_dates,
+)
 
 LONGEST_MEASURE = 1e16  # a whole number with more digits than a float keeps is a serial number
 MOST_GAP_LABELS = 20  # of a column, so that a saved model stays small

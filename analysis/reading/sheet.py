@@ -26,6 +26,7 @@ class Asked:
     sheet: str | None = None  # a workbook's sheet, or a zip's member
     needs_sheet: bool = True  # whether a file with only one table must have that sheet
     trained_on: str | None = None  # the encoding of the table that a model learnt from
+    levels: Sequence[str] = ()  # some of that table's
     decimal: str | None = None
     dates: str | None = None
     checksum: bool = True  # a table that is only priced needs none

@@ -29,6 +29,7 @@ from analysis.reading.totals import total_rows
 from analysis.settings import Settings, TableSource
 from analysis.threads import side_by_side
 
+HINTING_LEVELS = 500  # of each column, which are looked for in a new file to tell its encoding
 FEWEST_PRICES = 0.2  # of the target's filled cells: with fewer numbers, it is a column of words
 
 
@@ -70,7 +71,7 @@ def read_table(settings: Settings) -> Table:
     sheet = open_sheet(
         settings.data, _asked(settings, [settings.target] if settings.target else [])
     )
-    if len(sheet.names) < 2:
+    if len(sheet.names) == 1:
         raise InputError(f"{sheet.file} is not a table of prices: it has only one column")
     wanted = _wanted_roles(sheet, settings)
     dropped = {name for name, role in wanted.items() if role == "dropped"}
@@ -97,7 +98,10 @@ def read_table(settings: Settings) -> Table:
 
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
-    sheet = open_sheet(table, _asked(settings, [like.target.name], like.source.encoding))
+    asked = _asked(settings, [like.target.name], like.source.encoding)
+    categories = (own for own in like.values.values() if isinstance(own, Levels))
+    levels = [label for own in categories for label in own.labels[:HINTING_LEVELS]]
+    sheet = open_sheet(table, replace(asked, levels=levels))
     target, y, usable, source = _read_target(replace(like.target, notes=()), sheet, False)
     if len(y) == 0:
         raise InputError(
@@ -108,14 +112,19 @@ def read_test_table(table: TableSource, like: Table, settings: Settings) -> Tabl
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
-def read_new_rows(known: list[Column], settings: Settings, target: Column | None = None) -> Table:
+def read_new_rows(
+    known: list[Column],
+    settings: Settings,
+    target: Column | None = None,
+    levels: Sequence[str] = (),
+) -> Table:
     """Rows to price, read with the roles and formats that a model was trained on.
 
     `y` holds the file's own prices, if it has the `target` column, and is NaN where it has none.
     """
     trained_on = known[0].encoding if known else None
     asked = _asked(settings, [column.name for column in known], trained_on)
-    sheet = open_sheet(settings.data, replace(asked, checksum=False))
+    sheet = open_sheet(settings.data, replace(asked, levels=levels, checksum=False))
     read = _read_as_known(known, sheet, np.ones(len(sheet), dtype=bool))
     rows, y = len(sheet), np.full(len(sheet), np.nan)
     if target is not None and (name := sheet.match(target.name)):

@@ -19,6 +19,7 @@ _LABELS = {
 _FOOT = 8  # rows: room for a subtotal, a tax, a total and some statistics
 _DEAREST = 50  # a total that looks like any other row is among this many of the highest prices
 FEWEST_ITEMS = 3  # with fewer, one price is too easily the sum of the others
+LABEL_AND_PRICE = 2  # the cells that even a total fills
 TAX_RATES = np.arange(1, 61) / 200  # in half percents, up to 30%
 
 
@@ -44,7 +45,8 @@ def _are_sparse(columns: list[pa.ChunkedArray], priced: Indices) -> Mask:
     """Which rows leave blank about half of the cells that the others fill."""
     blanks = np.asarray(sum(is_blank(own).astype(np.int16) for own in columns))
     usual = np.median(blanks[priced])  # since a column that is blank throughout says nothing
-    return np.asarray(blanks[priced] - usual >= max(1, (len(columns) - usual - 2) / 2))
+    others = len(columns) - usual - LABEL_AND_PRICE
+    return np.asarray(blanks[priced] - usual >= max(1, others / 2))
 
 
 def _at_an_end(at: Indices | int, rows: int) -> Mask:

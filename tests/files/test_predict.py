@@ -12,6 +12,7 @@ from helpers import COMMAND, ROOT, homes, run
 from analysis import InputError, Settings, predict, run_study
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results, write_outputs
+from analysis.reading.table import read_table, read_test_table
 from analysis.results.study import conduct
 
 SAVED = ROOT / "tests/saved"
@@ -205,3 +206,25 @@ def test_a_failed_write_gets_one_plain_line(train, save, ending, status, cause):
     )
     assert done.returncode == status
     assert [cause in line for line in done.stderr.splitlines() if "Note:" not in line] == [True]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("cp1252", ["Besançon", "Orléans", "Sète"]),
+        ("cp1250", ["Łódź", "Plzeň", "Győr"]),
+        ("koi8-r", ["Уфа", "Омск", "Тула"]),
+        ("cp932", ["堺市", "津市", "柏市"]),
+    ],
+)
+def test_one_row_in_a_code_page_finds_its_level_in_a_model_from_unicode(save, encoding, towns):
+    frame = homes().replace(dict(zip(["Ayr", "Bath", "Cork"], towns, strict=True)))
+    pricer = run_study(Settings(frame)).pricer
+    for town in towns:
+        row = frame[frame.town == town].head(1)
+        saved = save(row.to_csv(index=False).encode(encoding))
+        priced = predict(pricer, saved)
+        assert (priced.town[0], priced.note[0]) == (town, "")
+        assert priced.prediction[0] == predict(pricer, row).prediction.iloc[0]
+        tested = read_test_table(saved, read_table(Settings(frame)), Settings(frame))
+        assert tested.values["town"].labels == [town]

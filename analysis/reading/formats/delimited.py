@@ -28,7 +28,7 @@ HEAD_CHARACTERS = 2**22  # decoded to find the header: room for the first rows o
 
 
 def read_delimited(content: bytes, asked: Asked) -> Sheet:
-    encoding = asked.encoding or detect_encoding(content, asked.trained_on)
+    encoding = asked.encoding or detect_encoding(content, asked)
     try:
         delimiter = detect_delimiter(_start_of(content, encoding), asked)
         if delimiter == " ":
@@ -92,7 +92,7 @@ def _first_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
 def _has_row_names(head: list[list[str]]) -> bool:
     """R's write.table starts each row with a name of its own, and gives those no header."""
     body = [row for row in head[1:] if row]
-    if not body or len(head[0]) < 2 or any(len(row) != len(head[0]) + 1 for row in body):
+    if not body or len(head[0]) <= 1 or any(len(row) != len(head[0]) + 1 for row in body):
         return False
     return len({row[0] for row in body}) == len(body) and any(row[-1] for row in body)
 

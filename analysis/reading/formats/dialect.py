@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections.abc import Sequence
 from itertools import islice
 from statistics import median_high
 
@@ -23,18 +24,15 @@ REGULAR_LINES = 0.8  # this share of a spaced table's lines are equally wide; ti
 SPACED_CELL = re.compile(r'"[^"]*"|\S+')
 
 
-def detect_encoding(content: bytes, trained_on: str | None = None) -> str:
-    """A few rows are too little to tell code pages apart, so a model's own is the candidate."""
-    import chardet.registry
+def detect_encoding(content: bytes, asked: Asked) -> str:
+    import chardet
 
     is_ascii = content.isascii()
-    own = chardet.registry.lookup_encoding(trained_on or "utf-8")
-    code_pages = CODE_PAGES if own is None or own in UNICODE else (own,)
     found = chardet.detect(
         content,
         max_bytes=SAMPLE_CHARACTERS if is_ascii else len(content),  # one late accent can decide
         prefer_superset=True,
-        include_encodings=(*UNICODE, *code_pages),
+        include_encodings=(*UNICODE, *_code_pages(content, asked)),
         no_match_encoding="utf-8",
     )["encoding"]
     if found is None:
@@ -42,6 +40,24 @@ def detect_encoding(content: bytes, trained_on: str | None = None) -> str:
     # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
     name = codecs.lookup(found).name.removesuffix("-sig")
     return "utf-8" if name in ("ascii", "cp1252") and is_ascii else name
+
+
+def _code_pages(content: bytes, asked: Asked) -> Sequence[str]:
+    """A few rows are too little to tell code pages apart, so what a model knows narrows them.
+
+    That is its training file's code page, or else those that spell any of its names and levels.
+    """
+    from chardet.registry import lookup_encoding
+
+    if (own := lookup_encoding(asked.trained_on or "utf-8")) and own not in UNICODE:
+        return [own]
+    start = content[:SAMPLE_CHARACTERS]
+    known = [text for text in (*asked.expected, *asked.levels) if not text.isascii()]
+
+    def spells_one(page: str) -> bool:
+        return any(text.encode(page, "xmlcharrefreplace") in start for text in known)
+
+    return list(filter(spells_one, CODE_PAGES)) or CODE_PAGES
 
 
 def detect_delimiter(text: str, asked: Asked) -> str:

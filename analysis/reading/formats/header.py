@@ -101,7 +101,7 @@ class _Head:
 def _heads_groups(upper: list[str], lower: list[str]) -> bool:
     """Whether a row above the header names groups of its columns, which a title does not."""
     names = list(filter(None, upper))
-    if len(names) < 2:
+    if len(names) <= 1:
         return False
     if len(set(filter(None, lower))) < _filled(lower):  # the header needs it to tell names apart
         return True

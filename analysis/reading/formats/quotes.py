@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import as_floats, matches
+from analysis.reading.cells import as_floats, is_most, matches
 
 OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
 TRIAL_ROWS = 200  # a column that is filled in these is not one that numbers have spilt into
@@ -24,7 +24,8 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
     head = cells.slice(0, TRIAL_ROWS)
     for j in range(cells.num_columns - 1):
         own, following = head.column(j), head.column(j + 1)
-        if matches(following, r"^\s*$|" + _REST).mean() < 0.5 or not matches(own, r"\d$").any():
+        filled_with_other_things = ~matches(following, r"^\s*$|" + _REST)
+        if is_most(filled_with_other_things.sum(), len(head)) or not matches(own, r"\d$").any():
             continue
         own, following = cells.column(j), cells.column(j + 1)
         spilt = matches(following, _REST)

@@ -103,13 +103,14 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
     names = archive.namelist()
     if "content.xml" in names:  # OpenDocument has every sheet in one part
         tables = archive.read("content.xml").split(b"<table:table ")
-        yield from (one for one in tables if f'table:name="{sheet}"'.encode() in one[:500])
+        name = f'table:name="{sheet}"'.encode()
+        yield from (one for one in tables if name in one[: one.find(b">")])
     elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(names):
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         own = [one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet]
         ids = [value for one in own for key, value in one.items() if key.endswith("}id")]
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         parts = tuple(link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids)
-        for name in (name for name in names if name.endswith(parts)):
-            with archive.open(name) as stream:
+        for part in (one for one in names if one.endswith(parts)):
+            with archive.open(part) as stream:
                 yield from iter(lambda: stream.read(2**24), b"")

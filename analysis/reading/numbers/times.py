@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
-from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
+from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, is_most, matches
 
 UNITS = {"duration": "minutes", "clock": "hours"}
 TRIAL_VALUES = 200  # if none of the first looks like a time, the rest are not searched
@@ -49,7 +49,8 @@ def kind_of_time(cells: Cells) -> str:
 
     def is_the_form(chosen: Mask) -> bool:
         rows = cells.rows(chosen)
-        return 2 * rows >= max(filled, 1) and not is_common(numbers - rows, numbers)
+        is_half = rows > 0 and not is_most(filled - rows, filled)
+        return is_half and not is_common(numbers - rows, numbers)
 
     on_the_clock = ~np.isnan(_hours(cells.texts))
     if is_the_form(on_the_clock):

@@ -107,4 +107,4 @@ def unit_key(unit: str) -> str:
     words = (word.strip(".") for word in unit.lower().split())
     key = "".join(_SPELLINGS.get(word, word) for word in words)
     key = _SPELLINGS.get(key, key)
-    return key.removesuffix("s") if len(key) > 2 else key
+    return re.sub(r"(?<=..)s$", "", key)  # a plural, but not ms or ps

@@ -1,0 +1,143 @@
+"""Read dates as people write them, by rewriting each form as 2024-07-02."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.arrays import Array, Mask
+from analysis.reading.cells import BARE_ZERO, Cells, is_common, matches
+from analysis.reading.date_order import find_order
+from analysis.reading.dates import CALENDAR, SECONDS_A_DAY, as_years
+from analysis.reading.numbers.times import without_drift
+from analysis.reading.plain import plain_seconds, seconds_since_1970
+
+_MONTHS = [name[:3].lower() for name in CALENDAR["month"]]
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_OFFSET = r"(?:z|[+-]\d\d:?\d\d)"
+_TIME = rf"(?:,?[ t]\d\d?:\d\d.*| ?{_OFFSET})?"
+_YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/](?:0\d|1[012])|\d{8}t\d{6}"
+_YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
+_NAMED = rf"(?:\d\d?(?:st|nd|rd|th)?[-./ ]+)?{_MONTH}[-/ ]+(?:\d\d?(?:st|nd|rd|th)?,? +)?\d{{4}}"
+_EAST_ASIAN = r"(\d{4})[年년] ?(\d\d?)[月월](?: ?(\d\d?)[日일])?"
+_SPACED_DOTS = r"(\d{1,4})\. (\d\d?)\. (\d{1,4})\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
+_DATE = (
+    rf"(?i)^{_WEEKDAY}(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}|\d\d?[-/ ]{_MONTH}[-/ ]\d\d"
+    rf"|\d\d?/\d{{4}}|{_EAST_ASIAN}|{_SPACED_DOTS}|\d{{4}}-{_MONTH}-\d\d?|\d\d{_MONTH}\d{{4}}"
+    rf"|\d{{4}}[- ]?(?:q[1-4]|h[12])|(?:q[1-4]|h[12])[-/ ]?\d{{4}}){_TIME}$"
+)
+# 20240131 and 01.2024 are dates only in a column that is named as one.
+COMPACT = r"^((19|20)\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])|(0[1-9]|1[012])\.(19|20)\d\d)$"
+_SHORT_YEAR = rf"(?i)^(\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ])"
+# What Excel and databases write for a date that is not known.
+_NOT_KNOWN = np.array(
+    ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "2099-12-31"], "M8[D]"
+)
+FIRST_YEAR, NEVER = 1, 9999  # so is the first or the last year that they can hold
+EARLIEST, LATEST = 1000, 2500  # any other year outside these is a slip
+_CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
+# 21-Mar-04 as 21.3.04, so that the column settles which end is the year.
+_MONTHS_AS_NUMBERS = [
+    (rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]", rf"\1.{n}.") for n, month in enumerate(_MONTHS, 1)
+]
+# 4 Feb 2019 and Feb 4, 2019 as 2019-2-4, which pandas parses far faster.
+_NAMED_AS_ISO = [
+    (rf"(?i)^(?:(\d\d?)[-/ ]{month}[a-z]*[-/ ]|{month}[a-z]* (\d\d?),? )(\d{{4}})", rf"\3-{n}-\1\2")
+    for n, month in enumerate(_MONTHS, 1)
+]
+_WITHOUT_ZONE = (
+    (rf"(?i)^(\d{{4}}-\d\d-\d\d|\d{{8}}t\d{{6}}) ?{_OFFSET}$", r"\1"),
+    (r"(?i)(\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?)(?: *[-+−a-z(\[].*)?$", r"\1"),
+)
+_REWRITES = (
+    (rf"^{_EAST_ASIAN}", r"\1-\2-\3"),
+    ("-$", ""),  # a month with no day
+    (r"^(\d\d)\.(\d{4})$", r"\2-\1"),
+    (r"(?i)^([qh]\d)[-/ ]?(\d{4})$", r"\2-\1"),
+    *((rf"(?i)^(\d{{4}})[- ]?h{n + 1}$", rf"\1-{6 * n + 1:02}") for n in range(2)),
+    *((rf"(?i)^(\d{{4}})[- ]?q{n + 1}$", rf"\1-{3 * n + 1:02}") for n in range(4)),
+    (r"(:\d\d) [A-Z]{3,4}$", r"\1"),  # a zone's name moves a date by hours at most
+    (rf"{_SHORT_YEAR}([0-3]\d)\b", r"\120\2"),
+    (rf"{_SHORT_YEAR}([4-9]\d)\b", r"\119\2"),
+)
+_YEAR_AT_THE_END = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
+MOSTLY = 0.8  # of a column's figures: with fewer, they are codes or versions that look like dates
+FEWEST_AMONG_WORDS = 0.25  # of all its cells: with fewer, the words are what the column is about
+
+
+class Dates(NamedTuple):
+    years: Array  # one for each row, NaN where it has none
+    order: str | None = None  # which part of a date came first, if that mattered
+    not_known: int = 0  # rows with a date such as 9999-12-31, which stands for none
+
+
+def is_date(cells: Cells) -> Mask:
+    return matches(cells.texts, _DATE)
+
+
+def holds_dates(cells: Cells, dated: Mask) -> bool:
+    """Whether these dates make a column of dates. Words and zeros stand where one is not known."""
+    if cells.share(dated) < FEWEST_AMONG_WORDS:
+        return False
+    no_date = ~dated & (cells.missing | matches(cells.texts, rf"\pL|^\D*$|{BARE_ZERO}"))
+    return cells.rows(dated) >= MOSTLY * cells.rows(~no_date)
+
+
+def plain_dates(cells: Cells, local_time: bool) -> Dates | None:
+    """Stored dates, or text that pyarrow can read. None if any cell needs our rules."""
+    seconds = plain_seconds(cells.stored, local_time)
+    return None if seconds is None else _in_years(seconds)
+
+
+def read_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
+    """`asked` is the user's order of day, month and year, and `saved` that of the training file."""
+    return plain_dates(cells, local_time) or _written_dates(cells, asked, saved, local_time)
+
+
+def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
+    dated = is_date(cells) | matches(cells.texts, COMPACT)
+    texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
+    if local_time:
+        texts = _rewritten(texts, _WITHOUT_ZONE)
+    short_and_named = matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")
+    if not is_common(cells.rows(dated & ~short_and_named), cells.rows(dated)):
+        texts = _rewritten(texts, _MONTHS_AS_NUMBERS)
+        asked = None if asked == "month-first" else asked  # it is meant for another column
+    order = find_order(cells, texts, asked, saved)
+    if order == "year-first":
+        texts = pc.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b", r"\2-\3-\1")
+    # With the year first and in full, the parser has nothing to guess.
+    year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
+    texts = _rewritten(_rewritten(texts, _REWRITES), [(_YEAR_AT_THE_END, year_first)])
+    return _in_years(_parsed(_rewritten(texts, _NAMED_AS_ISO))[cells.codes], order)
+
+
+def _in_years(seconds: Array, order: str | None = None) -> Dates:
+    seconds = np.floor(without_drift(seconds))
+    years = as_years(seconds)
+    not_known = np.isin(np.floor(seconds / SECONDS_A_DAY), _NOT_KNOWN.astype(int))
+    not_known |= (years >= NEVER) | (years < FIRST_YEAR + 1)
+    real = (years > EARLIEST) & (years < LATEST) & ~not_known
+    return Dates(np.where(real, years, np.nan), order, int(not_known.sum()))
+
+
+def _rewritten(texts: pa.Array, rewrites: Sequence[tuple[str, str]]) -> pa.Array:
+    # One search for all the patterns, since most columns have none of them.
+    if matches(texts, "|".join(f"(?:{pattern})" for pattern, _ in rewrites)).any():
+        for pattern, standard in rewrites:
+            texts = pc.replace_substring_regex(texts, pattern, standard)
+    return texts
+
+
+def _parsed(texts: pa.Array) -> Array:
+    import pandas as pd  # slow to load, and most tables have no dates
+
+    written, seconds = pd.Series(texts.to_numpy(zero_copy_only=False)), np.full(len(texts), np.nan)
+    for form in ("ISO8601", "mixed"):  # the second reads month names, a cell at a time
+        left = np.isnan(seconds)
+        moments = pd.to_datetime(written[left], format=form, errors="coerce", utc=True)
+        seconds[left] = seconds_since_1970(moments.dt.tz_localize(None).to_numpy())
+    return seconds
