@@ -23,6 +23,9 @@ from analysis.core.arrays import (
 
 LAST_DIGIT = 1e-15  # of a number; a smaller spread than this is rounding error
 NEARLY_PERFECT = 1e-7  # of y's variance; under this, the bowl's sums have lost half of J's digits
+# BLAS shares a product of more multiplications than this among its threads. With few features they
+# mostly wait for each other, so a narrow X is multiplied in pieces that stay under it.
+ONE_THREADS_WORK, NARROW = 430_000, 50
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,13 @@ def measure_rows(X: Rows, y: Array) -> Bowl:
     x_centre, y_centre = X[probe].mean(axis=0), y[probe].mean()
     xx, yx, yy = np.zeros((n, n)), np.zeros((2, n)), np.zeros(2)
     y_and_ones = np.ones((2, BLOCK_ROWS))
+    piece_rows = ONE_THREADS_WORK // (n + 1) ** 2 if n <= NARROW else BLOCK_ROWS
     for rows, block in centred_blocks(X, x_centre):
         pair = y_and_ones[:, : len(block)]
         np.subtract(y[rows], y_centre, out=pair[0])
-        xx += block.T @ block
+        for start in range(0, len(block), piece_rows):
+            piece = block[start : start + piece_rows]
+            xx += piece.T @ piece
         yx += pair @ block
         yy += pair @ pair[0]
 
