@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
-MANY_ROWS = 10_000  # with fewer, starting the threads takes longer than they save
+MANY_CELLS = 30_000  # with fewer, starting the threads takes longer than they save
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -20,10 +20,10 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 def side_by_side(
-    work: Callable[[Piece], Result], pieces: Iterable[Piece], rows: int
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
 ) -> list[Result]:
-    """`work` on each piece of a table of so many rows. Results and errors keep their order."""
-    if rows < MANY_ROWS:
+    """`work` on each piece of a table of so many cells. Results and errors keep their order."""
+    if cells < MANY_CELLS:
         return list(map(work, pieces))
     with ThreadPoolExecutor(os.cpu_count()) as cores:
         return list(cores.map(work, pieces))

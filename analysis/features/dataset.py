@@ -10,7 +10,15 @@ from analysis.core.bowl import Bowl, measure_rows
 from analysis.errors import InputError
 from analysis.features.column_notes import annotate_columns
 from analysis.features.division import Division, Screening, Side, divide
-from analysis.features.encoding import Category, Feature, Quantity, encode, is_useful, learn, spans
+from analysis.features.encoding import (
+    Category,
+    Feature,
+    Quantity,
+    encode,
+    is_useful,
+    learn,
+    times_between,
+)
 from analysis.features.first_rows import first_rows
 from analysis.features.items import priced_keys, row_keys
 from analysis.features.redundancy import explained_by, independent
@@ -143,7 +151,7 @@ def _learn(train: Table) -> list[Feature]:
     long = sum(len(own.labels) > MANY_LEVELS for own in categories)
     features = [learn(column, train, limits.LEVELS // max(long, 1)) for column in columns]
     dates = [one for one in features if isinstance(one, Quantity) and one.is_date]
-    return list(filter(is_useful, [*features, *spans(dates, train)]))
+    return list(filter(is_useful, [*features, *times_between(dates, train)]))
 
 
 def _word_terms(features: list[Feature]) -> list[Term]:

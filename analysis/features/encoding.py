@@ -59,7 +59,7 @@ class Quantity:
     def usual(self) -> float:
         return self.fill
 
-    def spans(self, x: Array) -> bool:
+    def covers(self, x: Array) -> bool:
         """Whether every value is a number in the training range."""
         return bool(((x >= self.low) & (x <= self.high)).all())
 
@@ -210,7 +210,7 @@ def _learn_category(column: Column, values: Levels, table: Table, most_levels: i
     )
 
 
-def spans(dates: list[Quantity], table: Table) -> list[Quantity]:
+def times_between(dates: list[Quantity], table: Table) -> list[Quantity]:
     """The time from each date to the next one in the row, in a unit that suits its length."""
     found = []
     for start, end in pairwise(sorted(dates, key=lambda one: (one.fill, one.name))):
@@ -231,7 +231,8 @@ def spans(dates: list[Quantity], table: Table) -> list[Quantity]:
 
 def is_useful(feature: Feature) -> bool:
     return bool(
-        feature.terms() or (isinstance(feature, Category) and (feature.words or feature.ranked[1:]))
+        feature.terms()
+        or (isinstance(feature, Category) and (feature.words or len(feature.ranked) > 1))
     )
 
 
@@ -260,7 +261,7 @@ def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
     """Inputs held to the range that the features were learned on."""
     held = {}
     for one in features:
-        if isinstance(one, Quantity) and not one.spans(x := inputs.numbers[one.name].values):
+        if isinstance(one, Quantity) and not one.covers(x := inputs.numbers[one.name].values):
             held[one.name] = np.clip(x, one.low, one.high)
     return inputs.with_values(held)
 

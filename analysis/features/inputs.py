@@ -22,7 +22,7 @@ class Numbers:
 
     values: Array  # with every gap filled
     gap: Indices | None = None  # 0, or which of the feature's `gaps` was filled, from 1
-    # Of a date as it was given, so they outlast its being filled or held to a range.
+    # Of a date, taken before it is filled in or held to a range.
     month: Indices | None = None
     weekday: Indices | None = None
     hour: Indices | None = None

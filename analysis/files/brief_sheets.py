@@ -70,9 +70,12 @@ def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
         "gap (%)": gaps[at],
         "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
     }
-    cells = (data.table.cells(name, at).as_typed for name in sheet.names)
-    fitting = [pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for own in cells]
+    cells = {name: data.table.cells(name, at).as_typed for name in sheet.names}
+    fitting = {
+        name: pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for name, own in cells.items()
+    }
+    fitting[data.table.target.name] = pa.array(sample.y[at])  # a number, to set beside its price
     number, *others = (pa.array(own, from_pandas=True) for own in added.values())
     names = list(added)
     own_names = make_way(list(sheet.names), names)
-    return pa.table([number, *fitting, *others], [names[0], *own_names, *names[1:]])
+    return pa.table([number, *fitting.values(), *others], [names[0], *own_names, *names[1:]])

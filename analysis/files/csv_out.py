@@ -28,13 +28,17 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
             names = _inert(pa.array(part.column_names)).to_pylist()
             csv.writer(header, lineterminator="\n").writerow(names)
             file.write(header.getvalue().encode("utf-8-sig"))  # by that mark, Excel knows UTF-8
-        table = pa.table(list(map(_inert, part.columns)), part.column_names)
+        table = pa.table(
+            side_by_side(_inert, part.columns, part.num_rows * part.num_columns), part.column_names
+        )
         texts = (column for column in table.columns if _may_hold(column, '",\r\n'))
         quoted = any(matches(column, '[",\r\n]').any() for column in texts)
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
         batches = table.to_batches(BATCH_ROWS)
-        file.writelines(side_by_side(partial(_lines, options=options), batches, len(table)))
+        file.writelines(
+            side_by_side(partial(_lines, options=options), batches, len(table) * table.num_columns)
+        )
 
 
 def _lines(batch: pa.RecordBatch, options: pyarrow.csv.WriteOptions) -> pa.Buffer:

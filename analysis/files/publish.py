@@ -47,7 +47,10 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
         earlier = our_files(out)
         ours = {out / name for name in earlier} | claimed(out)
         if project:  # its figures lie outside `out` and its record, so they carry a signature
-            ours |= {*filter(Path.is_file, drawn), *filter(is_our_figure, figures.glob("*.svg"))}
+            ours |= set(filter(Path.is_file, drawn))
+            # In a fresh clone, nothing says that the other document's figures are out of date.
+            if earlier or quarto.renders_every_document():
+                ours |= set(filter(is_our_figure, figures.glob("*.svg")))
         refuse_foreign(files, ours)
         # What this render does not replace may stay only if it came from the same study.
         same_study = earlier.get("results.json") == record["results.json"]

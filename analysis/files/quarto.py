@@ -60,6 +60,10 @@ def documents_to_render() -> list[str]:
     return [Path(file).stem for file in os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()]
 
 
+def renders_every_document() -> bool:
+    return os.environ.get("QUARTO_PROJECT_RENDER_ALL") == "1"
+
+
 def documents_made() -> list[Path]:
     """Their files, as Quarto tells a post-render script."""
     return [Path(file) for file in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()]

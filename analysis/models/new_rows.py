@@ -115,7 +115,7 @@ def _unknown_levels(feature: Category, inputs: Inputs, model: Model) -> tuple[Ma
 def _odd_numbers(
     feature: Quantity, values: Array, inputs: Inputs, model: Model
 ) -> Iterator[tuple[Mask, str]]:
-    if feature.spans(values):
+    if feature.covers(values):
         return
     name, show = feature.name, as_date if feature.is_date else "{:.10g}".format
     kinds = inputs.read(name, "gap") if feature.gaps else np.zeros(len(values))

@@ -63,7 +63,9 @@ class Pricer:
             predicted, beyond = self.model.assess(inputs)
             return self.with_limits(predicted, inputs, beyond)
         blocks = (inputs[at : at + BLOCK_ROWS] for at in range(0, rows, BLOCK_ROWS))
-        prices, lower, upper = zip(*side_by_side(self.price, blocks, rows), strict=True)
+        prices, lower, upper = zip(
+            *side_by_side(self.price, blocks, rows * len(self.columns)), strict=True
+        )
         return Estimates(np.concatenate(prices), np.concatenate(lower), np.concatenate(upper))
 
     def with_limits(

@@ -143,7 +143,7 @@ class Cells:
     def locate(self, chosen: Mask) -> str:
         """The first of the chosen values and its row, for a message."""
         text, row = self._first(chosen)
-        return f"{text[:QUOTED_CHARACTERS]!r} in row {row}"
+        return f"{text[:QUOTED_CHARACTERS]!r} in data row {row}"
 
     def _first(self, chosen: Mask) -> tuple[str, int]:
         at = int(np.argmax(chosen[self.codes]))

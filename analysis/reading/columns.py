@@ -10,7 +10,7 @@ from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
 from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
 from analysis.reading.levels import BLANK, Levels
-from analysis.reading.numbers.form import NumberFormat, Numbers, read_numbers
+from analysis.reading.numbers.form import NumberFormat, ParsedNumbers, read_numbers
 from analysis.reading.sheet import Sheet
 from analysis.reading.written_dates import Dates, is_date, read_dates
 
@@ -77,7 +77,7 @@ def date_reading(column: Column, cells: Cells, dates: Dates) -> Reading:
     return Reading(column, years, gaps_in(cells, absent, never, column.gap_labels))
 
 
-def with_form(column: Column, numbers: Numbers, learn: bool) -> Column:
+def with_form(column: Column, numbers: ParsedNumbers, learn: bool) -> Column:
     """The column, with how its numbers are written and, in training, their span."""
     form = numbers.form
     if learn:
@@ -91,7 +91,7 @@ def with_form(column: Column, numbers: Numbers, learn: bool) -> Column:
     return replace(column, number=form, missing=0).noting(*notes, *numbers.notes)
 
 
-def number_reading(column: Column, cells: Cells, numbers: Numbers, learn: bool) -> Reading:
+def number_reading(column: Column, cells: Cells, numbers: ParsedNumbers, learn: bool) -> Reading:
     """Numbers without their placeholders, and what stands in each gap."""
     column, values, labels = with_form(column, numbers, learn), numbers.values, numbers.stray_units
     absent, unknown = np.isnan(values), placeholders(values, column.number.low, column.number.high)

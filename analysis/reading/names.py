@@ -19,9 +19,11 @@ def names_a_price(name: str) -> bool:
     return bool(re.search(r"(prices?|charges|costs?)\b|\bprice", words_in(name)))
 
 
-def is_expected(name: str, expected: Sequence[str]) -> bool:
-    """Whether a cell is a name that the caller needs; with none given, the name of a price."""
-    return _loose(name) in map(_loose, expected) if expected else names_a_price(name)
+def expected_among(cells: Iterable[str], expected: Sequence[str]) -> bool:
+    """Whether any cell is a name that the caller needs; with none given, the name of a price."""
+    if not expected:
+        return any(map(names_a_price, cells))
+    return not set(map(_loose, expected)).isdisjoint(map(_loose, cells))
 
 
 def spelt_like(name: str, names: Iterable[str]) -> list[str]:

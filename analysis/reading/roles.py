@@ -18,7 +18,7 @@ from analysis.reading.identifiers import (
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
 from analysis.reading.numbers.form import (
-    Numbers,
+    ParsedNumbers,
     is_boolean,
     read_numbers,
     read_plain,
@@ -44,7 +44,7 @@ MOST_RUNGS = 12  # numbers in a scale such as 1, 2, 3, 4+. More than that measur
 MOST_LABELS, ROWS_A_LABEL = 30, 3  # labels such as 1Story and 1.5Fin are few, and they repeat
 MOST_UNITS, STREETS = 3, 0.25  # more "units" than that, on this share of rows, are street names
 NEARLY_ALL, MANY_TEXTS = 0.9, 1000  # this many different texts are free text, however spelt
-FEWEST_IN_LEVELS = 0.2  # of the rows: with fewer in common levels, varied text is free text
+LEAST_SHARE_IN_LEVELS = 0.2  # of the rows: with fewer in common levels, varied text is free text
 _PADDED = r"^\s*0\d"  # as the postcode 02134 is
 
 
@@ -61,8 +61,8 @@ def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading
         if dates and (dated := int(np.count_nonzero(~np.isnan(dates.years)))):
             return _as_dates(cells, dates, dated)
 
-    counts = numbering(words, sheet.is_unnamed(cells.name), bool(sheet.header), cells)
-    is_id = wanted != "numeric" and (counts == "item" or names_items(words, cells))
+    numbered = numbering(words, sheet.is_unnamed(cells.name), bool(sheet.header), cells)
+    is_id = wanted != "numeric" and (numbered == "item" or names_items(words, cells))
     if wanted == "dropped":
         read = _dropped(cells, "as_asked")
     elif cells.missing.all() and len(cells.texts.unique()) == 1:
@@ -71,7 +71,7 @@ def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading
         read = _as_levels(cells, "as_asked", keep=True)
     elif wanted == "numeric":
         read = _as_numbers(cells, numbers or read_numbers(cells, sheet))
-    elif counts or (is_id and is_mostly_unique(len(cells.texts), cells.filled)):
+    elif numbered or (is_id and is_mostly_unique(len(cells.texts), cells.filled)):
         read = _dropped(cells, "identifier" if is_id else "row_number")
     else:
         read = _guess(cells, sheet, is_id)
@@ -87,7 +87,7 @@ def _are_measures(cells: Cells, values: Array, may_be_labels: bool) -> bool:
         return False
     if is_text(cells.stored) and (_named_as_date(cells) or matches(cells.stored, _PADDED).any()):
         return False
-    if may_be_labels or _named_as_date(cells):  # these are whole numbers
+    if may_be_labels or _named_as_date(cells):  # ids and such dates are whole numbers
         return is_most(is_fraction(known).sum(), len(known))
     return True
 
@@ -121,9 +121,11 @@ def _holds_numbers(written: Written) -> bool:
     if written.is_common(written.each(lambda affix: bool(affix.prefix))):
         return not is_common(numbers - commonest, numbers)  # Size 12, but not Audi 80 and Fiat 500
     others = sum(units.values()) - commonest
-    labels = written.holds_number.sum() <= min(MOST_LABELS, len(cells) / ROWS_A_LABEL)
-    addresses = len(units) > MOST_UNITS and others > STREETS * numbers
-    return not (is_common(others, numbers) and (labels or addresses))
+    if not is_common(others, numbers):
+        return True
+    are_labels = written.holds_number.sum() <= min(MOST_LABELS, len(cells) / ROWS_A_LABEL)
+    are_addresses = len(units) > MOST_UNITS and others > STREETS * numbers
+    return not (are_labels or are_addresses)
 
 
 def _is_short_scale(written: Written) -> bool:
@@ -147,7 +149,7 @@ def _as_dates(cells: Cells, dates: Dates, dated_rows: int) -> Reading:
     return _as_levels(cells, "not_dates")
 
 
-def _as_numbers(cells: Cells, numbers: Numbers) -> Reading:
+def _as_numbers(cells: Cells, numbers: ParsedNumbers) -> Reading:
     read = number_reading(Column(cells.name, "numeric"), cells, numbers, learn=True)
     return _if_it_varies(read, cells)
 
@@ -162,7 +164,7 @@ def _as_levels(cells: Cells, why: str | None = None, keep: bool = False) -> Read
         return _dropped(cells, "constant")
     repeated = levels.counts[levels.counts >= FEWEST_IN_LEVEL].sum() - cells.rows(cells.missing)
     is_varied = rows >= FEWEST_IN_LEVEL and is_most(len(levels.labels), rows)
-    if not keep and is_varied and repeated < FEWEST_IN_LEVELS * rows:
+    if not keep and is_varied and repeated < LEAST_SHARE_IN_LEVELS * rows:
         return free_text
     column = Column(cells.name, "categorical", (note(why),) if why else ())
     merged = counted("merged", len(cells.texts.unique()) - len(levels.labels))

@@ -72,6 +72,10 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    @property
+    def size(self) -> int:
+        return len(self) * len(self.columns)
+
     @cached_property
     def names(self) -> dict[str, int]:
         """Each column's own name, with its position."""

@@ -17,7 +17,7 @@ from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
 from analysis.reading.numbers.form import (
     NumberFormat,
-    Numbers,
+    ParsedNumbers,
     read_numbers,
     read_plain,
     read_written,
@@ -92,7 +92,7 @@ def read_table(settings: Settings) -> Table:
         own = interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
         return own._replace(column=replace(own.column, encoding=sheet.encoding))
 
-    read = side_by_side(interpreted, [other for other in sheet.names if other != name], len(y))
+    read = side_by_side(interpreted, [other for other in sheet.names if other != name], sheet.size)
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
 
 
@@ -151,7 +151,7 @@ def _read_as_known(known: list[Column], sheet: Sheet, rows: Mask) -> list[Readin
     def read(column: Column) -> Reading:
         return read_as(column, sheet.cells(column.name).where(rows), sheet)
 
-    return side_by_side(read, known, len(sheet))
+    return side_by_side(read, known, sheet.size)
 
 
 def _asked(settings: Settings, expected: list[str], trained_on: str | None = None) -> Asked:
@@ -207,7 +207,7 @@ def _why_unpriced(cells: Cells) -> list[Note]:
     return notes
 
 
-def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> Numbers:
+def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> ParsedNumbers:
     if (plain := read_plain(cells, known)) and not plain.form.boolean:
         return plain
     written = Written.of(cells)

@@ -14,3 +14,13 @@ def test_a_large_table_keeps_the_widest_gaps_each_way(tmp_path, monkeypatch, lim
     gaps = np.sort(100 * (priced.actual / priced.best - 1))
     rows = pd.read_excel(tmp_path / "brief.xlsx", "Rows", engine="openpyxl")
     assert sorted(rows["gap (%)"]) == pytest.approx([*gaps[:10], *gaps[-10:]])
+
+
+def test_a_written_price_is_a_number_and_the_other_cells_are_as_typed(tmp_path):
+    frame = homes()
+    written = frame.assign(
+        price=frame.price.map("${:,.2f}".format), area=frame.area.map("{} m2".format)
+    )
+    render(Settings(written), tmp_path, "none", None, lambda stage: None)
+    rows = pd.read_excel(tmp_path / "brief.xlsx", "Rows", engine="openpyxl")
+    assert (list(rows.price), list(rows.area)) == (list(frame.price), list(written.area))

@@ -110,6 +110,15 @@ def test_the_notebook_runs_in_the_output_folder_without_the_table(rendered, tmp_
     assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
 
 
+@pytest.mark.parametrize(("documents", "stays"), [(["brief.qmd"], True), ([], False)])
+def test_a_fresh_clone_loses_a_figure_only_when_every_document_is_drawn(project, documents, stays):
+    shutil.rmtree(project / "_output")
+    drawn, old = project / "figures/residuals-1.svg", project / "figures/old-1.svg"
+    old.write_bytes(drawn.read_bytes().replace(drawn.name.encode(), old.name.encode()))
+    quarto(project, "render", *documents, "--to", "html")
+    assert drawn.exists() and old.exists() == stays
+
+
 @pytest.mark.parametrize("made", ["pdf", "html", "ipynb"])
 def test_one_format_leaves_no_other_from_other_data(themed, made):
     project = themed  # only a themed page lists its other formats

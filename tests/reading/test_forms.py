@@ -174,7 +174,7 @@ def test_the_column_settles_where_a_short_year_stands(learn, later, form, order)
 
 def test_a_short_year_that_the_column_leaves_open_needs_the_option(learn):
     cells = ["24-06-29", "23-07-21"] * 6
-    with pytest.raises(InputError, match=r"'size'.*'24-06-29' in row 1.*--dates year-first"):
+    with pytest.raises(InputError, match=r"'size'.*'24-06-29' in data row 1.*--dates year-first"):
         learn(cells)
     assert as_date(learn(cells, dates="year-first").values["size"][0] + 1e-6) == "2024-06-29"
 

@@ -21,12 +21,12 @@ def test_a_range_counts_as_one_row(save):
 
 
 def test_a_zero_that_starts_a_range_has_its_say(save):
-    with pytest.raises(InputError, match="'0-5' in row 1 stands beside"):
+    with pytest.raises(InputError, match="'0-5' in data row 1 stands beside"):
         read(save, ["0-5"] * 15 + [f"{n}万" for n in range(100, 185)])
 
 
 def test_the_commonest_unit_is_named_first(save):
-    with pytest.raises(InputError, match=r"mixes the units 'km' and 'mi' \('80 mi' in row 80"):
+    with pytest.raises(InputError, match=r"mixes the units 'km' and 'mi' \('80 mi' in data row 80"):
         read(save, [f"{n} {'km' if n < 80 else 'mi'}" for n in range(1, 101)])
 
 
@@ -56,3 +56,25 @@ def test_a_date_knows_its_weekday(save):
 def test_a_switch_is_no_target():
     with pytest.raises(InputError, match="the target 'sold' holds text"):
         read_table(Settings(homes().assign(sold=[True, False] * 100), "sold"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["R$ 812 mil", "R$ 1.511.000", "R$ 95 mil"], [812_000, 1_511_000, 95_000]),
+        (["1.2 mil", "900k", "2.5 mil"], [1_200_000, 900_000, 2_500_000]),
+        (["1.2 mil", "770000", "2.5 mil"], [1_200_000, 770_000, 2_500_000]),
+        (["10 EUR", "12 EUR", "Free"], [10, 12, 0]),
+    ],
+)
+def test_a_word_is_read_by_its_company_in_training_and_when_priced_alone(save, cells, numbers):
+    table = read(save, cells * 10)
+    assert list(table.values["x"][:3]) == numbers
+    new = read_new_rows(table.columns, Settings(pd.DataFrame({"x": cells[:1]})))
+    assert list(new.values["x"]) == numbers[:1]
+
+
+def test_one_stray_currency_does_not_turn_metres_into_millions(save):
+    cells = [f"{n} m" if n % 2 else str(n) for n in range(10, 110)]
+    values = read(save, [*cells, "$5"]).values["x"]
+    np.testing.assert_array_equal(values, [*range(10, 110), np.nan])

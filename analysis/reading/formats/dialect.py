@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import median_high
 
 from analysis.errors import InputError
-from analysis.reading.names import is_expected
+from analysis.reading.names import expected_among
 from analysis.reading.sheet import Asked
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
@@ -83,7 +83,7 @@ def detect_delimiter(text: str, asked: Asked) -> str:
 def _is_spaced(lines: list[str], asked: Asked) -> bool:
     if not re.search(r"\d", "".join(lines)):
         return False  # prose
-    if asked.expected and is_expected(lines[0], asked.expected):
+    if asked.expected and expected_among(lines[:1], asked.expected):
         return False  # one column
     widths = [len(SPACED_CELL.findall(line)) for line in lines if line.strip()]
     usual = median_high(widths)

@@ -9,7 +9,7 @@ from statistics import median_high
 from analysis.errors import InputError
 from analysis.notes import Note, counted, note
 from analysis.reading.cells import MISSING, is_most
-from analysis.reading.names import is_expected
+from analysis.reading.names import expected_among
 
 HEAD_ROWS = 200  # searched for the header; no title is half as long
 FEWEST_COUNTED = 3  # two numbers in a row may follow each other by chance
@@ -77,7 +77,7 @@ class _Head:
     def header_row(self, expected: Sequence[str]) -> int | None:
         def is_named(at: int) -> bool:
             cells = self[at] if expected else self._in_numeric_columns(at).values()
-            return any(is_expected(cell, expected) for cell in cells)
+            return expected_among(cells, expected)
 
         def likeness(at: int) -> tuple[bool, int, int, bool]:
             return is_named(at), self.words(at), _filled(self[at]), at + 1 in self.filled
@@ -116,7 +116,7 @@ def _joined(upper: list[str], lower: list[str], expected: Sequence[str]) -> list
         group = high or group
         parts = dict.fromkeys(filter(None, (group, low) if low else (high,)))
         # The user may know a column by either half of its name.
-        known = [p for p in parts if expected and is_expected(p, expected)]
+        known = [p for p in parts if expected and expected_among([p], expected)]
         alone = known and [*upper, *lower].count(known[0]) == 1
         names.append(known[0] if alone else " ".join(parts))
         group = group if low else ""

@@ -16,7 +16,7 @@ from analysis.notes import Note, counted
 from analysis.reading.formats.header import HEAD_ROWS, find_layout
 from analysis.reading.formats.typed import cell_text, column_of
 from analysis.reading.formats.workbook_size import check_size
-from analysis.reading.names import is_expected
+from analysis.reading.names import expected_among
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
 _UNSEEN = {
@@ -77,7 +77,7 @@ def _head(sheet: CalamineSheet) -> list[list[str]]:
 def _promise(sheet: CalamineSheet, expected: Sequence[str]) -> tuple[bool, int, bool]:
     head = _head(sheet)
     header = find_layout(head, expected).header if any("".join(r).strip() for r in head) else []
-    named = any(is_expected(name, expected) for name in header or [])
+    named = expected_among(header or [], expected)
     return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
 
 

@@ -6,13 +6,13 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import matches
+from analysis.reading.numbers.units import POINT_CURRENCIES
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import LARGEST
 from analysis.reading.sheet import Sheet
 
 FEWEST_TO_SHOW = 2  # rows, since one typo decides nothing
 _GROUPING = {"point": "[, '’]", "comma": "[. '’]"}  # what groups thousands, under each mark
-_POINT_CURRENCIES = {"$", "us$", "£", "₹", "¥", "usd", "gbp", "inr", "rs", "rs."}
 
 
 def read_amounts(written: Written, sheet: Sheet, saved: str | None) -> tuple[Array, str | None]:
@@ -91,8 +91,10 @@ class _Marks:
 def _settle(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
     """The decimal mark of a column with numbers like 1.250, or None if only the user can say."""
     # In a workbook, a trailing zero or a currency would show that they were typed as text.
-    seem_stored = marks.are_dotted and not marks.end_in_zero.any() and not marks.currency
-    if seem_stored and not sheet.is_text:
+    look_like_stored_floats = (
+        marks.are_dotted and not marks.end_in_zero.any() and not marks.currency
+    )
+    if look_like_stored_floats and not sheet.is_text:
         return "point"
     if shown := marks.common() & marks.repeated():
         return _only(shown) or sheet.asked.decimal
@@ -113,7 +115,7 @@ def _from_hints(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
         return None
     if elsewhere:
         return _only(elsewhere)
-    commas_group_dollars = marks.currency in _POINT_CURRENCIES and not marks.are_dotted
+    commas_group_dollars = marks.currency in POINT_CURRENCIES and not marks.are_dotted
     if sheet.delimiter == "," or commas_group_dollars:
         return "point"
     return _only(own)
@@ -123,7 +125,7 @@ def _dots_may_group(marks: _Marks, sheet: Sheet, elsewhere: set[str]) -> bool:
     """Decimals are seldom written as 1.250 €, as 1.250 beside 950, or all like 12.500 and 9.900."""
     if elsewhere == {"comma"}:
         return False  # they surely do, so there is nothing to ask
-    if marks.currency not in {"", *_POINT_CURRENCIES}:
+    if marks.currency not in {"", *POINT_CURRENCIES}:
         return True
     beside_whole_numbers = matches(marks.written.digits, r"^[1-9]\d\d?$").any()
     if marks.end_in_zero.any() and (beside_whole_numbers or not sheet.is_text):

@@ -15,13 +15,14 @@ from analysis.reading.levels import BLANK
 from analysis.reading.numbers.decimals import read_amounts
 from analysis.reading.numbers.spellings import GARBLED
 from analysis.reading.numbers.times import UNITS, read_times
-from analysis.reading.numbers.units import unit_key
+from analysis.reading.numbers.units import MAGNITUDES, unit_key
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import has_decimals, plain_numbers
 from analysis.reading.sheet import Sheet
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
-# A rare number fits if it is within one more span of the others, on a log scale, or this factor.
+# A rare number fits if it is no more times outside the others than their highest is over their
+# lowest, up to this many times. Where they reach zero, that ratio is taken to be the second figure.
 MOST_STRETCH, STRETCH_FROM_ZERO = 100, 10
 DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a magnitude
 MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
@@ -46,7 +47,7 @@ class NumberFormat:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class ParsedNumbers:
     values: Array  # one for each row, NaN where it has none
     form: NumberFormat
     notes: list[Note] = field(default_factory=list)  # on the cells that were reinterpreted
@@ -55,33 +56,34 @@ class Numbers:
 
 def read_numbers(
     cells: Cells, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
-) -> Numbers:
+) -> ParsedNumbers:
     """In the form that is `known`, or else in their own. `strays` are units that it leaves out."""
     return read_plain(cells, known) or read_written(Written.of(cells), sheet, known, strays)
 
 
-def read_plain(cells: Cells, known: NumberFormat | None = None) -> Numbers | None:
+def read_plain(cells: Cells, known: NumberFormat | None = None) -> ParsedNumbers | None:
     """Stored numbers and switches, or text that pyarrow reads. None if a cell needs our rules."""
     if cells.stored.type == pa.bool_() and (known is None or known.boolean):
         values = cells.stored.cast(pa.float64()).to_numpy()
-        return Numbers(values, known or NumberFormat(boolean=True))
+        return ParsedNumbers(values, known or NumberFormat(boolean=True))
     if (values := plain_numbers(cells.stored)) is None:
         return None
     if known is None:
-        return Numbers(
+        return ParsedNumbers(
             values, NumberFormat("point" if has_decimals(cells.stored, values) else None)
         )
-    return Numbers(values if known.factor == 1 else _in_magnitude(values, 1.0, known), known)
+    return ParsedNumbers(values if known.factor == 1 else _in_magnitude(values, 1.0, known), known)
 
 
 def read_written(
     written: Written, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
-) -> Numbers:
+) -> ParsedNumbers:
     """Numbers as people write them."""
     cells = written.cells
     amounts, decimal = read_amounts(written, sheet, known.decimal if known else None)
     if (known and known.magnitudes) or _bare_dwarf_suffixed(written, amounts):
         written = written.with_magnitudes()
+    written = _with_mil_settled(written, amounts, known)
     if time := known.time if known else written.time:
         form = known or NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time)
         values, notes = _times(cells, time, bare_too=known is not None), []
@@ -96,7 +98,7 @@ def read_written(
             values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
         notes = _reinterpreted(written, form, read=~np.isnan(values))
     stray_units = _stray_units(written, amounts, form, left_out=np.isnan(values))
-    return Numbers(values[cells.codes], form, notes, stray_units)
+    return ParsedNumbers(values[cells.codes], form, notes, stray_units)
 
 
 def is_boolean(cells: Cells) -> bool:
@@ -136,7 +138,14 @@ def _in_own_form(written: Written, amounts: Array, mark: str | None) -> tuple[Ar
         values[rare & ~_fits(values, values[usual].min(), values[usual].max())] = np.nan
 
     magnitudes = bool((factors[~np.isnan(values)] > 1).any())
-    form = NumberFormat(mark, unit, factor, unit, magnitudes, boolean=is_boolean(written.cells))
+    form = NumberFormat(
+        decimal=mark,
+        unit=unit,
+        factor=factor,
+        base_unit=unit,
+        magnitudes=magnitudes,
+        boolean=is_boolean(written.cells),
+    )
     if factor > 1:
         median = float(np.nan_to_num(_median(np.abs(values), readable)))
         form = replace(form, unit=replace(affix, factor=1.0).unit, median=median)
@@ -160,7 +169,8 @@ def _in_known_form(
 
 def _in_magnitude(values: Array, factors: Array | float, form: NumberFormat) -> Array:
     """Where the column is in 万, a bare 80 is too, and a bare 800000 is not."""
-    as_it_stands = (factors == 1) & (np.abs(values) <= form.median * np.sqrt(form.factor))
+    halfway = form.median * np.sqrt(form.factor)  # between the two readings, on a log scale
+    as_it_stands = (factors == 1) & (np.abs(values) <= halfway)
     return np.where(as_it_stands, values, values * (factors / form.factor))
 
 
@@ -193,6 +203,24 @@ def _bare_dwarf_suffixed(written: Written, amounts: Array) -> bool:
     return _median(sizes, ~suffixed) > DWARFS * _median(sizes, suffixed)
 
 
+def _with_mil_settled(written: Written, amounts: Array, known: NumberFormat | None) -> Written:
+    """A mil is a million in English, and a thousand in Spanish and Portuguese.
+
+    It is whichever is nearer, on a log scale, to training's numbers or else the column's others.
+    """
+    is_mil = written.each(lambda affix: affix.magnitude == "mil")
+    if not is_mil.any():
+        return written
+    sizes, thousand = np.abs(amounts) * written.factors, MAGNITUDES["k"]
+    others = known.high * known.factor if known and known.high else _median(sizes, ~is_mil)
+    if _median(sizes, is_mil) > others * np.sqrt(thousand):
+        affixes = [
+            replace(a, factor=thousand) if a.magnitude == "mil" else a for a in written.affixes
+        ]
+        return replace(written, affixes=affixes)
+    return written
+
+
 def _fits(values: Array, low: float, high: float) -> Mask:
     """1.2M fits prices from 200,000 to 900,000, and 120k does not fit years from 2004 to 2020."""
     stretch = min(high / low, MOST_STRETCH) if low > 0 else STRETCH_FROM_ZERO
@@ -207,8 +235,8 @@ def _median(values: Array, chosen: Mask) -> float:
 
 def _refuse_unclear_size(written: Written, amounts: Array, chosen: Mask) -> None:
     """80 beside 75万, or 1.60 beside 77p, where neither form has nine cells in ten."""
-    suffixed = written.by_cell(written.suffixed)[written.cell_of]  # 900-1.2k is neither, and clear
-    bare, marked = chosen & (suffixed == 0), chosen & (suffixed == 1)
+    share_suffixed = written.by_cell(written.suffixed)[written.cell_of]  # a half for 900-1.2k
+    bare, marked = chosen & (share_suffixed == 0), chosen & (share_suffixed == 1)
     if not (written.is_common(bare) and written.is_common(marked)):
         return
     # Bare numbers are written in full if they are nearer to 750000 than to 75, on a log scale.

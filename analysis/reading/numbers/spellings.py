@@ -9,19 +9,22 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Indices
 from analysis.reading.cells import mask, matches
+from analysis.reading.numbers.units import CURRENCY_CODES
 
 GARBLED = "Â[£¥¢°²³\u00a0]|â[‚€ˆ]|ï¿¥"  # a sign in UTF-8 that was once opened as Windows-1252
+_MONEY = rf"(?i)\p{{Sc}}|\b({'|'.join(CURRENCY_CODES.split())}|kr)\b"
+_DASH = "[-–—~〜]"
 # What shows that a column needs a rewrite; the spelling; and its plain form.
 _REWRITES = (
-    (r"\p{Sc}", r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$", "0"),  # "$ -" is an accountant's zero
+    (_MONEY, r"(?i)^(\p{Sc} *-|- *\p{Sc}|free)$", "0"),  # "$ -" is an accountant's zero
     (r"Rs\.", r"Rs\.(\d)", r"Rs. \1"),  # that dot is no decimal point
     ('^="', r'^="(.*)"$', r"\1"),  # how exports keep Excel from changing a number
     ("[億亿억]", r"(\d)[億亿억] ?(\d),?(\d{3}[万만])", r"\1\2\3"),  # 1億2000万 is 12000万
-    ("[億亿억]", r"(\d)[億亿억] ?(\d{3}[万만])", r"\10\2"),
+    ("[億亿억]", r"(\d)[億亿억] ?(\d{3}[万만])", r"\10\2"),  # group 1, a zero, then group 2
 )
 _RANGE = (
     r"^(?P<before>\D*)(?P<low>\d(?:[\d.,' ]*\d)?)(?P<low_unit> ?[^\d\s]{0,6}?|m2)"
-    r"(?P<dash> ?[-–—~〜] ?| to | bis )"
+    rf"(?P<dash> ?{_DASH} ?| to | bis )"
     r"(?P<again>\p{Sc} ?|[A-Z]{3} |Rs\.? ?|)(?P<high>\d(?:[\d.,' ]*\d)?)(?P<after>\D*|\D*\pL[23])$"
 )
 
@@ -39,7 +42,7 @@ def tidied(texts: pa.Array) -> pa.Array:
 
 def split_ranges(texts: pa.Array) -> tuple[pa.Array, Indices]:
     """The texts with each range cut to its low end, then the high ends; and where ranges are."""
-    has_dash = matches(texts, r"\d.*([-–—~〜]| to | bis ).*\d")
+    has_dash = matches(texts, rf"\d.*({_DASH}| to | bis ).*\d")
     dashed = np.flatnonzero(has_dash & ~matches(texts, r"\d[eE]-\d"))  # 1e-5 is one number
     found = pc.extract_regex(texts.take(dashed), _RANGE)
     valid = mask(found.is_valid())

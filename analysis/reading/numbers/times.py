@@ -49,8 +49,8 @@ def kind_of_time(cells: Cells) -> str:
 
     def is_the_form(chosen: Mask) -> bool:
         rows = cells.rows(chosen)
-        is_half = rows > 0 and not is_most(filled - rows, filled)
-        return is_half and not is_common(numbers - rows, numbers)
+        at_least_half = rows > 0 and not is_most(filled - rows, filled)
+        return at_least_half and not is_common(numbers - rows, numbers)
 
     on_the_clock = ~np.isnan(_hours(cells.texts))
     if is_the_form(on_the_clock):

@@ -18,15 +18,17 @@ MAGNITUDES = {
 }
 LONGEST_UNIT = 20  # characters: anything longer after a number is a sentence
 _ALSO_UNITS = {"m", "l", "b"}  # metres, litres, bytes
-_CODES = (
+CURRENCY_CODES = (
     "usd eur gbp inr jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf ron brl rub uah try zar "
     "aed sar ils egp ngn kes sgd hkd twd krw thb php idr myr vnd pkr bdt lkr mxn ars clp cop pen"
 )
 _CURRENCY = re.compile(
-    rf"[a-z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₱₦¢]|\b(?:{'|'.join(_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?"
+    rf"[a-z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₱₦¢]|\b(?:{'|'.join(CURRENCY_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?"
     r"|(?-i:^R$)",
     re.IGNORECASE,
 )
+# Where these are money, a decimal point is the custom.
+POINT_CURRENCIES = {"$", "us$", "£", "₹", "¥", "usd", "gbp", "inr", "rs", "rs."}
 _SPELLINGS = {
     other: usual
     for usual, others in (
@@ -49,7 +51,7 @@ _NAMES_ONE = re.compile(
     r"|type|group|category|cluster|model|brand|plan|option|item|product|listing|house|flat|unit"
     r"|lot|seller|vendor|supplier|customer|no|[a-z])\.?$"
 )
-_MAGNITUDE = re.compile(r"[千万萬만亿億억]|[a-zа-я]+(?=$|[ ./])", re.IGNORECASE)
+_MAGNITUDE = re.compile(r"[千万萬만亿億억]|[^\W\d_]+(?=$|[ ./])")  # a sign, or a whole word
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,8 @@ class Affix:
         return word[0].lower() if word and word[0].lower() in MAGNITUDES else ""
 
     @property
-    def counts_money(self) -> bool:
-        """Whether this shows that an m or an L in the same column is a magnitude."""
-        return bool(self.currency or (self.magnitude and self.magnitude not in _ALSO_UNITS))
+    def is_surely_a_magnitude(self) -> bool:
+        return bool(self.magnitude and self.magnitude not in _ALSO_UNITS)
 
     def with_magnitude(self) -> "Affix":
         return replace(self, factor=MAGNITUDES.get(self.magnitude, 1.0))

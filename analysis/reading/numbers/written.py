@@ -71,7 +71,9 @@ class Written:
             affixes=[affix or Affix() for affix in found],
             affix_of=affix_of,
         )
-        counts_money = any(affix.counts_money for affix in written.affixes)
+        # Beside a k, or among amounts of money, an m is a million. One stray $ shows nothing.
+        is_money = written.is_common(written.each(lambda affix: bool(affix.currency)))
+        counts_money = is_money or any(affix.is_surely_a_magnitude for affix in written.affixes)
         return written.with_magnitudes() if counts_money else written
 
     def with_magnitudes(self) -> "Written":
