@@ -7,16 +7,18 @@ from matplotlib.axes import Axes
 
 from analysis import warmup as warm_up
 from analysis.core.arrays import Array
+from analysis.core.batches import minibatches
 from analysis.core.bowl import measure, stability_limit
 from analysis.core.descent import iterate
-from analysis.core.rules import fixed_rate
+from analysis.core.rules import conjugate, fixed_rate, momentum
 from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom
 from analysis.paper.canvas import GREY, INK, NARROW, colour, hues, legend_below, log_scale, panel
 from analysis.paper.text import number
 from analysis.results.study import Study
-from analysis.results.tutorial.descent import Race
 
+RACE_EPOCHS, BETA = 150, 0.92  # as in the paper's listing of momentum
+BATCH = 20  # rows; few enough for their noise to show
 BLUE, RED, GREEN = hues(3)
 
 
@@ -98,11 +100,20 @@ def cures(study: Study) -> list[Axes]:
 
 
 def race(study: Study) -> list[Axes]:
-    runs = Race.of()
+    """Four step rules on the warm-up's bowl."""
+    X, y = warm_up.load()
+    bowl, rate, steps = measure(X, y), warm_up.RATE, len(y) // BATCH  # of minibatches, in an epoch
+    start, batches = bowl.origin, minibatches(X, y, BATCH)
+    paths = {
+        "fixed rate": iterate(bowl.gradient, start, fixed_rate(rate), RACE_EPOCHS),
+        "momentum": iterate(bowl.gradient, start, momentum(rate, BETA), RACE_EPOCHS),
+        "conjugate steps": iterate(bowl.gradient, start, conjugate(bowl.H), len(start)),
+        "minibatches": iterate(batches, start, fixed_rate(rate), steps * RACE_EPOCHS)[::steps],
+    }
     axes = panel("Four step rules", "epoch", "loss above its lowest")
-    for name, hue, dash in zip(runs.paths, hues(4), ("-", "--", ".-", ":"), strict=True):
-        excess = np.maximum(runs.excess(name)[: runs.DRAWN + 1], 1e-8)
-        axes.plot(excess, dash, color=hue, label=name)
+    for name, hue, dash in zip(paths, hues(4), ("-", "--", ".-", ":"), strict=True):
+        excess = bowl.loss(paths[name]) - bowl.loss(bottom(bowl))
+        axes.plot(np.maximum(excess, 1e-8), dash, color=hue, label=name)
     log_scale(axes, "y")
     legend_below(axes)
     return [axes]

@@ -13,26 +13,42 @@ from analysis.results.study import Study
 from analysis.results.tutorial.group import PLOTTED_ROWS
 
 LEVEL_ROWS = 10  # the most levels that get a row of a panel each
+HUES = 6  # the most levels that colours can tell apart
 CROWDED = 300  # dots; more than this are drawn small and faint
+
+
+def leading_columns(study: Study) -> tuple[list[str], Category | None]:
+    """Of those that vary, the two numbers and the one category that drive the price most."""
+    inputs, features = study.shown_train.inputs, {one.name: one for one in study.schema.features}
+    numbers, categories = [], []
+    for name in study.brief.ranking:
+        if name in inputs.numbers and np.ptp(inputs.numbers[name].values):
+            numbers.append(name)
+        elif isinstance(own := features.get(name), Category) and np.ptp(inputs.read(name, "level")):
+            categories.append(own)
+    if numbers:  # then the category is shown by colour
+        categories = [one for one in categories if inputs.read(one.name, "level").max() < HUES]
+    return numbers[:2], next(iter(categories), None)
 
 
 def overview(study: Study) -> list[Axes]:
     """The target against its leading numbers, coloured by its leading category."""
-    found, train = study.findings.table, study.shown_train.at_most(PLOTTED_ROWS)
-    category = next((one for one in study.schema.features if one.name == found.category), None)
-    labels = category.labels if isinstance(category, Category) else [""]
+    numbers, category = leading_columns(study)
+    train = study.shown_train.at_most(PLOTTED_ROWS)
+    labels = category.labels if category else [""]
     codes = train.inputs.read(category.name, "level") if category else np.zeros(len(train), int)
     counts = np.bincount(codes)
     commonest = np.argsort(-counts, kind="stable")[: min(LEVEL_ROWS, np.count_nonzero(counts))]
-    if not found.numbers:
+    if not numbers:
         names = [labels[code] for code in commonest]
-        axes = rows_panel(found.category or "Training rows", names, target_label(study))
+        title = category.name if category else "Training rows"
+        axes = rows_panel(title, names, target_label(study))
         jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(train))
         for row, code in enumerate(commonest):
             _dots(axes, train.y[codes == code], row + jitter[codes == code], INK, len(train))
         return [axes]
     panels = []
-    for name in found.numbers:
+    for name in numbers:
         axes = panel("Training rows", name, target_label(study))
         x = train.inputs.numbers[name].values
         for code, hue in zip(commonest, hues(len(commonest)), strict=True):
@@ -47,7 +63,7 @@ def overview(study: Study) -> list[Axes]:
 
 def distribution(study: Study) -> list[Axes]:
     panels = []
-    for log in (False, True)[: 1 + (study.target.log_skew is not None)]:
+    for log in (False, True) if study.target.has_log else (False,):
         values = np.log1p(study.target.sample) if log else study.target.sample
         axes = panel("Its log" if log else "The target", target_label(study, log=log), "% of rows")
         bins = min(40, len(values) // 5 + 4)

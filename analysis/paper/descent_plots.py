@@ -7,7 +7,6 @@ from analysis.models.experiments import on_the_table
 from analysis.paper.canvas import colour, legend_below, log_scale, panel
 from analysis.paper.text import number
 from analysis.results.study import Study
-from analysis.results.tutorial.descent import Explosion
 
 ROUNDING = 1e-12  # of the first loss; a smaller one is only rounding error
 FIRST_EPOCHS = 20  # enough to show which way a run is going
@@ -16,7 +15,7 @@ _DASHES = ("-", "--", "-.", ":")
 
 
 def explosion(study: Study) -> list[Axes]:
-    run = Explosion.of(study)
+    run = study.findings.explosion
     mended = study.experiments["scaled"].attempt.losses[: FIRST_EPOCHS + 1]
     panels = []
     for title, losses, name in (

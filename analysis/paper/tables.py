@@ -3,7 +3,6 @@
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -16,7 +15,6 @@ from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shor
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.results.study import Study
-from analysis.results.tutorial.descent import Explosion
 from analysis.results.tutorial.weights import Weight
 
 # As many as keep each table to about half a page.
@@ -81,7 +79,7 @@ def _span(study: Study, column: Column) -> str:
 
 
 def cures(study: Study) -> str:
-    rate = Explosion.of(study).rate
+    rate = study.findings.explosion.rate
     treatments = {"none": "Raw", "centred": "Centred", "rescaled": "Rescaled", "all": "Both"}
     rows = []
     for key, name in treatments.items():
@@ -179,8 +177,7 @@ def recipe(study: Study) -> str | None:
         "training_statistics": "And the third",
         "converged": "And the fourth",
     }
-    stages = asdict(study.recipe)
-    rows = ([label, *map(percent, stages[key].values())] for key, label in labels.items())
+    rows = ([labels[key], *map(percent, pair)] for key, pair in study.recipe.stages.items())
     return pipe_table({"100 − MAPE, on test rows": 56, "Plain model": -22, "Log model": -22}, rows)
 
 

@@ -118,8 +118,10 @@ def normal_scores(values: Array, among: Mask) -> Array:
     return scores
 
 
-def coverage_verdict(covered: float, test_rows: int, calibration_rows: int) -> str:
+def coverage_verdict(covered: float | None, test_rows: int, calibration_rows: int) -> str | None:
     """Coverage that is clearly off its promise is "short" or "ample". Any other is "near"."""
+    if covered is None:  # the model has no intervals
+        return None
     variance = LEVEL * (1 - LEVEL) * (1 / test_rows + 1 / calibration_rows)
     if abs(covered - LEVEL) <= max(NEAR_ENOUGH, BY_CHANCE * np.sqrt(variance)):
         return "near"

@@ -9,6 +9,7 @@ from helpers import homes
 from analysis import Settings, predict, run_study
 from analysis.files.outputs import results
 from analysis.files.pipeline import render
+from analysis.paper.data_plots import leading_columns
 
 RANDOM = np.random.default_rng
 
@@ -269,4 +270,4 @@ def test_the_paper_ranks_the_columns_as_the_brief_does():
     drivers = [one.column for one in study.brief.drivers]
     columns = list(dict.fromkeys(one.columns[0] for one in study.scaled_weights))
     assert columns[: len(drivers)] == drivers and set(columns[len(drivers) :]) == {"lat", "long"}
-    assert study.findings.table.numbers == ["area", "shore"]
+    assert leading_columns(study)[0] == ["area", "shore"]

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.results.tutorial.logarithm import overall_verdict
+from analysis.results.tutorial.findings import overall_verdict
 from analysis.results.uncertainty import coverage_verdict
 
 

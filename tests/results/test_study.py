@@ -43,8 +43,7 @@ def test_predicted_growth_is_measured(ordered):
 
 
 def test_the_recipes_slips_give_its_published_scores(ordered):
-    stages = [stage for stage in asdict(ordered.recipe).values() if isinstance(stage, dict)]
-    scores = [(round(stage["plain"]), round(stage["log"])) for stage in stages]
+    scores = [(round(plain), round(log)) for plain, log in ordered.recipe.stages.values()]
     assert scores == [(66, 87), (48, 93), (48, 39), (54, 44), (58, 74)]
 
 

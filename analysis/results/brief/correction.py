@@ -13,8 +13,7 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
 from analysis.models.final import Final
-from analysis.results.brief.drivers import Driver
-from analysis.results.brief.scale import gaps
+from analysis.results.brief.drivers import Driver, gaps
 
 MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and change little
 ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance

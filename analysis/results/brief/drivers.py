@@ -11,8 +11,8 @@ from analysis.features.sample import Sample
 from analysis.models.final import Final
 from analysis.models.formula import Formula
 from analysis.models.model import Model
+from analysis.models.shaping.shaped import ZERO_AS_SHARE_OF_MEAN
 from analysis.models.shaping.workbench import CAP
-from analysis.results.brief.scale import gaps
 
 ROWS = 4000  # enough to rank the drivers, and to see any effect that matters
 DONORS = 8  # rows whose values stand in for a driver's, to average it out of a pair
@@ -63,6 +63,15 @@ def added_by(formula: Formula, columns: list[str], inputs: Inputs) -> Array:
         swapped = own.weighted_sum(others | inputs.only(columns)[donors])
         added -= swapped.reshape(DONORS, rows).mean(axis=0)
     return np.asarray(added - added.mean())
+
+
+def gaps(formula: Formula, actual: Array, prices: Array) -> Array:
+    """How far each actual price is above its prediction, on the scale where effects add up."""
+    if not formula.multiplies:
+        return actual - prices
+    all_positive = min(actual.min(), prices.min()) > 0
+    shift = 0 if all_positive else ZERO_AS_SHARE_OF_MEAN * (actual.mean() or 1)
+    return np.asarray(np.log((actual + shift) / (np.maximum(prices, 0) + shift)))
 
 
 def _importance(model: Model, sample: Sample, groups: dict[str, list[str]]) -> dict[str, float]:

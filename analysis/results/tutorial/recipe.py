@@ -15,24 +15,11 @@ from analysis.models.textbook import standardised
 
 
 @dataclass(frozen=True)
-class Stage:
-    """Accuracy, 100 - MAPE, of the plain and of the log model."""
-
-    plain: float
-    log: float
-
-
-@dataclass(frozen=True)
 class Recipe:
-    """The recipe's test scores as it reports them, then with one more slip mended at each stage."""
-
-    plain: str  # the two experiments; the converged pair stands in if the recipe's own diverges
-    log: str
-    as_reported: Stage
-    paired: Stage
-    same_units: Stage
-    training_statistics: Stage
-    converged: Stage
+    is_classic: bool  # False if its own pair of runs explodes, so that the converged pair stands in
+    # The test accuracy, 100 - MAPE, of the plain model and of the log model: first as the recipe
+    # reports it, and then with one more slip mended at each stage.
+    stages: dict[str, tuple[float, float]]
     constant_on_log_scale: float
 
 
@@ -71,13 +58,12 @@ def replay(data: Dataset, attempts: Mapping[str, Attempt]) -> Recipe | None:
         return predicted
 
     prices, logs, log_y = scaled_by_test_rows(plain), scaled_by_test_rows(log), np.log1p(y)
-    all_pairs = broadcast_accuracy(y, prices)
-    return Recipe(
-        *names,
-        as_reported=Stage(abs(all_pairs), abs(broadcast_accuracy(log_y, logs))),
-        paired=Stage(accuracy(y, prices), accuracy(log_y, logs)),
-        same_units=Stage(accuracy(y, prices), accuracy(y, log.transform.back(logs))),
-        training_statistics=Stage(accuracy(y, plain(inputs)), accuracy(y, log(inputs))),
-        converged=Stage(accuracy(y, full_plain(inputs)), accuracy(y, full_log(inputs))),
-        constant_on_log_scale=accuracy(log_y, np.full(len(y), np.log1p(data.train.y).mean())),
-    )
+    stages = {
+        "as_reported": (abs(broadcast_accuracy(y, prices)), abs(broadcast_accuracy(log_y, logs))),
+        "paired": (accuracy(y, prices), accuracy(log_y, logs)),
+        "same_units": (accuracy(y, prices), accuracy(y, log.transform.back(logs))),
+        "training_statistics": (accuracy(y, plain(inputs)), accuracy(y, log(inputs))),
+        "converged": (accuracy(y, full_plain(inputs)), accuracy(y, full_log(inputs))),
+    }
+    constant = np.full(len(y), np.log1p(data.train.y).mean())
+    return Recipe(classic, stages, accuracy(log_y, constant))

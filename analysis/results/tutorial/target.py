@@ -10,6 +10,7 @@ from analysis.core.scores import skewness
 from analysis.features.sample import spread_over
 
 PLOTTED_ROWS = 20_000  # plenty for a histogram
+SKEWED = 0.5  # the usual rule of thumb for a skewness worth noticing
 # Recognises Lantz's charges under any file name, so that only they are credited to him.
 _LANTZ = "ec82aded3ad6cac56844b33d8e0b92bf49f5bfa4be2fc8fd59acf87914218926"
 
@@ -22,8 +23,20 @@ class Target:
     skew: float
     log_skew: float | None
     negatives: int
-    zeros: int
     is_lantz: bool
+
+    @property
+    def has_log(self) -> bool:
+        return self.log_skew is not None
+
+    @property
+    def log_evens_it_out(self) -> bool:
+        return self.log_skew is not None and abs(self.log_skew) < abs(self.skew)
+
+    @property
+    def lean(self) -> str:
+        """The side of its long tail."""
+        return "right" if self.skew > SKEWED else "left" if self.skew < -SKEWED else "none"
 
     @classmethod
     def of(cls, y: Array) -> "Target":
@@ -35,6 +48,5 @@ class Target:
             skew=skewness(y),
             log_skew=skewness(np.log1p(y)) if ranked[0] >= 0 else None,
             negatives=int((y < 0).sum()),
-            zeros=int((y == 0).sum()),
             is_lantz=hashlib.sha256(ranked.data).hexdigest() == _LANTZ,
         )
