@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Indices
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
 from analysis.core.scores import Scores, score
@@ -39,7 +39,7 @@ from analysis.threads import one_blas_thread
 if TYPE_CHECKING:
     import pandas as pd
 
-# The paper's own code is plain, and must still run in a second or two.
+# The most rows on a side for the paper's own code, which is plain and must run in a second or two.
 SHOWN_ROWS, MANY_TERMS, SHOWN_ROWS_IF_WIDE = 10_000, 200, 3000
 # Those that the paper has a verdict on: a model, the one that it is set against, and the metric.
 COMPARISONS = (
@@ -114,7 +114,7 @@ class Study:
 
     @cached_property
     def findings(self) -> Findings:
-        return Findings.of(self)
+        return Findings(self)
 
     def arrays(self) -> Arrays:
         """The rows that the paper's shown code works on."""
@@ -162,7 +162,9 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
     if not schema.underdetermined:
         X = data.train.design(schema.terms)
         errors = robust_errors(X, data.train.y - train["scaled"], bowl)
-    brief, shown = Briefing.of(data, final, test["baseline"]), shown_rows(len(schema.terms))
+    units = independent_units(data.test, data.settings.split == "ordered")
+    brief = Briefing.of(data, final, test["baseline"], units)
+    shown = SHOWN_ROWS if len(schema.terms) <= MANY_TERMS else SHOWN_ROWS_IF_WIDE
     logs = [name for name in ("log", "log_smeared", "log_link") if name in models]
     study = Study(
         settings=data.settings,
@@ -179,7 +181,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         pricer=final.pricer,
         best_test=score(y, test["best"]),
         coverage=brief.accuracy.coverage,
-        comparisons=_compare(data, test, ordered=data.settings.split == "ordered"),
+        comparisons=_compare(test, units),
         scaled_weights=by_column(ranked_weights(models["scaled"], data, errors), brief.ranking),
         shaped_weights=ranked_weights(models["shaped"], data),
         mean_ratios={name: float(train[name].mean() / bowl.y_mean) for name in logs},
@@ -202,11 +204,6 @@ def _spectra(bowl: Bowl) -> dict[str, Spectrum]:
     return {key: spectrum(scaling.reshape(bowl)) for key, scaling in scalings.items()}
 
 
-def shown_rows(terms: int) -> int:
-    """The most rows on a side that the paper's own code works on."""
-    return SHOWN_ROWS if terms <= MANY_TERMS else SHOWN_ROWS_IF_WIDE
-
-
 def _result(experiment: Experiment, attempt: Attempt, predictions: Predictions) -> Result:
     if attempt.model is None:
         scores = [Scores(), Scores()]
@@ -219,12 +216,9 @@ def _result(experiment: Experiment, attempt: Attempt, predictions: Predictions) 
     return Result(attempt, *scores)
 
 
-def _compare(
-    data: Dataset, test: dict[str, Array], ordered: bool
-) -> dict[tuple[str, str, str], Difference]:
-    units = independent_units(data.test, ordered)
+def _compare(test: dict[str, Array], units: Indices) -> dict[tuple[str, str, str], Difference]:
     found = {
-        (model, against, metric): compare(data.test.y, test[model], test[against], metric, units)
+        (model, against, metric): compare(test["actual"], test[model], test[against], metric, units)
         for model, against, metric in COMPARISONS
         if model in test and against in test
     }

@@ -14,7 +14,7 @@ from analysis.paper.text import number
 from analysis.settings import PROJECT
 
 HOSTILE = "</script><b>`x` {{< meta title >}} $a$ & a name far too long for the side of any plot"
-FIGURES = {"line": play.Line, "limit": play.Limit, "effects": play.Effects}
+FIGURES = {"line": play.Line, "limit": play.Limit, "effects": lambda study: play.Effects()}
 TABLES = {
     "one feature": homes()[["area", "price"]],
     "only categories": homes()[["town", "price"]],
@@ -37,11 +37,11 @@ def study(request, insurance, tmp_path_factory):
 
 
 def test_the_line_takes_a_number_before_a_stronger_category(insurance):
-    assert play.Line.of(insurance).feature == "age"
+    assert play.Line(insurance).feature == "age"
 
 
 def test_the_button_takes_a_real_step_that_halves_the_gap(study):
-    line = play.Line.of(study)
+    line = play.Line(study)
     assert line.best == pytest.approx(np.polyfit(line.x, line.y, 1)[0])
     scene = line.scene
     frame = scene.frames[scene.start]
@@ -57,7 +57,7 @@ def test_the_button_takes_a_real_step_that_halves_the_gap(study):
 
 
 def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study):
-    rows, scene = study.arrays(), play.Limit.of(study).scene
+    rows, scene = study.arrays(), play.Limit(study).scene
     for share, frame in zip(SHARES, scene.frames, strict=True):
         rate = share * study.spectra["none"].limit
         run = descend(rows.X, rows.y, rate, EPOCHS + 1)
@@ -69,7 +69,7 @@ def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study
 
 
 def test_the_bowl_states_its_zoom_and_holds_every_stable_path(study):
-    scene = play.Limit.of(study).scene
+    scene = play.Limit(study).scene
     bowl = scene.panels[0]
     zoom = (np.ptp(bowl.y_range) / HEIGHT) / (np.ptp(bowl.x_range) / WIDTH)
     assert f"zoom × {number(zoom, 2)}" in bowl.x_label
@@ -79,8 +79,8 @@ def test_the_bowl_states_its_zoom_and_holds_every_stable_path(study):
             assert low < values.min() <= values.max() < high
 
 
-def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once(insurance):
-    effects = play.Effects.of(insurance)
+def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once():
+    effects = play.Effects()
     assert 0 < effects.turning_point < 1
     for fits, frame in zip(effects.versions, effects.scene.frames, strict=True):
         winner = "log" if fits.mix >= effects.turning_point else "plain"
@@ -95,7 +95,7 @@ def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once(insurance):
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_still_is_two_legible_panels(study, name):
     with canvas.styled():
-        panels = FIGURES[name].of(study).still()
+        panels = FIGURES[name](study).still()
         assert len(panels) == 2
         for axes in panels:
             assert_legible(axes)
@@ -123,7 +123,7 @@ def picture(figure):
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_keys_mouse_and_touch_move_the_picture_and_its_readout(phone, report, insurance, name):
-    frames = FIGURES[name].of(insurance).scene.frames
+    frames = FIGURES[name](insurance).scene.frames
     phone.goto(report)
     figure = phone.locator(f"#fig-{name}")
     slider, readout = figure.get_by_role("slider"), figure.get_by_role("status")
@@ -139,7 +139,7 @@ def test_keys_mouse_and_touch_move_the_picture_and_its_readout(phone, report, in
 
 
 def test_controls_agree_with_the_picture_after_a_step_and_after_back(phone, report, insurance):
-    line = play.Line.of(insurance)
+    line = play.Line(insurance)
     phone.goto(report)
     figure = phone.locator("#fig-line")
     figure.get_by_role("button", name="Take one step").tap()
@@ -163,7 +163,7 @@ def test_the_still_stands_in_for_print_and_without_a_script(browser, phone, repo
 
 
 def test_a_hostile_name_is_shown_whole_and_as_text(phone, tmp_path):
-    scene = play.Line.of(study_named("hostile name", tmp_path)).scene
+    scene = play.Line(study_named("hostile name", tmp_path)).scene
     source = play.live_html(scene, PROJECT / "assets")
     assert "{{<" not in source
     phone.set_content(source)

@@ -1,6 +1,6 @@
 """A made-up table that slides from effects that add to effects that multiply."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,79 +11,42 @@ from analysis.core.fitting import fit
 from analysis.paper.canvas import GREY, colour
 from analysis.paper.play.scene import Frame, Mark, Panel, Scene, draw, padded, strokes
 from analysis.paper.text import number, share
-from analysis.results.study import Study
 
 ROWS = 50  # enough to show each curve, and few enough to see each row
 STOPS = 21  # one for every 5%
 SIZES = np.linspace(0, 10, 21)  # where the fitted curves are drawn
 
 
-@dataclass(frozen=True)
 class Fits:
     """Both models, on one version of the table."""
 
-    mix: float  # 0 if the effects add, 1 if they multiply
-    X: Array  # the size, then the group
-    y: Array
-    plain_theta: Array
-    log_theta: Array
-
-    @classmethod
-    def at(cls, mix: float) -> "Fits":
-        random = np.random.default_rng(0)
+    def __init__(self, mix: float) -> None:
+        self.mix = mix  # 0 if the effects add, 1 if they multiply
         size, group = np.linspace(0, 10, ROWS), np.arange(ROWS) % 2
-        noise = random.normal(size=ROWS)
+        noise = np.random.default_rng(0).normal(size=ROWS)
         added = 30 + 12 * size + 80 * group + 4 * noise
         multiplied = 25 * 1.18**size * 2.2**group * 1.04**noise
         X, y = np.column_stack([size, group]), (1 - mix) * added + mix * multiplied
-        return cls(mix, X, y, fit(X, y).path[-1], fit(X, np.log1p(y)).path[-1])
+        self.X, self.y = X, y
+        self._on_price, self._on_log = fit(X, y), fit(X, np.log1p(y))
+        self.plain_rmse = float(np.sqrt(np.mean((self.plain(X) - y) ** 2)))
+        self.log_rmse = float(np.sqrt(np.mean((self.log(X) - y) ** 2)))
+        self.log_wins = self.log_rmse < self.plain_rmse
 
     def plain(self, X: Array) -> Array:
-        return np.asarray(X @ self.plain_theta[:-1] + self.plain_theta[-1])
+        return self._on_price.predict(X)
 
     def log(self, X: Array) -> Array:
-        return np.asarray(np.expm1(X @ self.log_theta[:-1] + self.log_theta[-1]))
-
-    @property
-    def plain_rmse(self) -> float:
-        return float(np.sqrt(np.mean((self.plain(self.X) - self.y) ** 2)))
-
-    @property
-    def log_rmse(self) -> float:
-        return float(np.sqrt(np.mean((self.log(self.X) - self.y) ** 2)))
-
-    @property
-    def log_wins(self) -> bool:
-        return self.log_rmse < self.plain_rmse
+        return np.asarray(np.expm1(self._on_log.predict(X)))
 
 
-@dataclass(frozen=True)
 class Effects:
-    versions: list[Fits]
-    rows: int = ROWS
-
-    @classmethod
-    def of(cls, study: Study) -> "Effects":
-        """The same for every study."""
-        return cls([Fits.at(stop / (STOPS - 1)) for stop in range(STOPS)])
-
-    @property
-    def adding(self) -> Fits:
-        return self.versions[0]
-
-    @property
-    def multiplying(self) -> Fits:
-        return self.versions[-1]
-
-    @property
-    def turning_point(self) -> float:
-        """The first mix at which the log fit wins."""
-        return next(fits.mix for fits in self.versions if fits.log_wins)
-
-    @property
-    def overshoot(self) -> float:
-        """The log fit's largest residual where the effects add."""
-        return float(np.max(self.adding.log(self.adding.X) - self.adding.y))
+    def __init__(self) -> None:
+        self.versions = [Fits(stop / (STOPS - 1)) for stop in range(STOPS)]
+        self.adding, self.multiplying = self.versions[0], self.versions[-1]
+        self.turning_point = next(fits.mix for fits in self.versions if fits.log_wins)
+        # The log fit's largest residual where the effects add.
+        self.overshoot = float(np.max(self.adding.log(self.adding.X) - self.adding.y))
 
     @cached_property
     def scene(self) -> Scene:

@@ -1,13 +1,11 @@
 """Descent on the study's whole raw model, at rates on both sides of its stability limit."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from analysis.core.arrays import Array
-from analysis.core.bowl import Bowl
 from analysis.core.descent import iterate
 from analysis.core.rules import fixed_rate
 from analysis.paper.canvas import GREY, hues
@@ -24,23 +22,20 @@ RINGS = np.arange(1, 5) / 4.5  # the contours' widths, as shares of the view, so
 STABLE, UNSTABLE = hues(2)
 
 
-@dataclass(frozen=True)
 class Limit:
-    bowl: Bowl
-    limit: float
-    curvatures: Array  # two eigenvalues of H: a gentle one, then the largest
-    axes: Array  # their eigenvectors, as columns, pointing downhill from the start
-    under: float = 0.9  # the two shares of the limit that the still picture shows
-    over: float = 1.02
+    under, over = 0.9, 1.02  # the two shares of the limit that the still picture shows
 
-    @classmethod
-    def of(cls, study: Study) -> "Limit":
+    def __init__(self, study: Study) -> None:
         """With the steepest axis, and the other one along which descent sets off fastest."""
+        self.bowl, self.limit = study.bowl, study.spectra["none"].limit
         curvatures, axes = np.linalg.eigh(study.bowl.H)
         pulls = study.bowl.g @ axes
         chosen = [int(np.argmax(np.abs(pulls[:-1]))), -1]
-        downhill = axes[:, chosen] * np.where(pulls[chosen] < 0, -1, 1)
-        return cls(study.bowl, study.spectra["none"].limit, curvatures[chosen], downhill)
+        self.curvatures = curvatures[chosen]  # a gentle one, then the largest
+        # Their eigenvectors, as columns, pointing downhill from the start.
+        self.axes = axes[:, chosen] * np.where(pulls[chosen] < 0, -1, 1)
+        # Where the loss is lowest along the steepest axis.
+        self._floor = float(self.bowl.g @ self.axes[:, 1] / self.curvatures[1])
 
     @staticmethod
     def factor(share: float) -> float:
@@ -85,11 +80,6 @@ class Limit:
         colour, label = STABLE if share < 1 else UNSTABLE, f"{number(share)} × limit"
         on_bowl = [Mark("thin", along, across, colour), Mark("dots", along, across, colour, label)]
         return on_bowl, [Mark("line", np.arange(EPOCHS + 1.0), self.bowl.loss(path), colour, label)]
-
-    @property
-    def _floor(self) -> float:
-        """Where the loss is lowest along the steepest axis."""
-        return float(self.bowl.g @ self.axes[:, 1] / self.curvatures[1])
 
     def _contours(self, along: Array, reach: float) -> Mark:
         """Curves of equal loss, found without dividing by a curvature that may be nearly zero."""

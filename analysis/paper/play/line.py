@@ -1,6 +1,5 @@
 """One line through the point of means, its misses, and its loss."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,18 +20,10 @@ ARRIVED = 1 / 16  # of a stop: a further step would be too small to see
 LINE, MISS = hues(2)
 
 
-@dataclass(frozen=True)
 class Line:
     """The model mean(y) + w (x - mean(x)), on a few training rows."""
 
-    feature: str
-    target: str
-    unit: str
-    x: Array
-    y: Array
-
-    @classmethod
-    def of(cls, study: Study) -> "Line":
+    def __init__(self, study: Study) -> None:
         """With the feature most correlated with the target: a number, if the table has one."""
         bowl, terms, train = study.bowl, study.schema.terms, study.shown_train
         strength = np.abs(bowl.cross) / np.where(bowl.spread > 0, bowl.spread, np.inf)
@@ -42,25 +33,12 @@ class Line:
         rows = spread_over(len(x), ROWS)
         if np.ptp(x[rows]) == 0:  # a line needs two different values of x
             rows[0] = np.argmax(x != x[rows[0]])
-        feature, target = map(printable, (study.feature_names[chosen], study.schema.target.name))
-        return cls(feature, target, study.unit, x[rows], train.y[rows])
-
-    @property
-    def rows(self) -> int:
-        return len(self.y)
-
-    @property
-    def rate(self) -> float:
-        """The learning rate that closes half the gap to the best weight at each step."""
-        return float(0.5 / self.x.var())
-
-    @property
-    def best(self) -> float:
-        return float(-self.slope(0) / self.x.var())
-
-    @property
-    def start(self) -> float:
-        return self._weight(START)
+        self.x, self.y = x[rows], train.y[rows]
+        self.feature = printable(study.feature_names[chosen])
+        self.target, self.unit = printable(study.schema.target.name), study.unit
+        self.rate = float(0.5 / self.x.var())  # each step closes half the gap to the best weight
+        self.best = float(-self.slope(0) / self.x.var())
+        self.start = self._weight(START)
 
     def predict(self, w: float, x: Array) -> Array:
         return np.asarray(self.y.mean() + w * (x - self.x.mean()))

@@ -18,7 +18,7 @@ from analysis.results.brief.oddities import Oddity, find_oddities
 from analysis.results.brief.segments import BIASED, Accuracy, Segment, find_segments
 from analysis.results.brief.valuer import Valuer, Worth
 from analysis.results.brief.worth import find_worth
-from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_of, independent_units
+from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_of
 
 EXACT = 1e-6  # of the error of quoting the mean; a smaller error is only rounding
 LEADING, RARE_AND_LARGE = 8, 4  # drivers in the table of worth: as many as fit on a page
@@ -41,7 +41,7 @@ class PlaceMap:
 @dataclass(frozen=True)
 class Briefing:
     accuracy: Accuracy  # on the test rows, as are the next six
-    of_the_mean: Accuracy
+    is_exact: bool
     median_error: float
     median_share: float | None  # of each row's own price
     median_width: float | None  # of the intervals
@@ -58,20 +58,19 @@ class Briefing:
     dear_rows: list[Oddity]
 
     @classmethod
-    def of(cls, data: Dataset, final: Final, baseline: Array) -> "Briefing":
+    def of(cls, data: Dataset, final: Final, baseline: Array, units: Indices) -> "Briefing":
         """`baseline` is the test rows' prices by always quoting the mean."""
         y, priced = data.test.y, final.tested
         drivers, cap = find_drivers(final, data.whole.sample), _cap(data.table.y)
-        valuer = Valuer.of(data, final, drivers)
+        valuer = Valuer(data, final, drivers)
         feature_of = {feature.name: feature for feature in data.schema.features}
         ranked = [feature_of[one.column] for one in drivers if one.column in feature_of]
         place = coordinates(data.whole.features) or ()
-        units = independent_units(data.test, data.settings.split == "ordered")
         errors, accuracy = np.abs(priced.prices - y), Accuracy.of(y, priced)
         bargains, dear_rows = find_oddities(data, final, drivers, cap and cap[0])
         return cls(
             accuracy=accuracy,
-            of_the_mean=Accuracy.of(y, priced._replace(prices=baseline)),
+            is_exact=bool(errors.mean() < EXACT * np.abs(baseline - y).mean()),
             median_error=float(np.median(errors)),
             median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
             median_width=finite(np.median(priced.upper - priced.lower)),
@@ -90,10 +89,6 @@ class Briefing:
             bargains=bargains,
             dear_rows=dear_rows,
         )
-
-    @property
-    def is_exact(self) -> bool:
-        return (self.accuracy.mae or 0) < EXACT * (self.of_the_mean.mae or 0)
 
     @property
     def ranking(self) -> list[str]:

@@ -5,7 +5,6 @@ What it has left in its errors is found by least squares, with the other drivers
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,24 +21,17 @@ NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
 RIDGE = 1e-7  # just enough to let controls repeat each other
 
 
-@dataclass(frozen=True)
 class Corrector:
-    errors: Array  # of the saved model, on its own scale
-    variances: Array  # of each row's noise
-    controls: Array  # centred and scaled
-    column_of: list[str]  # for each control
-
-    @classmethod
-    def of(
-        cls, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
-    ) -> "Corrector":
+    def __init__(
+        self, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
+    ) -> None:
         """`sample` is the rows `at` of the whole table, held to the training range."""
         formula, by_folds = final.pricer.formula, final.by_folds.take(at)
         honest = gaps(formula, sample.y, by_folds.prices)
         honest -= np.median(honest)
         cap = WILD * np.abs(honest).mean()
-        errors = gaps(formula, sample.y, formula(sample.inputs))
-        errors = np.clip(errors - np.median(errors), -cap, cap)
+        errors = gaps(formula, sample.y, formula(sample.inputs))  # of the saved model
+        self.errors = np.clip(errors - np.median(errors), -cap, cap)
         squares = honest.clip(-cap, cap) ** 2
 
         # A small group's own errors say little of its noise, so the intervals have a say too.
@@ -48,6 +40,7 @@ class Corrector:
             widths = widths / np.maximum(by_folds.prices, NEAR_ZERO * sample.y.mean())
         pooled = np.nan_to_num(widths**2) if np.nansum(widths) > 0 else np.ones(len(at))
         pooled *= squares.mean() / pooled.mean()
+        self.variances = (squares + pooled) / 2  # of each row's noise
 
         rank = {
             name: place for place, one in enumerate(drivers) if one.clear for name in one.columns
@@ -60,7 +53,7 @@ class Corrector:
         controls = sample.design(chosen)[:]
         controls -= controls.mean(axis=0)
         controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
-        return cls(errors, (squares + pooled) / 2, controls, [one[0].column for one in chosen])
+        self.controls, self.column_of = controls, [one[0].column for one in chosen]
 
     def _others(self, columns: Collection[str]) -> Array:
         return self.controls[:, [name not in columns for name in self.column_of]]

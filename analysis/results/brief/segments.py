@@ -79,7 +79,7 @@ def find_segments(
             found += [(segment(feature.name, rows, x, None), rows) for rows in bands]
     found = [(one, rows) for one, rows in found if not rows.all()]
     # Bonferroni's rule: the chance of a false alarm is shared among all the tests.
-    judge = _Judge.of(test, priced, units, FALSE_ALARMS / max(TESTS * len(found), 1))
+    judge = _Judge(test, priced, units, FALSE_ALARMS / max(TESTS * len(found), 1))
     return [replace(one, faults=judge.faults(one.accuracy, rows)) for one, rows in found]
 
 
@@ -111,36 +111,27 @@ def _levels(feature: Category, test: Sample) -> Iterator[tuple[str | None, Mask]
         yield None, rest
 
 
-@dataclass(frozen=True)
 class _Judge:
     """Tests a group against the other rows. It goes by ranks, as skewed errors fool a t test."""
 
-    y: Array
-    errors: Array
-    missed: Mask
-    units: Indices
-    counted: Mask  # one row of each item
-    scores: dict[str, Array]  # normal scores of the errors' direction, size and proportion
-    chance: float
-
-    @classmethod
-    def of(cls, test: Sample, priced: Estimates, units: Indices, chance: float) -> "_Judge":
-        y = test.y
-        errors, counted = priced.prices - y, np.zeros(len(y), dtype=bool)
-        counted[test.first_of_each_item()] = True
+    def __init__(self, test: Sample, priced: Estimates, units: Indices, chance: float) -> None:
+        self.y, self.units = test.y, units
+        self.errors, self.missed = priced.prices - test.y, priced.missed(test.y)
+        self.beyond_chance = NormalDist().inv_cdf(1 - chance)  # in standard errors
+        self.counted = np.zeros(len(test), dtype=bool)
+        self.counted[test.first_of_each_item()] = True
         measures = {
-            "direction": priced.errors_in_widths(y),
-            "size": np.abs(errors),
-            "proportion": relative_misses(y, priced.prices),
+            "direction": priced.errors_in_widths(test.y),
+            "size": np.abs(self.errors),
+            "proportion": relative_misses(test.y, priced.prices),
         }
-        scores = {name: normal_scores(own, counted) for name, own in measures.items()}
-        return cls(y, errors, priced.missed(y), units, counted, scores, chance)
+        self.scores = {name: normal_scores(own, self.counted) for name, own in measures.items()}
 
     def faults(self, own: Accuracy, rows: Mask) -> list[str]:
         inside, outside = rows & self.counted, ~rows & self.counted
         if min(inside.sum(), outside.sum()) < FEWEST_UNITS or own.bias is None or not own.share:
             return []
-        bar = NormalDist().inv_cdf(1 - self.chance) * np.sqrt(1 / inside.sum() + 1 / outside.sum())
+        bar = self.beyond_chance * np.sqrt(1 / inside.sum() + 1 / outside.sum())
         above = {name: z[inside].mean() - z[outside].mean() for name, z in self.scores.items()}
         errors, units = self.errors[rows], np.unique(self.units[rows], return_inverse=True)[1]
         if count_of(units) < FEWEST_IN_GROUP:  # neighbours in an ordered table count as one
@@ -161,7 +152,7 @@ class _Judge:
             and -above["direction"] > bar
             and clearly_positive(-errors, units),
             "uncovered": self.missed[rows].mean() > 1 - LEVEL + UNCOVERED
-            and excess > NormalDist().inv_cdf(1 - self.chance)
+            and excess > self.beyond_chance
             and clearly_positive(self.missed[rows] - (1 - LEVEL), units),
             "noisy": larger
             and own.share > NEGLIGIBLE

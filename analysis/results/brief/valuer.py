@@ -11,7 +11,6 @@ from analysis.core.scores import finite
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import hold
 from analysis.features.inputs import Inputs
-from analysis.features.sample import Sample
 from analysis.models.final import Final
 from analysis.models.model import Model
 from analysis.results.brief.correction import Corrector
@@ -42,25 +41,17 @@ class Worth:
         return abs(self.amount) > self.margin
 
 
-@dataclass(frozen=True)
 class Valuer:
     """Sets one driver to each of some values on real rows, and compares the average prices."""
 
-    data: Dataset
-    final: Final
-    at: Indices  # one row of each item, in a random order
-    sample: Sample  # those rows, held to the training range
-    sums: Array
-    corrector: Corrector
-
-    @classmethod
-    def of(cls, data: Dataset, final: Final, drivers: list[Driver]) -> "Valuer":
-        whole, pricer = data.whole.sample, final.pricer
-        at = np.random.default_rng(0).permutation(whole.items(MOST_ROWS))
-        sample = whole[at]
-        sample = replace(sample, inputs=pricer.model.hold(sample.inputs))
-        corrector = Corrector.of(final, at, sample, data.whole.terms, drivers)
-        return cls(data, final, at, sample, pricer.formula.weighted_sum(sample.inputs), corrector)
+    def __init__(self, data: Dataset, final: Final, drivers: list[Driver]) -> None:
+        self.data, self.final = data, final
+        # One row of each item, in a random order, and held to the training range.
+        self.at = np.random.default_rng(0).permutation(data.whole.sample.items(MOST_ROWS))
+        sample = data.whole.sample[self.at]
+        self.sample = replace(sample, inputs=final.pricer.model.hold(sample.inputs))
+        self.sums = final.pricer.formula.weighted_sum(self.sample.inputs)
+        self.corrector = Corrector(final, self.at, self.sample, data.whole.terms, drivers)
 
     def averaged(self, values: int) -> int:
         """How many rows each of so many values is tried on."""

@@ -1,6 +1,5 @@
 """The study's conclusions. The wording only branches on these."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from analysis import warmup
@@ -16,38 +15,27 @@ SHARED = 0.1  # of a test file's rows; a few may be in the training file by chan
 BIASED = 0.02  # a mean prediction this far from the mean price
 
 
-@dataclass(frozen=True)
 class Findings:
-    test_rows_were_trained_on: bool
-    judged: bool  # there are test rows enough for verdicts
-    sampled: bool  # the paper's own code works on some of the rows
-    warm_up_gap: float  # of its intercept from the bottom, as a share of the value there
-    warm_up_last_fall: float  # the share of its loss that its last epoch took off
-    explosion: Explosion
-    cure: str
-    rescaling_harms: bool
-    log: str  # the verdict on `log` against `scaled`
-    smearing: str | None
-    coverage: str | None
+    def __init__(self, study: "Study") -> None:
+        shared_rows, spectra = study.schema.screening.shared_rows, study.spectra
+        self.test_rows_were_trained_on = shared_rows > SHARED * study.test_rows
+        self.enough_test_rows = study.verdict("scaled", "baseline", "rmse") != "unknown"
+        shown_rows = len(study.shown_train) + len(study.shown_test)
+        self.listings_use_a_sample = shown_rows < study.train_rows + study.test_rows
 
-    @classmethod
-    def of(cls, study: "Study") -> "Findings":
-        explosion, warm_up = Explosion.of(study), warmup.run()
+        # How far the warm-up's intercept is from the bottom, and its loss's last fall, as shares.
+        warm_up = warmup.run()
+        self.warm_up_gap = abs(warm_up.intercept / fit(*warmup.load()).intercept - 1)
+        self.warm_up_last_fall = float(1 - warm_up.losses[-1] / warm_up.losses[-2])
+
+        self.explosion = Explosion(study)
+        self.cure = _cure(study, self.explosion.rate)
+        self.rescaling_harms = spectra["rescaled"].limit < spectra["none"].limit
+
         rmse, mape = (study.verdict("log", "scaled", metric) for metric in ("rmse", "mape"))
-        return cls(
-            test_rows_were_trained_on=study.schema.screening.shared_rows > SHARED * study.test_rows,
-            judged=study.verdict("scaled", "baseline", "rmse") != "unknown",
-            sampled=len(study.shown_train) < study.train_rows
-            or len(study.shown_test) < study.test_rows,
-            warm_up_gap=abs(warm_up.intercept / fit(*warmup.load()).intercept - 1),
-            warm_up_last_fall=float(1 - warm_up.losses[-1] / warm_up.losses[-2]),
-            explosion=explosion,
-            cure=_cure(study, explosion.rate),
-            rescaling_harms=study.spectra["rescaled"].limit < study.spectra["none"].limit,
-            log=overall_verdict(rmse, mape, study.is_wrecked("log", "scaled")),
-            smearing=_smearing(study),
-            coverage=coverage_verdict(study.coverage, study.test_rows, study.held_out_rows),
-        )
+        self.log = overall_verdict(rmse, mape, study.is_wrecked("log", "scaled"))
+        self.smearing = _smearing(study)
+        self.coverage = coverage_verdict(study.coverage, study.test_rows, study.held_out_rows)
 
 
 def _cure(study: "Study", rate: float) -> str:
