@@ -6,7 +6,7 @@ import re
 from helpers import ROOT
 
 from analysis.paper import bowl_plots, canvas
-from analysis.paper.wording import Wording
+from analysis.paper.wording import Show, Wording
 
 ABSENT = "(absent)"
 BOWL_PLOTS = (
@@ -23,6 +23,7 @@ class Reader:
 
     def __init__(self, study, with_tables=True, with_plots=False):
         self.study, self.say, self.panels = study, Wording(study), []
+        self.show = Show(study)
         self.with_tables, self.with_plots = with_tables, with_plots
         self.wording = ROOT / "wording"
 
@@ -44,8 +45,6 @@ class Reader:
 
     def link(self, *words):
         return ""
-
-    loaded = loading_code = link
 
     def read(self, document):
         names = {"paper": self}

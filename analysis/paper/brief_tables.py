@@ -5,8 +5,8 @@ from pathlib import Path
 
 from analysis.features.term_names import as_typed
 from analysis.notes import WORDING, worded
-from analysis.paper.tables import pipe_table
-from analysis.paper.text import NO_VALUE, amount, escape, listing, number, rough, share, signed
+from analysis.paper.tables import Cell, bold, pipe_table
+from analysis.paper.text import NO_VALUE, amount, listing, number, rough, share, signed
 from analysis.reading.dates import as_date
 from analysis.results.brief.reasons import Reason
 from analysis.results.brief.segments import Segment
@@ -40,20 +40,13 @@ def _change(one: Worth, study: Study) -> str:
 
 
 def worth(study: Study) -> str | None:
-    rows = []
+    rows: list[list[Cell]] = []
     for column, lines in study.brief.listed.items():
         for position, one in enumerate(lines):
-            mark = "†" * bool(one.depends_on)
-            margin = "± " + amount(
-                float(f"{one.margin:.2g}") * (not study.brief.is_exact), study.unit
-            )
-            cells = (
-                _change(one, study) + mark,
-                _money(one.amount, study),
-                margin,
-                _percent(one.percent),
-            )
-            rows.append(["" if position else f"**{escape(column)}**", *map(escape, cells)])
+            name = bold(column) if position == 0 else ""
+            change = _change(one, study) + ("†" if one.depends_on else "")
+            margin = "± " + amount(0 if study.brief.is_exact else rough(one.margin, 2), study.unit)
+            rows.append([name, change, _money(one.amount, study), margin, _percent(one.percent)])
     headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}
     return pipe_table(headings, rows) if rows else None
 
@@ -68,20 +61,18 @@ def group(segment: Segment, study: Study) -> str:
     elif any(one.name == segment.column and one.role == "date" for one in study.schema.columns):
         low, high = map(as_date, ends)
     else:
-        low, high = (as_typed(float(f"{end:.5g}")) for end in ends)
+        low, high = (as_typed(rough(end, 5)) for end in ends)
     span = low if low == high else f"{low} to {high}"
     return f"{segment.column}: {span}" if segment.column else f"expected at {span}"
 
 
 def segments(study: Study) -> str | None:
     """The bands of price, and any other group that has a fault."""
-    rows = []
+    rows: list[list[Cell]] = []
     for one in (one for one in study.brief.segments if one.column is None or one.faults):
-        own, name = one.accuracy, escape(group(one, study))
+        own, name = one.accuracy, group(one, study)
         cells = number(own.rows), amount(own.mae, study.unit), share(own.share), _percent(own.bias)
-        rows.append(
-            [f"**{name}**" if one.faults else name, *map(escape, cells), share(own.coverage)]
-        )
+        rows.append([bold(name) if one.faults else name, *cells, share(own.coverage)])
     headings = {"Test rows": 42, "Rows": -8, "Average miss": -15, "As a share": -12, "Bias": -10}
     return pipe_table(headings | {"In range": -10}, rows) if rows else None
 
@@ -110,7 +101,7 @@ def oddities(study: Study) -> str | None:
     ]
     headings = {"Row": 7} | ({"Id": 13} if has_ids else {})
     headings |= {"Price": -11, "Expected": -11, "Gap": 9, "Why that was expected": 55}
-    return pipe_table(headings, ([escape(cell) for cell in row] for row in rows)) if rows else None
+    return pipe_table(headings, rows) if rows else None
 
 
 def reading(study: Study, wording: Path = WORDING) -> str:
@@ -126,4 +117,4 @@ def reading(study: Study, wording: Path = WORDING) -> str:
         left_out[worded(one.notes, wording)].append(one.name)
     for why, names in list(left_out.items())[:MOST_CAUSES]:
         rows.append(["Left out", f"{listing(names, MOST_CAUSES)} ({why})"])
-    return pipe_table({"Read as": 20, "Columns": 80}, ([escape(c) for c in row] for row in rows))
+    return pipe_table({"Read as": 20, "Columns": 80}, rows)

@@ -1,7 +1,5 @@
 """Plots of the table, and of the log model's misses."""
 
-from types import ModuleType
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -62,6 +60,8 @@ def overview(study: Study) -> list[Axes]:
 
 
 def distribution(study: Study) -> list[Axes]:
+    import seaborn  # slow to load, and a render's second format reuses the first one's figures
+
     panels = []
     for log in (False, True) if study.target.has_log else (False,):
         values = np.log1p(study.target.sample) if log else study.target.sample
@@ -70,7 +70,7 @@ def distribution(study: Study) -> list[Axes]:
         # A density narrower than a bar would tower over it, and pass 100% of the rows.
         usual = values.std() * len(values) ** -0.2
         widening = max(1, np.ptp(values) / bins / 2 / (usual or 1))
-        _seaborn().histplot(
+        seaborn.histplot(
             x=values,
             bins=bins,
             stat="percent",
@@ -111,13 +111,8 @@ def mispriced(study: Study) -> list[Axes]:
 
 
 def _dots(axes: Axes, x: Array, y: Array, hue: str, among: int, label: str | None = None) -> None:
+    import seaborn
+
     size, alpha = (5, 0.5) if among > CROWDED else (12, 0.75)
     look = {"s": size, "linewidth": 0, "alpha": alpha, "color": hue, "label": label}
-    _seaborn().scatterplot(x=x, y=y, **look, legend=False, rasterized=True, ax=axes)
-
-
-def _seaborn() -> ModuleType:
-    import seaborn  # slow to load, and a render's second format reuses the first one's figures
-
-    module: ModuleType = seaborn
-    return module
+    seaborn.scatterplot(x=x, y=y, **look, legend=False, rasterized=True, ax=axes)

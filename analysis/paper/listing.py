@@ -4,12 +4,17 @@ import hashlib
 import shlex
 from typing import Any
 
-from analysis.paper.text import code_block, printable
+from analysis.paper.text import Markdown, printable
 from analysis.results.study import Study
 from analysis.settings import BUNDLED_TABLE
 
 FEATURES = "features.npz"
 _LINE = 85  # characters that fit across the PDF
+
+
+def code_block(*lines: str, kind: str = "python") -> Markdown:
+    """Lines that can be copied exactly. Only a line of backticks could end the block."""
+    return Markdown("\n".join([f"```{{.{kind} shortcodes=false}}", *lines, "```"]))
 
 
 def _options(study: Study) -> dict[str, Any]:
@@ -22,13 +27,13 @@ def _options(study: Study) -> dict[str, Any]:
     return files | {"target": study.schema.target.name} | study.settings.chosen()
 
 
-def command(study: Study) -> str:
+def command(study: Study) -> Markdown:
     options = _options(study)
     words = ["price-report", "render", *filter(None, [options.pop("data", None)])]
     for name, given in options.items():
         for value in given if isinstance(given, tuple) else [given]:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return code_block([printable(shlex.join(words))], "command")
+    return code_block(printable(shlex.join(words)), kind="command")
 
 
 def is_bundled(study: Study) -> bool:
@@ -37,19 +42,17 @@ def is_bundled(study: Study) -> bool:
     return study.schema.source.sha256 == bundled and study.settings.test is None
 
 
-def loading_code(study: Study) -> str:
-    """A listing that works in the output folder, wherever the table is."""
-    loading = (
-        _from_settings(study) if is_bundled(study) else [f'data = analysis.load("{FEATURES}")']
-    )
-    return code_block(["import numpy as np", "import analysis", "", *loading], "python")
-
-
-def _from_settings(study: Study) -> list[str]:
+def loading_code(study: Study) -> Markdown:
+    """A listing that gives `study.arrays()` in the output folder, wherever the table is."""
+    imports = "import numpy as np", "import analysis", ""
+    if not is_bundled(study):
+        return code_block(*imports, f'data = analysis.load("{FEATURES}")')
     options = _options(study).items()
     arguments = [
         f"{name}={own!r}" for name, own in options if name not in ("data", "title", "unit")
     ]
     start = "data = analysis.load(analysis.Settings("
     whole = f"{start}{', '.join(arguments)}))"
-    return [whole] if len(whole) < _LINE else [start, *(f"    {one}," for one in arguments), "))"]
+    if len(whole) < _LINE:
+        return code_block(*imports, whole)
+    return code_block(*imports, start, *(f"    {one}," for one in arguments), "))")

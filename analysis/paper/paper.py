@@ -8,14 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.features.arrays import Arrays
 from analysis.paper.drawing import Gallery, Panels
-from analysis.paper.listing import loading_code
 from analysis.paper.notebook import readable
 from analysis.paper.play import Effects, Limit, Line, live_html
 from analysis.paper.stage import FIGURES, Stage
 from analysis.paper.text import Markdown
-from analysis.paper.wording import Wording
+from analysis.paper.wording import Show, Wording
 from analysis.results.study import Study
 
 _ABSENT = Markdown("::: absent\n:::")  # assets/paper.lua removes its caption too
@@ -40,7 +38,7 @@ class Paper:
     def __init__(self, study: Study, project: Path, documents: list[str]) -> None:
         self.study, self._project, self._documents = study, project, documents
         self.wording = project / "wording"
-        self.say = Wording(study, self.wording)
+        self.say, self.show = Wording(study, self.wording), Show(study, self.wording)
         self._gallery = Gallery(project / FIGURES, os.environ.get("QUARTO_DOCUMENT_FILE", ""))
 
     @classmethod
@@ -85,10 +83,3 @@ class Paper:
             for made, ending in (("typst", "pdf"), ("html", "html"), ("docx", "docx"))
         )
         return Markdown("".join(spans))
-
-    def loading_code(self) -> Markdown:
-        """The listing that a reader runs to get `loaded()`, with this study's own options."""
-        return Markdown(loading_code(self.study))
-
-    def loaded(self) -> Arrays:
-        return self.study.arrays()

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import TypeAlias
 
 from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
-from analysis.models.experiments import EXPERIMENTS
+from analysis.models.experiments import EXPERIMENTS, Experiment
 from analysis.notes import WORDING, worded
-from analysis.paper.text import NO_VALUE, escape, listing, number, percent, shorten
+from analysis.paper.text import NO_VALUE, Markdown, escape, listing, number, percent, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.results.study import Study
@@ -33,10 +34,21 @@ _VERDICTS = {
 }
 
 
-def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[str]]) -> str:
-    """`columns` gives each heading's share of the width; a negative share aligns it right."""
-    rules = ("-" * -width + ":" if width < 0 else ":" + "-" * width for width in columns.values())
-    return "\n".join(f"| {' | '.join(row)} |" for row in (list(columns), list(rules), *rows))
+Cell: TypeAlias = str | Markdown
+
+
+def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[Cell]]) -> str:
+    """`columns` gives each heading's share of the width; a negative share aligns it right.
+
+    A cell is shown as plain text, unless it is `Markdown`.
+    """
+    rules = ["-" * -width + ":" if width < 0 else ":" + "-" * width for width in columns.values()]
+    cells = ([escape(one) if isinstance(one, str) else one.text for one in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (list(columns), rules, *cells))
+
+
+def bold(text: str) -> Markdown:
+    return Markdown(f"**{escape(text)}**")
 
 
 def first_rows(study: Study) -> str:
@@ -48,8 +60,8 @@ def first_rows(study: Study) -> str:
     widths = [3 + max(map(len, " ".join(column).split())) for column in columns]
     fitting = sum(used + widths[-1] <= PAGE_WIDTH for used in accumulate(widths[:-1]))
     shown = [*range(max(fitting, 1)), -1]
-    header, *rows = zip(*(map(escape, columns[at]) for at in shown), strict=True)
-    return pipe_table(dict(zip(header, (widths[at] for at in shown), strict=True)), rows)
+    headings = {escape(columns[at][0]): widths[at] for at in shown}
+    return pipe_table(headings, zip(*(columns[at][1:] for at in shown), strict=True))
 
 
 def columns(study: Study, wording: Path = WORDING) -> str:
@@ -66,7 +78,7 @@ def columns(study: Study, wording: Path = WORDING) -> str:
         rows = [[listing(names, 40), role, note] for (role, note), names in alike.items()]
         rows.insert(0, [schema.target.name, "target", notes[schema.target.name]])
         headings = {"Columns": 40, "Read as": 15, "Notes": 45}
-    return pipe_table(headings, ([escape(cell) for cell in row] for row in rows))
+    return pipe_table(headings, rows)
 
 
 def _span(study: Study, column: Column) -> str:
@@ -85,7 +97,7 @@ def cures(study: Study) -> str:
     for key, name in treatments.items():
         own = study.spectra[key]
         figures = map(number, (own.lambda_max, own.limit, own.condition))
-        rows.append([name, *map(escape, figures), "stable" if rate < own.limit else "explodes"])
+        rows.append([name, *figures, "stable" if rate < own.limit else "explodes"])
     headings = {"Features": 18, r"$\lambda_{\max}$": -18, "Stability limit": -21}
     return pipe_table(headings | {"Condition number": -24, f"At rate {number(rate)}": -19}, rows)
 
@@ -96,36 +108,35 @@ def results(study: Study) -> str:
     headings = {"Experiment": 18, "What it tries": 30, "Outcome": 13, "Epochs": -14}
     headings |= {"Training RMSE": -11, "Test RMSE": -11, "Test MAE": -11}
     headings |= {"Test MAPE": -9} if has_mape else {}
-    rows = []
+    rows: list[Sequence[Cell]] = []
     for topic in dict.fromkeys(one.topic for one in EXPERIMENTS):
-        rows.append([f"**{topic}**", *[""] * (len(headings) - 1)])
-        for one in (one for one in EXPERIMENTS if one.topic == topic):
-            rows.append([f"`{one.id}`", one.description, *_scores(study, one.id)][: len(headings)])
+        rows.append([bold(topic), *[""] * (len(headings) - 1)])
+        rows += [_scores(study, one)[: len(headings)] for one in EXPERIMENTS if one.topic == topic]
     return pipe_table(headings, rows)
 
 
-def _scores(study: Study, name: str) -> list[str]:
-    result, run = study.experiments[name], study.experiments[name].attempt
+def _scores(study: Study, one: Experiment) -> list[Cell]:
+    result, run = study.experiments[one.id], study.experiments[one.id].attempt
     stages = (run.epochs or 0) - run.finishing_epochs, run.finishing_epochs
-    cells = [
+    return [
+        Markdown(f"`{one.id}`"),
+        Markdown(one.description),
         _OUTCOMES.get(run.outcome, run.outcome),
         " + ".join(map(number, filter(None, stages))) or NO_VALUE,
         number(result.train.rmse),
-        number(result.test.rmse) + "†" * study.is_wrecked(name),
+        number(result.test.rmse) + "†" * study.is_wrecked(one.id),
         number(result.test.mae),
         percent(result.test.mape, 1),
     ]
-    return list(map(escape, cells))
 
 
 def comparisons(study: Study) -> str:
-    rows = []
+    rows: list[list[Cell]] = []
     for (model, against, metric), gap in study.comparisons.items():
         interval = NO_VALUE if gap.low is None else f"{number(gap.low)} to {number(gap.high)}"
-        figures = map(escape, (number(gap.value), interval))
         if model != "best":
-            pair = f"`{model}` − `{against}`"
-            rows.append([pair, metric.upper(), *figures, _VERDICTS[gap.verdict]])
+            pair = Markdown(f"`{model}` − `{against}`")
+            rows.append([pair, metric.upper(), number(gap.value), interval, _VERDICTS[gap.verdict]])
     headings = {"Experiments": 30, "Score": 9, "Difference": -15, "95% interval": -26}
     return pipe_table(headings | {"Verdict": -22}, rows)
 
@@ -137,8 +148,8 @@ def weights(study: Study) -> str | None:
     first = {one.name: one.labels[0] for one in features if isinstance(one, Category)}
 
     def row(one: Weight) -> list[str]:
-        against = f", against {escape(first[one.columns[0]])}" if one.columns[0] in first else ""
-        return [escape(one.name) + against, number(one.weight), number(one.standard_error)]
+        against = f", against {first[one.columns[0]]}" if one.columns[0] in first else ""
+        return [one.name + against, number(one.weight), number(one.standard_error)]
 
     rows = map(row, _leading(study.scaled_weights, LISTED_WEIGHTS))
     return pipe_table({"Feature": 66, "Weight": -17, "Standard error": -17}, rows)
@@ -150,11 +161,10 @@ def formula(study: Study) -> str | None:
     rows = []
     for _, group in groupby(_leading(study.shaped_weights, LISTED_TERMS), lambda one: one.columns):
         for position, one in enumerate(group):
-            name = escape(one.name)
             sign = "−" if one.weight < 0 else "+"
             effect = "" if position else number(one.effect, 2)
             weight = "" if one.table else f"{sign}\u00a0{number(abs(one.weight), 4)}"
-            rows.append([weight, name, effect])
+            rows.append([weight, one.name, effect])
     rows.append([number(study.formula("shaped").intercept, 4), "(intercept)", ""])
     return pipe_table({"Weight": -20, "Part": 64, "Size": -16}, rows)
 
@@ -183,7 +193,9 @@ def recipe(study: Study) -> str | None:
 
 def provenance(study: Study) -> str:
     sources = filter(None, (study.schema.source, study.schema.test_source))
-    rows = [[f"SHA-256 of {escape(source.file)}", f"`{source.sha256}`"] for source in sources]
+    rows: list[tuple[str, Cell]] = [
+        (f"SHA-256 of {source.file}", Markdown(f"`{source.sha256}`")) for source in sources
+    ]
     libraries = (f"{name} {version(name)}" for name in ("numpy", "pandas", "matplotlib", "seaborn"))
-    rows.append(["Software", ", ".join([f"Python {platform.python_version()}", *libraries])])
+    rows.append(("Software", ", ".join([f"Python {platform.python_version()}", *libraries])))
     return pipe_table({"Item": 28, "Value": 72}, rows)

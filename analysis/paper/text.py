@@ -50,11 +50,6 @@ def escape(text: str) -> str:
     )
 
 
-def code_block(lines: list[str], kind: str) -> str:
-    """Lines that can be copied exactly. Only a line of backticks could end the block."""
-    return "\n".join([f"```{{.{kind} shortcodes=false}}", *lines, "```"])
-
-
 def shorten(text: str, width: int) -> str:
     """Cut to a width, sparing a final number or level. A CJK sign counts double."""
     text = printable(text)
@@ -122,9 +117,9 @@ def with_unit(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
-def rough(value: float) -> float:
-    """To three digits, for a figure that is only an estimate."""
-    return float(f"{value:.3g}")
+def rough(value: float, digits: int = 3) -> float:
+    """To a few significant digits, for a figure that is only an estimate."""
+    return float(f"{value:.{digits}g}")
 
 
 def signed(text: str, value: float) -> str:
@@ -136,37 +131,5 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def rows(numbers: Sequence[int], most: int = 20) -> str:
-    return f"row{'s' * (len(numbers) > 1)} {listing(list(map(str, numbers)), most)}"
-
-
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-@dataclass(frozen=True)
-class Show:
-    """Values for a document's own sentences, as in `{python} show.amount(study.target.mean)`."""
-
-    unit: str
-
-    def text(self, text: str) -> Markdown:
-        return Markdown(escape(text))
-
-    def number(self, value: float | None, digits: int = 3) -> Markdown:
-        return self.text(number(value, digits))
-
-    def amount(self, value: float | None) -> Markdown:
-        return self.text(amount(value, self.unit))
-
-    def percent(self, value: float | None, places: int = 0) -> Markdown:
-        return self.text(percent(value, places))
-
-    def share(self, value: float | None, places: int = 0) -> Markdown:
-        return self.text(share(value, places))
-
-    def count(self, count: int, noun: str) -> Markdown:
-        return self.text(plural(count, noun))
-
-    def listing(self, code: str) -> Markdown:
-        return Markdown(code_block([code], "python"))

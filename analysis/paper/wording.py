@@ -13,7 +13,6 @@ from analysis.models import intervals
 from analysis.notes import WORDING, worded
 from analysis.paper import brief_tables, text
 from analysis.paper.fonts import lacks_font
-from analysis.paper.listing import command
 from analysis.results.study import Study
 from analysis.settings import BUNDLED_TABLE
 
@@ -30,7 +29,6 @@ class Wording:
         quote: Callable[[str], str] = text.escape,
     ) -> None:
         self._study, self._folder, self._quote = study, folder, quote
-        self.found = study.findings
 
     def __getattr__(self, name: str) -> Callable[..., text.Markdown]:
         if name.startswith("_"):
@@ -64,31 +62,44 @@ class Wording:
             finalize=quoted,
         )
         environment.filters |= _filters(self._study, self._folder)
-        environment.globals |= _values(self._study) | {"found": self.found}
+        environment.globals |= _values(self._study)
         shared = vars(environment.get_template(_SHARED).module)
         environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
         return environment
 
 
+class Show:
+    """Each filter, as a method for a document's own sentences: `show.amount(study.target.mean)`."""
+
+    def __init__(self, study: Study, folder: Path = WORDING) -> None:
+        self._filters = _filters(study, folder) | {"text": str}
+
+    def __getattr__(self, name: str) -> Callable[..., text.Markdown]:
+        if name.startswith("_") or name not in self._filters:
+            raise AttributeError(f"there is no filter called {name!r}")
+        return lambda *values: text.Markdown(text.escape(self._filters[name](*values)))
+
+
 def _filters(study: Study, folder: Path) -> dict[str, Any]:
-    """The ways in which a passage can write a value."""
+    """The ways in which a value can be written."""
     amount = partial(text.amount, unit=study.unit)
-    plain: tuple[Callable[..., str], ...] = (
-        text.number,
-        text.percent,
-        text.share,
-        text.listing,
-        text.plural,
-        text.rows,
-    )
-    return {function.__name__: function for function in plain} | {
+
+    def sheet_rows(rows: list[int], of_test: bool = False, most: int = 20) -> str:
+        numbering = study.schema.test_numbering if of_test else study.schema.numbering
+        numbers = text.listing([str(row) for row in numbering(np.array(rows))], most)
+        return f"rows {numbers}" if len(rows) > 1 else f"row {numbers}"
+
+    return {
+        "number": text.number,
+        "percent": text.percent,
+        "share": text.share,
+        "listing": text.listing,
+        "plural": text.plural,
         "amount": amount,
         "rough_amount": lambda value: amount(text.rough(value)),
         "group": partial(brief_tables.group, study=study),
         "names": lambda drivers: [brief_tables.driver_name(one.column, study) for one in drivers],
-        "sheet_rows": lambda rows, of_test=False: (
-            study.schema.test_numbering if of_test else study.schema.numbering
-        )(np.array(rows)).tolist(),
+        "sheet_rows": sheet_rows,
         "pairs": lambda pairs: [
             " with ".join(brief_tables.driver_name(name, study) for name in pair)
             for pair in pairs.items()
@@ -107,6 +118,7 @@ def _values(study: Study) -> dict[str, Any]:
     """What a passage can insert, or branch on."""
     return {
         "study": study,
+        "found": study.findings,
         "schema": study.schema,
         "target": study.schema.target.name,
         "best": study.pricer.experiment,
@@ -115,7 +127,6 @@ def _values(study: Study) -> dict[str, Any]:
         "runs": {name: result.attempt for name, result in study.experiments.items()},
         "test": {name: result.test for name, result in study.experiments.items()},
         "lacks_font": partial(lacks_font, study),
-        "command": Markup(command(study)),
         "intervals": intervals,
     }
 

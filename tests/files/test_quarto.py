@@ -30,7 +30,9 @@ paper.say.mine()
 ```
 
 ```{python}
-paper.loading_code()
+from analysis.paper.listing import loading_code
+
+loading_code(study)
 ```
 
 ::: {#fig-mine}

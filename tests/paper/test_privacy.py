@@ -29,8 +29,8 @@ def test_no_note_and_no_rare_level_is_printed(study, document):
     reader = Reader(study, with_plots=True)
     texts = [reader.read(document), *map(" ".join, summary(study))]
     texts += [text.get_text() for axes in reader.panels for text in axes.figure.findobj(Text)]
-    figures = play.Line, play.Limit, play.Effects
-    texts += [json.dumps(describe(figure(study).scene)) for figure in figures]
+    figures = play.Line(study), play.Limit(study), play.Effects()
+    texts += [json.dumps(describe(figure.scene)) for figure in figures]
     for private in ("secret", "555-", "needs work"):
         assert not [text for text in texts if private in text.lower()]
 

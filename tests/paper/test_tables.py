@@ -25,12 +25,12 @@ def study(frame):
 
 
 def value(cell):
-    return float(re.sub(r"[\s,]", "", cell).replace("−", "-"))
+    return float(re.sub(r"[\s,\\\u2060]", "", cell).replace("−", "-"))
 
 
 def test_the_printed_formula_gives_the_models_prices(frame, study):
     rows = [line.split("|")[1:3] for line in tables.formula(study).splitlines()[2:]]
-    weights = pd.Series({term.strip(): value(weight) for weight, term in rows})
+    weights = pd.Series({term.strip().replace("\\", ""): value(weight) for weight, term in rows})
     by_hand = frame.assign(**{"(intercept)": 1})[weights.index] @ weights
     assert weights["age"] < 0 < weights["area"]
     held = by_hand.clip(lower=frame.price[:210].min())
@@ -54,7 +54,5 @@ def test_an_amount_keeps_its_sign_and_its_unit(size, unit, text):
 def test_each_cure_has_its_own_condition_number(frame, study):
     X = frame[["area", "age"]][:210]
     treated = X, X - X.mean(), X / X.std(ddof=0), (X - X.mean()) / X.std(ddof=0)
-    shown = [
-        value(line.split("|")[4].replace("\\", "")) for line in tables.cures(study).splitlines()[2:]
-    ]
+    shown = [value(line.split("|")[4]) for line in tables.cures(study).splitlines()[2:]]
     assert shown == pytest.approx([np.linalg.cond(Z.assign(one=1)) ** 2 for Z in treated], rel=0.01)

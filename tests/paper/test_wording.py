@@ -10,9 +10,8 @@ from documents import Reader, prose
 from helpers import ROOT, assert_legible, homes
 
 from analysis.models.experiments import EXPERIMENTS
-from analysis.paper import canvas, data_plots, descent_plots, fonts, tables
+from analysis.paper import canvas, data_plots, descent_plots, fonts, listing, tables
 from analysis.paper.text import number
-from analysis.paper.wording import Wording
 from analysis.results.tutorial.findings import headlines
 
 
@@ -185,7 +184,7 @@ def test_the_histogram_and_its_density_hold_every_row(insurance):
 
 def test_the_rate_and_the_epochs_reach_every_sentence(study_of):
     study = study_of(homes(), learning_rate=0.003, epochs=500, unit="£")
-    text = prose(study).split("# Exercises")[0] + Wording(study).same_command().text
+    text = prose(study).split("# Exercises")[0] + listing.command(study).text
     assert study.experiments["raw_safe"].attempt.epochs == 500
     assert study.experiments["two_scaled"].attempt.learning_rate == 0.003
     assert "500 epochs" in text and "rate of 0.003" in text and "RMSE from £" in text

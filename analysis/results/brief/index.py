@@ -36,11 +36,7 @@ class PriceIndex:
     @property
     def moved(self) -> bool:
         """Whether the last period differs from the first by more than its margin."""
-        return abs(self.change) > self.periods[-1].margin
-
-    @property
-    def change(self) -> float:
-        return self.periods[-1].level - 100
+        return abs(self.periods[-1].level - 100) > self.periods[-1].margin
 
     @property
     def raw_levels(self) -> list[float] | None:
