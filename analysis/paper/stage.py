@@ -3,7 +3,7 @@
 import json
 import pickle
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,25 +21,15 @@ FIGURES = _FOLDER / "figures"  # as a document links to them
 _SVG_HEADER_BYTES = 2000  # matplotlib writes the metadata, with our signature, within these
 
 
-@dataclass(frozen=True)
 class Stage:
-    project: Path
-
-    @property
-    def outputs(self) -> Path:
-        """What will be published, if the whole render succeeds."""
-        return self.project / _FOLDER / "outputs"
-
-    @property
-    def metadata(self) -> Path:
-        return self.project / _FOLDER / "metadata.yml"
-
-    @property
-    def _study(self) -> Path:
-        return self.project / _FOLDER / "study.pickle"
+    def __init__(self, project: Path) -> None:
+        self.project, self._folder = project, project / _FOLDER
+        self.outputs = self._folder / "outputs"  # published if the whole render succeeds
+        self.metadata = self._folder / "metadata.yml"
+        self._study = self._folder / "study.pickle"
 
     def clear(self) -> None:
-        shutil.rmtree(self.project / _FOLDER, ignore_errors=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
         (self.project / FIGURES).mkdir(parents=True)
         self.outputs.mkdir()
 
@@ -56,7 +46,7 @@ class Stage:
             "table": study.schema.source.file,
         }
         plain = {key: printable(name) for key, name in names.items()}
-        (self.project / _FOLDER / "names.json").write_text(json.dumps(plain), encoding="utf-8")
+        (self._folder / "names.json").write_text(json.dumps(plain), encoding="utf-8")
         self._study.write_bytes(pickle.dumps((replace(study, load_predictions=lazily), documents)))
 
     def open(self) -> tuple["Study", list[str]]:

@@ -34,18 +34,16 @@ class Wording:
         if name.startswith("_"):
             raise AttributeError(name)
         for file in sorted(self._folder.glob("*.md")):
-            if f"% macro {name}(" in self._source(file.name):
+            if f"% macro {name}(" in file.read_text(encoding="utf-8"):
                 passage = getattr(self._environment.get_template(file.name).module, name)
                 return lambda *values, **named: text.Markdown(passage(*values, **named).strip())
         raise AttributeError(f"no file in {self._folder} has a passage called {name!r}")
 
-    def _source(self, name: str) -> str:
-        # A % line swallows the blank line after it, unless something stands there.
-        return (self._folder / name).read_text(encoding="utf-8").replace("\n\n", "\n<!-- -->\n")
-
-    def _located(self, name: str) -> tuple[str, str, None]:
+    def _source(self, name: str) -> tuple[str, str, None]:
         """With its path, so that an error names the file and the line."""
-        return self._source(name), str(self._folder / name), None
+        file = self._folder / name
+        # A % line swallows the blank line after it, unless something stands there.
+        return file.read_text(encoding="utf-8").replace("\n\n", "\n<!-- -->\n"), str(file), None
 
     @cached_property
     def _environment(self) -> jinja2.Environment:
@@ -53,7 +51,7 @@ class Wording:
             return value.strip() if isinstance(value, Markup) else Markup(self._quote(str(value)))
 
         environment = jinja2.Environment(
-            loader=jinja2.FunctionLoader(self._located),
+            loader=jinja2.FunctionLoader(self._source),
             line_statement_prefix="%",
             comment_start_string="<!--",
             comment_end_string="-->",

@@ -1,7 +1,6 @@
 """Every row's price under every experiment."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,17 +21,10 @@ if TYPE_CHECKING:
 _ROWS_AT_ONCE = 200_000  # a few tens of megabytes
 
 
-@dataclass(frozen=True)
 class Predictions:
     """The columns of predictions.csv, for the training rows and for the test rows."""
 
-    train: dict[str, Array]
-    test: dict[str, Array]
-    one_file: bool
-    final: Final  # the models that gave `best` and its limits
-
-    @classmethod
-    def of(cls, data: Dataset, models: Mapping[str, Predictor], final: Final) -> "Predictions":
+    def __init__(self, data: Dataset, models: Mapping[str, Predictor], final: Final) -> None:
         """`best` and its limits come from a model that never saw the row."""
 
         def columns(part: Sample, honest: Estimates) -> dict[str, Any]:
@@ -40,13 +32,13 @@ class Predictions:
             best = dict(zip(("best", "lower", "upper"), honest, strict=True))
             return {"row": part.rows, "actual": part.y, **own, **best}
 
+        self.final, self.one_file = final, data.schema.test_source is None
         training_rows = np.searchsorted(data.whole.sample.rows, data.train.rows)
-        train = columns(data.train, final.honest.take(training_rows))
-        test = columns(data.test, final.tested)
+        self.train = columns(data.train, final.honest.take(training_rows))
+        self.test = columns(data.test, final.tested)
         if data.ids:
-            name = make_way([data.ids.column], [*train, "split"])[0]
-            train[name], test[name] = data.ids.train, data.ids.test
-        return cls(train, test, data.schema.test_source is None, final)
+            name = make_way([data.ids.column], [*self.train, "split"])[0]
+            self.train[name], self.test[name] = data.ids.train, data.ids.test
 
     def stretches(self) -> Iterator[pa.Table]:
         """In the file's order, a stretch at a time, so that no second copy of them is held."""

@@ -154,7 +154,7 @@ def conduct(
 def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
     attempts = contest.attempts
     models = {one.id: model for one in on_the_table() if (model := attempts[one.id].model)}
-    predictions = Predictions.of(data, models, final)
+    predictions = Predictions(data, models, final)
     train, test = predictions.train, predictions.test
     schema, bowl, y = data.schema, data.bowl, data.test.y
 
@@ -163,7 +163,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         X = data.train.design(schema.terms)
         errors = robust_errors(X, data.train.y - train["scaled"], bowl)
     units = independent_units(data.test, data.settings.split == "ordered")
-    brief = Briefing.of(data, final, test["baseline"], units)
+    brief = Briefing(data, final, test["baseline"], units)
     shown = SHOWN_ROWS if len(schema.terms) <= MANY_TERMS else SHOWN_ROWS_IF_WIDE
     logs = [name for name in ("log", "log_smeared", "log_link") if name in models]
     study = Study(
@@ -171,7 +171,7 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         schema=schema,
         train_rows=len(data.train),
         test_rows=len(data.test),
-        target=Target.of(np.append(data.train.y, y)),
+        target=Target(np.append(data.train.y, y)),
         feature_names=term_names(schema.terms, schema.features),
         bowl=bowl,
         spectra=_spectra(bowl),

@@ -13,9 +13,9 @@ from analysis.features.dataset import Dataset
 from analysis.models.final import Final
 from analysis.reading.levels import FEWEST_IN_LEVEL
 from analysis.results.brief.drivers import ROWS, Driver, added_by, find_drivers
-from analysis.results.brief.index import PriceIndex, find_index
-from analysis.results.brief.oddities import Oddity, find_oddities
-from analysis.results.brief.segments import BIASED, Accuracy, Segment, find_segments
+from analysis.results.brief.index import find_index
+from analysis.results.brief.oddities import find_oddities
+from analysis.results.brief.segments import BIASED, Accuracy, find_segments
 from analysis.results.brief.valuer import Valuer, Worth
 from analysis.results.brief.worth import find_worth
 from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_of
@@ -38,57 +38,38 @@ class PlaceMap:
     added: Array  # against the average row: in percent if the model multiplies, or an amount
 
 
-@dataclass(frozen=True)
 class Briefing:
-    accuracy: Accuracy  # on the test rows, as are the next six
-    is_exact: bool
-    median_error: float
-    median_share: float | None  # of each row's own price
-    median_width: float | None  # of the intervals
-    bias_is: str | None  # "high" or "low", by more than chance and by enough to matter
-    beats_mean: bool
-    cap: tuple[float, float] | None  # a highest price that many rows have, and their share
-    drivers: list[Driver]
-    worth: list[Worth]
-    place: tuple[str, ...]  # the columns of latitude and longitude, if there are any
-    place_map: PlaceMap | None
-    index: PriceIndex | None
-    segments: list[Segment]
-    bargains: list[Oddity]
-    dear_rows: list[Oddity]
-
-    @classmethod
-    def of(cls, data: Dataset, final: Final, baseline: Array, units: Indices) -> "Briefing":
+    def __init__(self, data: Dataset, final: Final, baseline: Array, units: Indices) -> None:
         """`baseline` is the test rows' prices by always quoting the mean."""
+        # How well it priced the test rows.
         y, priced = data.test.y, final.tested
-        drivers, cap = find_drivers(final, data.whole.sample), _cap(data.table.y)
+        misses = np.abs(priced.prices - y)
+        self.accuracy = Accuracy.of(y, priced)
+        self.is_exact = bool(misses.mean() < EXACT * np.abs(baseline - y).mean())
+        self.median_error = float(np.median(misses))
+        self.median_share = finite(np.median(misses / np.abs(y))) if y.all() else None
+        self.median_width = finite(np.median(priced.upper - priced.lower))
+        self.bias_is = _clear_bias(priced.prices - y, self.accuracy, units)
+        is_the_mean = final.pricer.experiment == "baseline"
+        self.beats_mean = not is_the_mean and _beats_mean(y, priced.prices, baseline, units)
+
+        # What moves the price.
+        self.drivers = drivers = find_drivers(final, data.whole.sample)
+        self.clear = [driver for driver in drivers if driver.clear]
+        self.unclear = [driver for driver in drivers if not driver.clear]
         valuer = Valuer(data, final, drivers)
-        feature_of = {feature.name: feature for feature in data.schema.features}
-        ranked = [feature_of[one.column] for one in drivers if one.column in feature_of]
-        place = coordinates(data.whole.features) or ()
-        errors, accuracy = np.abs(priced.prices - y), Accuracy.of(y, priced)
-        bargains, dear_rows = find_oddities(data, final, drivers, cap and cap[0])
-        return cls(
-            accuracy=accuracy,
-            is_exact=bool(errors.mean() < EXACT * np.abs(baseline - y).mean()),
-            median_error=float(np.median(errors)),
-            median_share=finite(np.median(errors / np.abs(y))) if y.all() else None,
-            median_width=finite(np.median(priced.upper - priced.lower)),
-            bias_is=_clear_bias(priced.prices - y, accuracy, units),
-            beats_mean=final.pricer.experiment != "baseline"
-            and _beats_mean(y, priced.prices, baseline, units),
-            cap=cap,
-            drivers=drivers,
-            worth=find_worth(valuer, drivers),
-            place=place,
-            place_map=_place_map(valuer, drivers, place),
-            index=find_index(valuer, drivers),
-            segments=find_segments(
-                data.test, priced, [one for one in ranked if one.name not in place], units
-            ),
-            bargains=bargains,
-            dear_rows=dear_rows,
-        )
+        self.worth = find_worth(valuer, drivers)
+        self.place = coordinates(data.whole.features) or ()  # the latitude's and longitude's names
+        self.place_map = _place_map(valuer, drivers, self.place)
+        self.index = find_index(valuer, drivers)
+
+        # Where it is wrong.
+        features = {one.name: one for one in data.schema.features if one.name not in self.place}
+        leading = [features[one.column] for one in drivers if one.column in features]
+        self.segments = find_segments(data.test, priced, leading, units)
+        self.weak_groups = [segment for segment in self.segments if segment.faults]
+        self.cap = cap = _cap(data.table.y)
+        self.bargains, self.dear_rows = find_oddities(data, final, drivers, cap and cap[0])
 
     @property
     def ranking(self) -> list[str]:
@@ -97,21 +78,9 @@ class Briefing:
         return [driver.column for driver in self.drivers] + carried
 
     @property
-    def clear(self) -> list[Driver]:
-        return [driver for driver in self.drivers if driver.clear]
-
-    @property
-    def unclear(self) -> list[Driver]:
-        return [driver for driver in self.drivers if not driver.clear]
-
-    @property
     def unlisted(self) -> list[Driver]:
         """The clear drivers that have no line in the brief, other than a location on the map."""
         return [one for one in self.clear if one.column not in (*self.listed, *self.place)]
-
-    @property
-    def weak_groups(self) -> list[Segment]:
-        return [segment for segment in self.segments if segment.faults]
 
     @property
     def pairs(self) -> dict[str, str]:
@@ -153,6 +122,7 @@ def _ends(lines: list[Worth], each_end: int) -> list[Worth]:
 
 
 def _cap(prices: Array) -> tuple[float, float] | None:
+    """A highest price that many rows have, and their share."""
     *others, highest = np.unique(prices, return_counts=True)[1].tolist()
     least = max(CAPPED_ROWS, CAPPED_SHARE * len(prices), CAPPED_TIMES * max(others, default=0))
     capped = len(others) > MANY_PRICES and highest > least
@@ -160,6 +130,7 @@ def _cap(prices: Array) -> tuple[float, float] | None:
 
 
 def _clear_bias(errors: Array, accuracy: Accuracy, units: Indices) -> str | None:
+    """Whether prices are too "high" or too "low", by more than chance and enough to matter."""
     if count_of(units) < FEWEST_UNITS or abs(accuracy.bias or 0) <= BIASED:
         return None
     if clearly_positive(errors, units):

@@ -1,7 +1,6 @@
 """The shape of the target, over all usable rows."""
 
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,38 +14,16 @@ SKEWED = 0.5  # the usual rule of thumb for a skewness worth noticing
 _LANTZ = "ec82aded3ad6cac56844b33d8e0b92bf49f5bfa4be2fc8fd59acf87914218926"
 
 
-@dataclass(frozen=True)
 class Target:
-    sample: Array  # to plot
-    mean: float
-    median: float
-    skew: float
-    log_skew: float | None
-    negatives: int
-    is_lantz: bool
-
-    @property
-    def has_log(self) -> bool:
-        return self.log_skew is not None
-
-    @property
-    def log_evens_it_out(self) -> bool:
-        return self.log_skew is not None and abs(self.log_skew) < abs(self.skew)
-
-    @property
-    def lean(self) -> str:
-        """The side of its long tail."""
-        return "right" if self.skew > SKEWED else "left" if self.skew < -SKEWED else "none"
-
-    @classmethod
-    def of(cls, y: Array) -> "Target":
+    def __init__(self, y: Array) -> None:
         ranked = np.sort(y)
-        return cls(
-            sample=ranked[spread_over(len(y), PLOTTED_ROWS)],
-            mean=float(y.mean()),
-            median=float(np.median(ranked)),
-            skew=skewness(y),
-            log_skew=skewness(np.log1p(y)) if ranked[0] >= 0 else None,
-            negatives=int((y < 0).sum()),
-            is_lantz=hashlib.sha256(ranked.data).hexdigest() == _LANTZ,
-        )
+        self.sample = ranked[spread_over(len(y), PLOTTED_ROWS)]  # to plot
+        self.is_lantz = hashlib.sha256(ranked.data).hexdigest() == _LANTZ
+        self.mean, self.median = float(y.mean()), float(np.median(ranked))
+        self.skew = skewness(y)
+        # The side of its long tail.
+        self.lean = "right" if self.skew > SKEWED else "left" if self.skew < -SKEWED else "none"
+        self.negatives = int((y < 0).sum())
+        self.has_log = self.negatives == 0
+        self.log_skew = skewness(np.log1p(y)) if self.has_log else None
+        self.log_evens_it_out = self.log_skew is not None and abs(self.log_skew) < abs(self.skew)
