@@ -1,7 +1,7 @@
 """How the cores are used. numpy and pyarrow let Python's threads run side by side."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import TypeVar
@@ -23,7 +23,10 @@ def side_by_side(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
 ) -> list[Result]:
     """`work` on each piece of a table of so many cells. Results and errors keep their order."""
-    if cells < MANY_CELLS:
-        return list(map(work, pieces))
+    return list(map(work, pieces) if cells < MANY_CELLS else as_they_come(work, pieces))
+
+
+def as_they_come(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+    """The same, one result at a time, so that each can be used and let go."""
     with ThreadPoolExecutor(os.cpu_count()) as cores:
-        return list(cores.map(work, pieces))
+        yield from cores.map(work, pieces)

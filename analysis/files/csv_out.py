@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from analysis.reading.cells import matches
-from analysis.threads import side_by_side
+from analysis.threads import as_they_come, side_by_side
 
-BATCH_ROWS = 50_000  # turned into text at once, by one core
+BATCH_ROWS = 20_000  # turned into text at once, by one core
 _OPERATORS = "-=+@＝＋－＠"
 # A spreadsheet that expects semicolons or tabs starts a new cell after one, quoted or not.
 _FORMULA = rf"""(^|[;\t\r\n])([\s\p{{Z}}"]*[{_OPERATORS}])"""
@@ -36,9 +36,7 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
         batches = table.to_batches(BATCH_ROWS)
-        file.writelines(
-            side_by_side(partial(_lines, options=options), batches, len(table) * table.num_columns)
-        )
+        file.writelines(as_they_come(partial(_lines, options=options), batches))
 
 
 def _lines(batch: pa.RecordBatch, options: pyarrow.csv.WriteOptions) -> pa.Buffer:

@@ -97,6 +97,22 @@ def test_short_rows_keep_their_place(save):
     assert "short rows, padded with blanks: 1" in worded(table.source.notes).split("; ")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("short", [0, 1])
+def test_a_file_of_many_blocks_keeps_every_row_in_its_place(tmp_path, monkeypatch, encoding, short):
+    monkeypatch.setattr("analysis.reading.formats.delimited.BLOCK_BYTES", 1024)
+    frame = homes(600).assign(street='Rue "Été",\nsecond floor')[["price", "street", "area"]]
+    text = frame.to_csv(index=False)
+    text = text.rsplit(",", 1)[0] + "\n" if short else text
+    (tmp_path / "a.csv").write_text(f"Title\n\n{text}", encoding)
+    table = read_table(Settings(tmp_path / "a.csv", encoding=encoding))
+    np.testing.assert_array_equal(table.y, frame.price)
+    np.testing.assert_array_equal(
+        table.values["area"], [*frame.area[: 600 - short], *[np.nan] * short]
+    )
+    assert table.cells("street").texts.to_pylist() == ['Rue "Été",\nsecond floor']
+
+
 def test_target_is_matched_loosely_and_near_names_are_listed(save):
     assert read_table(Settings(save(TEXT), " Price")).target.name == "price"
     with pytest.raises(InputError, match="nearest: 'price'"):

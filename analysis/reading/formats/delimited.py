@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -25,6 +27,7 @@ from analysis.reading.formats.quotes import OPEN_QUOTE, refuse_open_quote, refus
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
 HEAD_CHARACTERS = 2**22  # decoded to find the header: room for the first rows of a wide table
+BLOCK_BYTES = 2**24  # parsed at once, by one core. No row can be longer
 
 
 def read_delimited(content: bytes, asked: Asked) -> Sheet:
@@ -108,23 +111,29 @@ def _parse(
         ragged[row.number] = row.text
         return "skip"
 
-    cells = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        pyarrow.csv.ReadOptions(
-            column_names=names,
-            skip_rows=skip,
-            encoding=encoding,
-            block_size=2**24,
-            use_threads=False,  # threads lose the numbers of ragged rows
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
+    def read(on_ragged: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                column_names=names,
+                skip_rows=skip,
+                encoding=encoding,
+                block_size=BLOCK_BYTES,
+                use_threads=on_ragged is None,  # threads lose the numbers of ragged rows
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+
+    if len(content) > BLOCK_BYTES:
+        with suppress(pa.ArrowInvalid):  # most large files have no ragged row
+            return read(None), 0
+    cells = read(set_aside)
     if not ragged:
         return cells, 0
 

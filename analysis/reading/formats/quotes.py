@@ -62,9 +62,10 @@ def refuse_open_quote(cells: pa.Table, delimiter: str, skip: int) -> None:
         if not any(buffer and b"\n" in buffer.to_pybytes() for buffer in buffers):
             continue
         for cell in column.filter(pc.match_substring(column, "\n")).unique().to_pylist():
-            # Swallowed rows hold the rest of this row, then the start of the next. Prose does not.
-            rest, following = (line.count(delimiter) for line in cell.split("\n")[:2])
-            prose = cell.count(f"{delimiter} ") == cell.count(delimiter)
-            if rest == last - j and following in (j, last) and not prose and last:
+            # Swallowed rows hold the rest of this row, then the start of the next.
+            # Prose may look the same, but it has a space after every comma.
+            rest, following = (line.count(delimiter) for line in cell.split("\n", 2)[:2])
+            fits_the_rows = last and rest == last - j and following in (j, last)
+            if fits_the_rows and cell.count(f"{delimiter} ") != cell.count(delimiter):
                 line = skip + pc.index(column, cell).as_py() + 1
                 raise InputError(OPEN_QUOTE.format(line))
