@@ -91,7 +91,7 @@ def large_tables() -> None:
         write_listings(folder / "1.csv", 1)
         one = timed("price-report", "render", "1.csv", cwd=folder, repeats=1)
         size = (folder / "report" / "report.html").stat().st_size / 1e6
-        work = f"`render`, 1,000,000 rows (HTML {size:.1f} MB)"
+        work = f"`render`, 1,000,000 mixed rows (HTML {size:.1f} MB)"
         within(work, one, "the default report", default_report(), 2)
 
         predict = "predict", "report/model.json", "1.csv", "--out", "priced.csv"
@@ -100,13 +100,13 @@ def large_tables() -> None:
             timed("price-report", *predict, cwd=folder),
             timed(sys.executable, "-c", copy, cwd=folder),
         )
-        faster("`predict`, 1,000,000 rows", ours, "pandas, read and write", theirs, 2)
+        faster("`predict`, 1,000,000 mixed rows", ours, "pandas, read and write", theirs, 2)
 
         explained = timed("price-report", *predict, "--explain", cwd=folder)
         output = pd.read_csv(folder / "priced.csv")
         read = timed(sys.executable, "-c", "import pandas; pandas.read_csv('1.csv')", cwd=folder)
         write = seconds(lambda: output.to_csv(folder / "copy.csv", index=False), 1, warm_up=False)
-        work = "`predict --explain`, 1,000,000 rows"
+        work = "`predict --explain`, 1,000,000 mixed rows"
         within(work, explained, "pandas, read and write that output", read + write, 1.5)
 
         write_listings(folder / "10.csv", 10)

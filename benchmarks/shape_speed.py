@@ -1,4 +1,4 @@
-"""Each interface on tables of awkward shapes: wide, long text, many dates, European, a workbook."""
+"""Each interface on awkward tables: long, wide, long text, many dates, European, a workbook."""
 
 import sys
 import tempfile
@@ -56,6 +56,7 @@ def workbook() -> pd.DataFrame:
 
 # How each is made, and the file's ending.
 SHAPES: dict[str, tuple[Callable[[], pd.DataFrame], str]] = {
+    "1,000,000 rows of floats": (partial(listings, 1_000_000), "csv"),
     "5,000 rows of 1,500 columns": (wide, "csv"),
     "50,000 long texts": (long_text, "csv"),
     "200,000 rows of eight dates": (many_dates, "csv"),

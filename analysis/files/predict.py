@@ -12,6 +12,7 @@ from analysis.models.new_rows import PricedTable, make_way, price_rows
 from analysis.models.pricer import Pricer
 from analysis.notes import worded
 from analysis.paper.text import number, percent, plural, share
+from analysis.reading.cells import is_text
 from analysis.results.brief.segments import Accuracy
 from analysis.settings import Settings, TableSource
 
@@ -39,9 +40,13 @@ def predict(
     if isinstance(table, str | os.PathLike):
         as_typed: pd.DataFrame = priced.table.to_pandas()
         return as_typed
-    names = make_way(list(table.columns), list(priced.added))
-    own = table if names == list(table.columns) else table.set_axis(names, axis="columns")
-    added = {name: cells.to_pandas().array for name, cells in priced.added.items()}
+    given = table.columns.tolist()
+    names = make_way(given, list(priced.added))
+    own = table if names == given else table.set_axis(names, axis="columns")
+    added = {
+        name: cells.to_pandas().array if is_text(cells) else cells.to_numpy(zero_copy_only=False)
+        for name, cells in priced.added.items()
+    }
     return pd.concat([own, pd.DataFrame(added, index=own.index)], axis="columns")
 
 
