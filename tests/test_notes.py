@@ -1,11 +1,15 @@
 import re
+import shutil
 
 import yaml
 from helpers import ROOT, homes
 
-from analysis import Settings, run_study
+from analysis import Settings
+from analysis.features.dataset import prepare
+from analysis.files.pipeline import stage_study
 from analysis.notes import WORDING, counted, note, worded
 from analysis.paper import brief_tables, tables
+from analysis.paper.stage import Stage
 from analysis.paper.wording import Wording
 
 PHRASES = (WORDING / "notes.yml").read_text(encoding="utf-8")
@@ -27,14 +31,16 @@ def test_the_phrases_are_those_that_the_source_asks_for():
     assert [kind for kind in kinds if f'"{kind}"' not in source] == []
 
 
-def test_both_documents_use_the_projects_own_words(save, tmp_path):
-    for file in WORDING.glob("*.md"):
-        (tmp_path / file.name).write_bytes(file.read_bytes())
+def test_the_documents_and_results_use_the_projects_own_words(save, tmp_path):
+    wording = shutil.copytree(WORDING, tmp_path / "wording")
     own = PHRASES.replace("constant: constant", "constant: immer gleich")
     own = own.replace("title lines skipped", "Titelzeilen")
-    (tmp_path / "notes.yml").write_text(own, encoding="utf-8")
+    (wording / "notes.yml").write_text(own, encoding="utf-8")
     table = save("Homes\n" + homes().assign(land="UK").to_csv(index=False))
-    study = run_study(Settings(table))
-    assert "immer gleich" in tables.columns(study, tmp_path)
-    assert "immer gleich" in brief_tables.reading(study, tmp_path)
-    assert "Titelzeilen" in Wording(study, tmp_path).row_counts(study.schema.source).text
+    stage = Stage(tmp_path)
+    study = stage_study(prepare(Settings(table)), stage, tmp_path / "out", [], lambda step: None)
+    saved = (stage.outputs / "results.json").read_text(encoding="utf-8")
+    assert "immer gleich" in saved and "Titelzeilen" in saved
+    assert "immer gleich" in tables.columns(study, wording)
+    assert "immer gleich" in brief_tables.reading(study, wording)
+    assert "Titelzeilen" in Wording(study, wording).row_counts(study.schema.source).text

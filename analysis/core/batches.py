@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.core.arrays import Array, Indices, as_matrix, as_vector
+from analysis.core.arrays import Array, Indices, as_matrix, as_vector, require_finite
 from analysis.core.descent import Gradient
 
 
@@ -13,6 +13,8 @@ def minibatches(X: ArrayLike, y: ArrayLike, size: int, seed: int = 0) -> Gradien
     """A gradient function that reads the next `size` rows each time, and reshuffles each epoch."""
     matrix = as_matrix(X)
     target, random = as_vector(y, len(matrix)), np.random.default_rng(seed)
+    require_finite(matrix, "X")
+    require_finite(target, "y")
     if size < 1:
         raise ValueError(f"size must be 1 or more, not {size!r}")
 

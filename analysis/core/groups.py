@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.core.arrays import as_matrix, as_vector
+from analysis.core.arrays import as_matrix, as_vector, require_finite
 from analysis.core.scores import explained_by_bins
 
 
@@ -15,6 +15,8 @@ def worst_group(X: ArrayLike, misses: ArrayLike) -> int | None:
     matrix = as_matrix(X)
     rows, features = matrix.shape
     sizes = np.abs(as_vector(misses, rows, "misses"))
+    require_finite(matrix, "X")
+    require_finite(sizes, "misses")
     ones, zeros = (matrix == 1).sum(axis=0), (matrix == 0).sum(axis=0)
     groups = np.flatnonzero((ones + zeros == rows) & (np.minimum(ones, zeros) > features))
     if features < 2 or not len(groups):

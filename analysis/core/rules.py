@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from itertools import count
+from itertools import count, cycle
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ Rule: TypeAlias = Callable[[Array], Array]
 
 REMEMBERED = 15  # steps; older ones describe a curvature that has since changed
 OVERSHOT = 0.9  # a step went too far if it ends on a rise this steep, against the fall it began on
+TAKEN_BACK = 0.5, 0.9  # of such a step: enough to matter, but never all of it
 
 
 def fixed_rate(learning_rate: float) -> Rule:
@@ -42,9 +43,10 @@ def conjugate(H: Array) -> Rule:
 
     In exact arithmetic only the last step carries momentum. Rounding lets a direction undo
     older steps too, so all are remembered, and len(H) steps reach the bottom of any bowl.
+    After so many, it starts afresh.
     """
     steps, bends = np.zeros_like(H), np.zeros_like(H)
-    taken = count()
+    taken = cycle(range(len(H)))
 
     def rule(gradient: Array) -> Array:
         t = next(taken)
@@ -74,7 +76,7 @@ def quasi_newton(root: Array | None = None, rate: float = 1.0) -> Rule:
         slope = gradient if root is None else root @ gradient  # in units where the guess is round
         uphill, was = np.sum(step * slope), np.sum(step * before)
         if uphill > -OVERSHOT * was:  # far up the other side: go back part of the way
-            move = -np.clip(uphill / (uphill - was), 0.5, 0.9) * step
+            move = -np.clip(uphill / (uphill - was), *TAKEN_BACK) * step
             step = step + move
         else:
             if uphill > was:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.core.arrays import Array, Mask, as_matrix
+from analysis.core.arrays import Array, Mask, as_matrix, require_finite
 from analysis.core.bowl import Bowl, measure_rows
 
 
@@ -26,6 +26,7 @@ class Scaling:
         matrix = as_matrix(X)
         if matrix.shape[1] != len(self.centre):
             raise ValueError(f"X must have {len(self.centre)} features, not {matrix.shape[1]}")
+        require_finite(matrix, "X")
         return (matrix - self.centre) / self.spread
 
     def reshape(self, bowl: Bowl) -> Bowl:

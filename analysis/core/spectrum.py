@@ -11,6 +11,7 @@ from analysis.core.scaling import Scaling
 
 FLAT = 1e-13  # curvature under this share of the steepest is lost in rounding error
 TOLERANCE = 1e-8  # relative error of the standardised weights that counts as converged
+SMALLEST_SLOPES = 1e-6  # of the target's size; an error relative to less would be only rounding
 SMALL = 64  # rows of a matrix that is quicker to invert whole than by halves
 
 
@@ -85,6 +86,6 @@ def distance_to_bottom(bowl: Bowl, theta: Array) -> tuple[float, bool]:
     # The intercept is left out of the size, or a large mean would excuse wrong slopes.
     size = max(
         float(np.linalg.norm((scaled - error)[:-1])),
-        1e-6 * float(np.hypot(bowl.y_mean, np.sqrt(bowl.y_variance))),
+        SMALLEST_SLOPES * float(np.hypot(bowl.y_mean, np.sqrt(bowl.y_variance))),
     )
     return (float(np.linalg.norm(error)) / size if size else 0.0), len(root) == len(theta)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from analysis.core.scores import finite
 from analysis.files.csv_out import write_csv
-from analysis.notes import worded
+from analysis.notes import WORDING, worded
 from analysis.reading.table import Source
 from analysis.results.brief.segments import Segment
 from analysis.results.brief.valuer import Worth
@@ -21,9 +21,11 @@ from analysis.results.tutorial.findings import headlines
 FORMAT = 1
 
 
-def write_outputs(study: Study, predictions: Predictions, folder: Path) -> None:
+def write_outputs(
+    study: Study, predictions: Predictions, folder: Path, wording: Path = WORDING
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in (("results", results(study)), ("model", study.pricer.to_json())):
+    for name, content in (("results", results(study, wording)), ("model", study.pricer.to_json())):
         text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
         (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
     with (folder / "results.csv").open("wb") as file:
@@ -32,18 +34,20 @@ def write_outputs(study: Study, predictions: Predictions, folder: Path) -> None:
         write_csv(predictions.stretches(), file)
 
 
-def results(study: Study) -> dict[str, Any]:
+def results(study: Study, wording: Path = WORDING) -> dict[str, Any]:
+    """`wording` is the project's folder of that name, which words the notes."""
     schema, shaped = study.schema, study.formula("shaped")
     columns = [
-        {"name": one.name, "role": one.role, "note": worded(one.notes)} for one in schema.columns
+        {"name": one.name, "role": one.role, "note": worded(one.notes, wording)}
+        for one in schema.columns
     ]
     screening = asdict(schema.screening)
     return {
         "format": FORMAT,
-        "data": _source(schema.source)
+        "data": _source(schema.source, wording)
         | {
             "target": schema.target.name,
-            "target_note": worded(schema.target.notes),
+            "target_note": worded(schema.target.notes, wording),
             "train_rows": study.train_rows,
             "test_rows": study.test_rows,
             "columns": columns,
@@ -52,7 +56,7 @@ def results(study: Study) -> dict[str, Any]:
             "repeated_rows": screening["repeated_rows"],
         },
         "test_data": schema.test_source
-        and _source(schema.test_source) | {"odd_prices": screening["odd_test_prices"]},
+        and _source(schema.test_source, wording) | {"odd_prices": screening["odd_test_prices"]},
         "settings": study.settings.options(),
         "experiments": {name: _experiment(study, name) for name in study.experiments},
         "best": study.pricer.experiment,
@@ -86,10 +90,10 @@ def results(study: Study) -> dict[str, Any]:
     }
 
 
-def _source(source: Source) -> dict[str, Any]:
+def _source(source: Source, wording: Path) -> dict[str, Any]:
     return vars(source) | {
-        "left_out": {worded([why]): why.values["count"] for why in source.left_out},
-        "notes": [worded([one]) for one in source.notes],
+        "left_out": {worded([why], wording): why.values["count"] for why in source.left_out},
+        "notes": [worded([one], wording) for one in source.notes],
     }
 
 

@@ -59,7 +59,7 @@ def stage_study(
     stage.clear()
     if earlier := earlier_run(out, data, _warn):
         study = replace(study, changes=compare_runs(earlier, data, predictions.final.honest))
-    write_outputs(study, predictions, stage.outputs)
+    write_outputs(study, predictions, stage.outputs, stage.project / "wording")
     save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
     save_rows(data.table, study.pricer, stage.outputs)
     stage.hand_over(study, documents)
@@ -99,8 +99,7 @@ def render(
     # Renders in one folder corrupt each other, so each has a project of its own.
     with tempfile.TemporaryDirectory(prefix="price-report-", ignore_cleanup_errors=True) as folder:
         stage = Stage(Path(folder))
-        if wanted:
-            copy_project(stage.project)
+        copy_project(stage.project)
         study = stage_study(data, stage, out, [Path(name).stem for name in wanted], progress)
         del data  # a large table would hold its memory while Quarto runs
         if wanted:

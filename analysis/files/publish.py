@@ -44,7 +44,7 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     files |= drawn
     out.mkdir(parents=True, exist_ok=True)
     with locked(out):
-        earlier = our_files(out)
+        earlier = our_files(out)  # name -> digest, of those that nobody has edited
         ours = {out / name for name in earlier} | claimed(out)
         if project:  # its figures lie outside `out` and its record, so they carry a signature
             ours |= set(filter(Path.is_file, drawn))
@@ -54,21 +54,21 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
         refuse_foreign(files, ours)
         # What this render does not replace may stay only if it came from the same study.
         same_study = earlier.get("results.json") == record["results.json"]
-        lasting = {
+        staying = {
             name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
         }
-        outdated = claimed(out) if same_study else ours
-        stale = sorted(outdated - files.keys() - {out / name for name in lasting})
+        may_go = claimed(out) if same_study else ours
+        removed = sorted(may_go - files.keys() - {out / name for name in staying})
 
-        kept, lasting = _keep_old_run(out, finished, lasting)
-        (finished / RECORD).write_text(json.dumps(lasting | record, sort_keys=True))
+        archiving, staying = _keep_old_run(out, finished, staying)
+        (finished / RECORD).write_text(json.dumps(staying | record, sort_keys=True))
         # Old models are safe before anything replaces them, and the new model comes last.
-        steps = kept | dict.fromkeys(stale) | {out / RECORD: finished / RECORD}
+        steps = archiving | dict.fromkeys(removed) | {out / RECORD: finished / RECORD}
         for file in sorted(files, key=lambda file: file.name == "model.json"):
             steps[file] = files[file]
         swap(out, steps)
         (out / CLAIM).unlink(missing_ok=True)
-    return Published(made, [file for file in stale if file.name != ROWS])
+    return Published(made, [file for file in removed if file.name != ROWS])
 
 
 def _keep_old_run(
@@ -109,9 +109,9 @@ def after_render(project: Path) -> Published:
     documents = [] if is_site(project) else quarto.documents_made()
     # `quarto publish` makes one document and `quarto preview` one format. Both then look for
     # their files beside the sources, so only a render of more than that may take them away.
-    names = {document.stem for document in documents}
-    several_of_each = len(documents) > len(names) > 1
-    tidy = several_of_each and not quarto.writes_into(out)
+    several_documents = len({document.stem for document in documents}) > 1
+    several_formats = len({document.suffix for document in documents}) > 1
+    tidy = several_documents and several_formats and not quarto.writes_into(out)
     for document in documents:
         (shutil.move if tidy else shutil.copy)(document, stage.outputs / document.name)
     # `--to ipynb` makes a notebook of every document, but the brief has no code to run.

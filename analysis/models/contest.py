@@ -46,8 +46,10 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
     attempts = {name: rows.run(way) for name, way in way_of.items()}
     models = {one.id: own for one in on_the_table() if (own := attempts[one.id].model)}
     finished = [name for name in models if attempts[name].may_win]
+    # `finalists` keeps the order that it is given, so the first of them is the one preferred.
     name_of = {way_of[name]: name for name in (*_FIRST_AMONG_EQUALS, *finished)}
     leader = held_out.finalists(list(name_of), metric, CLEARLY)[0]
+    # A leader that is not even probably better than the mean price has learnt nothing.
     way = held_out.finalists([way_of["baseline"], leader], metric, PROBABLY)[0]
     model = rows.guarded(models[name_of[way]])
     interval = calibrate(held_out.sample, held_out.as_saved[way], model, data.train)

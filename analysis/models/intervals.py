@@ -15,7 +15,7 @@ from analysis.features.parts import Axis, Part, add_parts, curve
 from analysis.features.sample import Sample, spread_over
 from analysis.models.model import Model
 from analysis.models.shaping.finish import descend, poisson
-from analysis.models.shaping.workbench import Workbench
+from analysis.models.shaping.workbench import SWEEPS_FROM_ZERO, Workbench
 
 LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
@@ -97,14 +97,14 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
     logs = np.log(sizes[items] + (NEGLIGIBLE * sizes.mean() or 1.0))
     bench = Workbench(held_out[items], logs, np.ones(len(items)))
     bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]
-    bench.sweep(3)
+    bench.sweep(SWEEPS_FROM_ZERO)
     bench.prune(EVIDENCE)
     # A mean of logs hardly notices a long tail, so finish on the sizes themselves.
     if bench.blocks:
         fitted = np.exp(logs - bench.residual)
-        descend(
-            bench, poisson(np.exp(logs + bench.tamed - bench.residual), 1 / fitted, bench), STEPS
-        )
+        capped = np.exp(logs + bench.tamed - bench.residual)  # the sizes, with the wildest held in
+        # Dividing by the fitted size makes each row count by its relative miss: a gamma fit.
+        descend(bench, poisson(capped, row_weights=1 / fitted, bench=bench), STEPS)
     return bench.parts()
 
 

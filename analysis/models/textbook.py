@@ -53,6 +53,7 @@ class Descent:
         bowl = rows.bowl(transform)
         runs: list[Run] = []
         rate, theta, finishing = None, None, 0
+        # A fold needs only the result, and a run that is finished ends there from any start.
         if not (rows.is_fold and self.finish):
             scaling = Scaling.of(bowl, standardised(bowl, self.scale))
             reshaped = scaling.reshape(bowl)

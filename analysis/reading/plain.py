@@ -12,6 +12,7 @@ from analysis.reading.cells import is_common, is_missing, is_text
 LARGEST = 1e100  # a larger number is a slip or a code, and a few products of it would overflow
 TRIAL_ROWS = 100  # tried first, because pyarrow is slow to fail on a long column of words
 GROUP = 3  # digits between two marks of thousands
+FEWEST_TO_SHOW = 2  # rows that show a decimal mark, since one typo decides nothing
 SINGLE_DIGITS = (9, 8, 7, 6)  # nine digits always give a 32-bit float back, and it always keeps six
 
 
@@ -88,7 +89,7 @@ def _dots_may_group_thousands(texts: pa.ChunkedArray, values: Array) -> bool:
     places, sizes = _decimal_places(texts, values), np.abs(values)
     unclear = np.count_nonzero((places == GROUP) & (sizes >= 1) & (sizes < 10**GROUP))
     clear = np.count_nonzero(places) - unclear
-    return bool(unclear) and not (clear > 1 and is_common(clear, clear + unclear))
+    return bool(unclear) and not (clear >= FEWEST_TO_SHOW and is_common(clear, clear + unclear))
 
 
 def _as_printed(singles: Array) -> Array:

@@ -1,7 +1,19 @@
 import numpy as np
 import pytest
 
-from analysis import falling_rate, fit, fixed_rate, iterate, measure, minibatches, momentum, warmup
+from analysis import (
+    conjugate,
+    falling_rate,
+    fit,
+    fixed_rate,
+    iterate,
+    measure,
+    minibatches,
+    momentum,
+    standardise,
+    warmup,
+    worst_group,
+)
 
 X, Y = warmup.load()
 BOWL, BOTTOM = measure(X, Y), fit(X, Y).path[-1]
@@ -29,3 +41,24 @@ def test_minibatches_settle_only_if_the_rate_falls():
         return (BOWL.loss(path[-500:]) - BOWL.loss(BOTTOM)).mean()
 
     assert wander(falling_rate(0.02, 500)) < wander(fixed_rate(0.02)) / 10
+
+
+def test_conjugate_steps_stay_at_the_bottom_once_they_reach_it():
+    H, bottom = np.array([[2.0, 1.0], [1.0, 3.0]]), np.array([0.1, -0.7])
+    path = iterate(lambda theta: H @ (theta - bottom), np.zeros(2), conjugate(H), 7)
+    np.testing.assert_allclose(path[2:], np.tile(bottom, (6, 1)))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda X, y: minibatches(X, y, 2),
+        lambda X, y: minibatches(np.ones((3, 1)), X[:, 0], 2),
+        lambda X, y: standardise(y[:, None]).apply(X),
+        worst_group,
+        lambda X, y: worst_group(np.ones((3, 1)), X[:, 0]),
+    ],
+)
+def test_a_nan_is_refused_with_its_place(use):
+    with pytest.raises(ValueError, match=r"\[1(, 0)?\] is NaN"):
+        use(np.array([[1.0], [np.nan], [3.0]]), np.arange(3.0))

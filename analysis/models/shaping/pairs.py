@@ -14,6 +14,7 @@ SHAPES = 3  # of each axis: a slope, a hump and a wave; or its commonest levels
 PROMISING = 6  # noise alone scores about 4, over its nine products of shapes
 PROMISING_CELLS = 2  # standard errors
 SHRINK = 3  # rows added to each cell, so that two that agree by luck count for little
+TINY = 1e-9  # keeps an empty shape from dividing zero by zero
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Screen:
         residual = (bench.tamed * bench.row_weights / np.sqrt(bench.noise)).astype(np.float32)
         lean = (self.shapes * residual) @ self.shapes.T
         chance = (self.squares * (residual * residual)) @ self.squares.T
-        excess = np.maximum(lean * lean / (chance + 1e-9) - 1, 0)
+        excess = np.maximum(lean * lean / (chance + TINY) - 1, 0)
         scores = excess.reshape(len(self.axes), SHAPES, -1, SHAPES).sum(axis=(1, 3))
         first, second = np.nonzero(np.triu(scores > PROMISING, 1))
         order = np.argsort(-scores[first, second], kind="stable")

@@ -9,21 +9,24 @@ from analysis.features.parts import curve
 from analysis.models.shaping import candidates
 from analysis.models.shaping.pairs import Screen, rough_shortlist
 from analysis.models.shaping.steps import find_step
-from analysis.models.shaping.workbench import Workbench
+from analysis.models.shaping.workbench import SWEEPS_FROM_ZERO, Workbench
 
 # These bound the time. The strongest come first, so those that are cut off matter least.
 MOST_STEPS = 3
 PAIR_COLUMNS, ROUGH_COLUMNS = 14, 8  # the leading columns, among which pairs are looked for
 PAIR_ROUNDS, PAIRS_A_ROUND, ROUGH_PAIRS_A_ROUND = 5, 8, 4
-# The log of how much likelier a part must make the rows. There are more pairs to be lucky with.
-EVIDENCE, PAIR_EVIDENCE, ROUGH_EVIDENCE = 2.0, 5.0, 8.0
+# The log of how much likelier a part must make the rows. More weights have more ways to be lucky.
+EVIDENCE, ROUGH_CURVE_EVIDENCE, PAIR_EVIDENCE, ROUGH_PAIR_EVIDENCE = 2.0, 5.0, 5.0, 8.0
+# A sweep refits every part once. A few are enough, as descent finishes the job afterwards.
+SWEEPS, SWEEPS_FOR_CURVES = 2, 4  # a new curve has its smoothness to find as well
+ROUGH_ROUNDS = 2  # a second finds what the first grid hid, and each is slow
 
 
 def start(bench: Workbench, features: list[Feature], on_log: bool) -> None:
     """Lines, levels and words."""
     bench.set_terms(candidates.first_terms(features, bench.sample, on_log))
     bench.blocks += [bench.block([axis]) for axis in candidates.levels(features, bench.sample)]
-    bench.sweep(2)
+    bench.sweep(SWEEPS)
 
 
 def search(bench: Workbench, features: list[Feature], on_log: bool) -> None:
@@ -36,7 +39,7 @@ def search(bench: Workbench, features: list[Feature], on_log: bool) -> None:
     ranked = _by_importance(bench, features)
     _add_pairs(bench, ranked[:PAIR_COLUMNS])
     _add_rough_pairs(bench, ranked[:ROUGH_COLUMNS])
-    bench.sweep(2)
+    bench.sweep(SWEEPS)
     bench.prune(EVIDENCE)
 
 
@@ -47,7 +50,7 @@ def carry_over(searched: Workbench, bench: Workbench, features: list[Feature]) -
     others = [block for block in searched.blocks[1:] if block.axes not in levels]
     bench.blocks += map(bench.block, levels)
     bench.blocks += [bench.block(block.axes, rough=block.turn is None) for block in others]
-    bench.sweep(3)
+    bench.sweep(SWEEPS_FROM_ZERO)
     bench.prune(EVIDENCE)
 
 
@@ -67,10 +70,10 @@ def _add_curves(bench: Workbench, features: list[Feature]) -> None:
     names = candidates.bendable(features, bench.sample, bench.tamed)
     values = {name: np.sort(bench.sample.inputs.numbers[name].values) for name in names}
     bench.blocks += [bench.block([curve(n, values[n], candidates.KNOTS)]) for n in names]
-    bench.sweep(4)
+    bench.sweep(SWEEPS_FOR_CURVES)
     for name in names:
         fine = curve(name, values[name], candidates.ROUGH_KNOTS, even=0)
-        bench.offer(bench.block([fine], rough=True), PAIR_EVIDENCE)
+        bench.offer(bench.block([fine], rough=True), ROUGH_CURVE_EVIDENCE)
     bench.prune(EVIDENCE)
 
 
@@ -84,17 +87,17 @@ def _add_pairs(bench: Workbench, features: list[Feature]) -> None:
         tried += fresh
         if not sum(bench.offer(bench.block(pair), PAIR_EVIDENCE) for pair in fresh):
             break
-        bench.sweep(2)
+        bench.sweep(SWEEPS)
 
 
 def _add_rough_pairs(bench: Workbench, features: list[Feature]) -> None:
     """Fine grids with no smoothing, as a map of latitude and longitude needs."""
     for size in candidates.ROUGH_GRIDS:
         axes = [a for one in features for a in candidates.pair_axes(one, bench.sample, size)[:1]]
-        for _ in range(2):
+        for _ in range(ROUGH_ROUNDS):
             have = [block.axes for block in bench.blocks]
             fresh = [pair for pair in rough_shortlist(axes, bench) if pair not in have]
             blocks = (bench.block(pair, rough=True) for pair in fresh[:ROUGH_PAIRS_A_ROUND])
-            if not sum(bench.offer(block, ROUGH_EVIDENCE) for block in blocks):
+            if not sum(bench.offer(block, ROUGH_PAIR_EVIDENCE) for block in blocks):
                 break
             bench.sweep()

@@ -20,6 +20,7 @@ SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled, to bo
 ROUNDS, STEPS = 3, 6  # each round decides afresh which prices are wild
 LOW_CEILING = 0.997  # a quantile of the training prices, which only a few odd rows pass
 ROWS_FOR_EACH_WILD_ONE = 500  # so many rows may hold one price that is not to be believed
+FEWEST_ROWS_FOR_EACH = 3  # so that capping both ends of a tiny table leaves a row between them
 MOST_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
 ZERO_AS_SHARE_OF_MEAN = 0.1  # added before taking logs, where some prices are zero
 AIMS = np.linspace(0.5, 1.2, 71)  # multiples of the mean price, among which MAE or MAPE chooses
@@ -99,7 +100,7 @@ def _aimed(formula: Formula, sample: Sample, rows: TrainingRows) -> Formula:
         return formula.times(1.0, plus=float(np.log(best)))
     # Training capped the large misses, so the predictions no longer total the prices. Aim for the
     # real total, with only the very wildest misses still capped.
-    wild = min(1 + len(sample) // ROWS_FOR_EACH_WILD_ONE, len(sample) // 3)
+    wild = min(1 + len(sample) // ROWS_FOR_EACH_WILD_ONE, len(sample) // FEWEST_ROWS_FOR_EACH)
     misses = sample.y - fitted
     prices = fitted + np.clip(misses, *np.sort(misses)[[wild, -1 - wild]])
     if formula.multiplies:

@@ -18,7 +18,10 @@ from analysis.models.shaping.blocks import Block, dense_block, table_block
 # For normal errors that is about three standard deviations.
 CAP = 3.5
 ANY_EVIDENCE = 0.1  # just enough to tell a column of levels from none
-LEAST_SPARE = 0.1  # of the rows are counted as left to measure the noise, whatever the weights use
+# Noise is measured on the rows that the weights leave spare. Where they use up nearly all, this
+# share still counts as spare, or the noise would seem endless.
+LEAST_SPARE = 0.1
+SWEEPS_FROM_ZERO = 3  # parts that start at zero need a few, as the noise falls with each
 ROUNDING = 1e-14  # of the target's variance; less noise than this is an exact fit
 
 
@@ -86,7 +89,7 @@ class Workbench:
         if self.blocks:
             self.move(self.blocks[0], 0 * self.blocks[0].amounts)
         self.terms, self.blocks[:1] = terms, [dense_block(X, self.row_weights)]
-        for _ in range(3):
+        for _ in range(SWEEPS_FROM_ZERO):
             self.refit(self.blocks[0], self.noise)
 
     def move(self, block: Block, amounts: Array) -> None:

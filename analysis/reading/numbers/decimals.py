@@ -8,10 +8,9 @@ from analysis.errors import InputError
 from analysis.reading.cells import matches
 from analysis.reading.numbers.units import POINT_CURRENCIES
 from analysis.reading.numbers.written import Written
-from analysis.reading.plain import LARGEST
+from analysis.reading.plain import FEWEST_TO_SHOW, LARGEST
 from analysis.reading.sheet import Sheet
 
-FEWEST_TO_SHOW = 2  # rows, since one typo decides nothing
 _GROUPING = {"point": "[, '’]", "comma": "[. '’]"}  # what groups thousands, under each mark
 
 

@@ -10,7 +10,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.features.term_names import as_typed
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.table import Table
-from analysis.results.brief.rescoring import FEWEST_ITEMS, GROUP_MATTERS, OF_GROUPS, BothModels
+from analysis.results.brief.rescoring import FEWEST_ITEMS, GROUP_CHANCE, GROUP_MATTERS, BothModels
 from analysis.results.uncertainty import normal_scores
 
 MOST_GROUPS = 5  # that are named; more would be a move of the whole market
@@ -47,7 +47,7 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
     pool[np.unique(both.places, return_index=True)[1]] = True  # one row of each item
     errors, changed = both.earlier.errors_in_widths(both.y), both.changed
     groups = [one for one in _groups(table) if (one.rows & pool & changed).sum() >= FEWEST_IN_LEVEL]
-    bar = NormalDist().inv_cdf(1 - OF_GROUPS / 2 / max(len(groups), 1))
+    bar = NormalDist().inv_cdf(1 - GROUP_CHANCE / 2 / max(len(groups), 1))
     found: list[_Group] = []
     elsewhere = np.ones(len(both.y), dtype=bool)  # in none of the groups that were found
     while groups and len(found) < MOST_GROUPS:

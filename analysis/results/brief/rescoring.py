@@ -14,7 +14,7 @@ from analysis.results.uncertainty import clearly_positive, count_of
 
 FEWEST_ITEMS = 10  # for a verdict; with fewer, it would be mostly luck
 # The chance of a false alarm from each check, which together keep it near one run in twenty.
-OF_BIAS, OF_GROUPS, OF_SPREAD = 0.02, 0.02, 0.005
+BIAS_CHANCE, GROUP_CHANCE, SPREAD_CHANCE = 0.02, 0.02, 0.005
 MATTERS = 1.0  # percent; a smaller bias is not worth an alarm, however clear
 GROUP_MATTERS = 3.0  # likewise for a group against the rest
 NOISIER = 1.2  # times the earlier error; a smaller rise is not worth an alarm either
@@ -65,7 +65,8 @@ def rescore(both: BothModels, on: str, results: Mapping[str, Any], has_moves: bo
     y, old, new = both.y[rows], both.earlier.take(rows), both.todays.take(rows)
     accuracy, units = Accuracy.of(y, old), np.unique(both.places[rows], return_inverse=True)[1]
     errors = old.prices - y
-    tested = 1 + len(y) / results["data"]["test_rows"]  # `usual` had its own luck
+    # `usual` was measured on test rows, whose luck multiplies the variance of a gap by this.
+    test_doubt = 1 + len(y) / results["data"]["test_rows"]
 
     def clearly(values: Array, chance: float, doubt: float) -> bool:
         return clearly_positive(
@@ -76,19 +77,19 @@ def rescore(both: BothModels, on: str, results: Mapping[str, Any], has_moves: bo
     if count_of(units) < FEWEST_ITEMS or accuracy.bias is None:
         verdict = "unknown"
     elif abs(accuracy.bias) > MATTERS and clearly(
-        np.sign(accuracy.bias) * errors, OF_BIAS, both.doubt
+        np.sign(accuracy.bias) * errors, BIAS_CHANCE, both.doubt
     ):
         verdict = "too_high" if accuracy.bias > 0 else "too_low"
     elif has_moves:
         verdict = "uneven"
-    elif usual and clearly(np.abs(errors) - NOISIER * usual, OF_SPREAD, tested):
+    elif usual and clearly(np.abs(errors) - NOISIER * usual, SPREAD_CHANCE, test_doubt):
         verdict = "noisier"
-    elif clearly(old.missed(y) - NOISIER * (1 - LEVEL), OF_SPREAD, tested):
+    elif clearly(old.missed(y) - NOISIER * (1 - LEVEL), SPREAD_CHANCE, test_doubt):
         verdict = "uncovered"
     # It may have learnt a repriced row, so only added rows can show it to be better.
     if verdict == "holds" and on == "added":
         worse = np.abs(new.prices - y) - NOISIER * np.abs(errors)
-        use = "earlier" if clearly(worse, OF_BIAS, 1) else "today"
+        use = "earlier" if clearly(worse, BIAS_CHANCE, 1) else "today"
     return Rescored(
         **vars(accuracy),
         on=on,

@@ -17,7 +17,7 @@ from analysis.results.uncertainty import FEWEST_UNITS, clearly_positive, count_o
 BANDS, COLUMNS, MOST_LEVELS = 5, 3, 4  # few groups, so that each has rows enough to judge
 NUMBER_BANDS = 3  # of a column of numbers: low, middling and high
 FEWEST_IN_GROUP = 10  # with fewer independent rows, a group's error is mostly luck
-NAMED_SHARE = 1 / 3  # of the rows; if those levels hold fewer, the groups would say little
+NAMED_SHARE = 1 / 3  # of the rows must be in a column's commonest levels, or they say little
 FALSE_ALARMS = 0.04  # the chance of finding any weak group in a model that has none
 TESTS = 3  # of each group: its bias, its coverage and its noise
 # A fault must also be large enough to matter: a bias in percent, a shortfall in coverage, a

@@ -20,7 +20,7 @@ from analysis.results.uncertainty import CONFIDENCE, LEAST_FREEDOM, t_quantile
 MOST_ROWS = 30_000  # items that the margins are measured on; more would be slow
 TRIALS, MOST_AVERAGED, FEWEST_AVERAGED = 20_000, 2000, 5  # made-up rows in all, and for each value
 AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
-UNKNOWN = 5.0  # a margin on the log of 74 times the price; a wider one says no more
+WIDEST_LOG_MARGIN = 5.0  # this is already 74 times the price, and far more would overflow
 VARIED = 0.5  # of its mean; an effect that differs so much between rows depends on something
 
 
@@ -134,7 +134,7 @@ class Valuer:
             # A margin m on the log reaches about price * sinh(m) each way. That price is the new
             # one; but not less than the root mean square of the two, as the old is unsure too.
             ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
-            margins = ends * np.sinh(np.minimum(margins, UNKNOWN))
+            margins = ends * np.sinh(np.minimum(margins, WIDEST_LOG_MARGIN))
 
         varies = effects.std(axis=1) > VARIED * np.abs(effects.mean(axis=1))
         varies &= (np.abs(amounts) > margins) | (kind == "number")
