@@ -133,7 +133,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
     from analysis.files.ownership import refuse_overwrite
     from analysis.files.predict import remarks
     from analysis.files.saved_model import load_pricer
-    from analysis.files.table_out import check_ending, save_table
+    from analysis.files.table_out import check_ending, save_table, suited_to
     from analysis.models.new_rows import price_rows
 
     if out:
@@ -148,7 +148,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
             write_csv([priced.table], sys.stdout.buffer)
     else:
         with _writing(str(out)):
-            save_table(priced.as_typed if out.suffix.lower() == ".xlsx" else priced.table, out)
+            save_table(suited_to(out, priced), out)
     for line in remarks(priced, pricer):
         click.echo(line, err=True)
     if out and out.is_file() and not out.is_symlink():

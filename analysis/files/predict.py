@@ -13,6 +13,8 @@ from analysis.models.pricer import Pricer
 from analysis.notes import worded
 from analysis.paper.text import number, percent, plural, share
 from analysis.reading.cells import is_text
+from analysis.reading.gaps import placeholders
+from analysis.reading.totals import total_rows
 from analysis.results.brief.segments import Accuracy
 from analysis.settings import Settings, TableSource
 
@@ -58,7 +60,13 @@ def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
     )
     if noted := priced.noted_rows:
         lines.append(f"Note: {noted:,} of {rows} {'has' if noted == 1 else 'have'} a note")
-    known = ~np.isnan(priced.actual)
+    form = pricer.target.number
+    unreal = total_rows(priced.given.columns, priced.actual)
+    unreal |= placeholders(priced.actual, form.low, form.high)
+    if unreal.any():
+        count = plural(int(unreal.sum()), "row")
+        lines.append(f"Note: the errors leave out {count} with a total or a placeholder as price")
+    known = ~np.isnan(priced.actual) & ~unreal
     if known.any():
         limits = (
             priced.added[name].to_numpy(zero_copy_only=False)[known]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,8 @@ import pyarrow.parquet
 from analysis.errors import InputError
 from analysis.files.csv_out import write_csv
 from analysis.files.workbook_out import save_workbook, typed_numbers
+from analysis.models.new_rows import PricedTable
+from analysis.reading.cells import as_text, is_text
 
 # Under these names, CSV text would open as a damaged workbook.
 _OTHER_SPREADSHEETS = {".xls", ".xlsb", ".xlsm", ".xlt", ".xltm", ".xltx"}
@@ -23,6 +26,22 @@ def check_ending(path: Path) -> None:
         raise InputError(
             f"cannot write {path.suffix} files; end the name with .xlsx, .csv or .parquet"
         )
+
+
+def suited_to(path: Path, priced: PricedTable) -> pa.Table:
+    """The priced table, with its own cells in the types that this kind of file should get."""
+    own = priced.given.columns
+    match path.suffix.lower():
+        case ".parquet" if priced.is_text:
+            own = list(map(typed_numbers, own))
+        case ".xlsx":
+            # A workbook turns text into numbers, which it shows unrounded, but leaves labels alone.
+            are_labels = [is_text(column) and not priced.is_text for column in own]
+            own = [
+                column.dictionary_encode() if is_label else as_text(column)
+                for column, is_label in zip(own, are_labels, strict=True)
+            ]
+    return replace(priced, given=pa.table(own, priced.given.column_names)).table
 
 
 def save_table(table: pa.Table, path: Path) -> None:
@@ -47,7 +66,6 @@ def _write(table: pa.Table, ending: str, file: IO[bytes]) -> None:
         case ".xlsx":
             save_workbook({"Prices": table}, file)
         case ".parquet":
-            columns = list(map(typed_numbers, table.columns))
-            pyarrow.parquet.write_table(pa.table(columns, table.column_names), file)
+            pyarrow.parquet.write_table(table, file)
         case _:
             write_csv([table], file)

@@ -58,7 +58,8 @@ def _longest(texts: pa.ChunkedArray) -> int:
 
 
 def _check_limits(table: pa.Table) -> None:
-    texts = [pa.array(table.column_names, pa.string()), *filter(is_text, table.columns)]
+    words = (own for own in table.columns if is_text(own) or pa.types.is_dictionary(own.type))
+    texts = [own.cast(pa.string()) for own in (pa.array(table.column_names), *words)]
     sizes = {
         "rows below its header": (table.num_rows, MOST_ROWS),
         "columns": (table.num_columns, MOST_COLUMNS),
@@ -112,7 +113,8 @@ def _for_excel(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.if_else(pc.is_finite(column), column, None)
     if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
         return column
-    return typed_numbers(column.cast(pa.string()))
+    texts = column.cast(pa.string())
+    return texts if pa.types.is_dictionary(column.type) else typed_numbers(texts)
 
 
 def _appearance(column: pa.ChunkedArray, written: pa.ChunkedArray) -> tuple[str, int]:

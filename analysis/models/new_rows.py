@@ -1,7 +1,7 @@
 """Price new rows from a saved model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,6 @@ from analysis.models.explain import shares
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
 from analysis.notes import Note
-from analysis.reading.cells import as_text
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.table import HINTING_LEVELS, Table, read_new_rows
@@ -25,6 +24,7 @@ from analysis.settings import Settings
 @dataclass(frozen=True)
 class PricedTable:
     given: pa.Table  # the table's own cells
+    is_text: bool  # if so, none of them has a type of its own
     added: dict[str, pa.Array]
     notes: Sequence[Note]  # on any lines of the file that were not rows
     actual: Array  # the table's own prices, NaN where it has none
@@ -33,12 +33,6 @@ class PricedTable:
     def table(self) -> pa.Table:
         names = [*make_way(self.given.column_names, list(self.added)), *self.added]
         return pa.table([*self.given.columns, *self.added.values()], names)
-
-    @property
-    def as_typed(self) -> pa.Table:
-        """With the table's own cells as text, which a workbook shows unrounded."""
-        given = pa.table(list(map(as_text, self.given.columns)), self.given.column_names)
-        return replace(self, given=given).table
 
     @property
     def noted_rows(self) -> int:
@@ -57,7 +51,7 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
         added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
-    return PricedTable(table.sheet.table, added, table.sheet.notes, table.y)
+    return PricedTable(table.sheet.table, table.sheet.is_text, added, table.sheet.notes, table.y)
 
 
 def make_way(names: Sequence[Any], added: Sequence[str]) -> list[Any]:

@@ -22,6 +22,7 @@ from analysis.results.tutorial.weights import Weight
 LISTED_COLUMNS = 20
 LISTED_WEIGHTS = 10
 LISTED_TERMS = 12
+SPAN_DIGITS = 6  # as many as people usually type
 LISTED_A_COLUMN = 4  # weights; enough to show a column's range, and leave room for the others
 PAGE_WIDTH, LONGEST_CELL = 95, 24  # in characters
 _OUTCOMES = {"epoch_limit": "unfinished", "diverged": "exploded", "direct": "no descent"}
@@ -85,9 +86,15 @@ def _span(study: Study, column: Column) -> str:
     for feature in (one for one in study.schema.features if one.name == column.name):
         if isinstance(feature, Category):
             return listing([shorten(label, 30) for label in feature.levels], 3)
-        show = as_date if column.role == "date" else as_typed
+        show = as_date if column.role == "date" else _trimmed
         return f"{show(feature.low)} to {show(feature.high)}"
     return ""
+
+
+def _trimmed(value: float) -> str:
+    """Every whole digit, but not all the decimals of a computed number."""
+    digits = max(SPAN_DIGITS, len(f"{abs(value):.0f}"))
+    return as_typed(float(f"{value:.{digits}g}"))
 
 
 def cures(study: Study) -> str:

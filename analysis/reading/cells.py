@@ -71,13 +71,14 @@ class Cells:
     stored: pa.ChunkedArray  # one for each row, in the type that the file gave them
     name: str = ""  # of the column, for messages
     places: Indices | None = None  # among the file's data rows, from 0. None if these are all
+    shown: str = ""  # the % or the currency that a workbook shows beside the stored numbers
 
     def __len__(self) -> int:
         return len(self.stored)
 
     def take(self, rows: Indices) -> "Cells":
         places = rows if self.places is None else self.places[rows]
-        return Cells(self.stored.take(rows), self.name, places)
+        return Cells(self.stored.take(rows), self.name, places, self.shown)
 
     def where(self, chosen: Mask) -> "Cells":
         return self if chosen.all() else self.take(np.flatnonzero(chosen))

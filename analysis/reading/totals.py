@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.reading.cells import as_text, is_blank, is_text, mask, matches
+from analysis.threads import side_by_side
 
 _TOTAL = r"\b((sub-? ?)?totals?|sum|summe|gesamt\w*|somme)\b|итого|всего|[合总小総][计計]|합계"
 _MEAN = r"(average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b|среднее|平均|평균"
@@ -43,7 +44,7 @@ def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
 
 def _are_sparse(columns: list[pa.ChunkedArray], priced: Indices) -> Mask:
     """Which rows leave blank about half of the cells that the others fill."""
-    blanks = np.asarray(sum(is_blank(own).astype(np.int16) for own in columns))
+    blanks = np.sum(side_by_side(is_blank, columns, len(priced) * len(columns)), 0, np.int16)
     usual = np.median(blanks[priced])  # since a column that is blank throughout says nothing
     others = len(columns) - usual - LABEL_AND_PRICE
     return np.asarray(blanks[priced] - usual >= max(1, others / 2))

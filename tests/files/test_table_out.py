@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,29 @@ def test_the_name_chooses_the_format(study_of, save, tmp_path, name):
         priced = pd.read_excel(out, engine="openpyxl", dtype={"code": object})
     pd.testing.assert_frame_equal(priced[rows.columns], rows, check_dtype=False)
     np.testing.assert_allclose(priced.prediction, analysis.predict(pricer, rows).prediction)
+
+
+@pytest.mark.parametrize("name", ["priced.xlsx", "priced.parquet"])
+def test_stored_text_that_looks_like_numbers_stays_text(study_of, save, tmp_path, name):
+    model = save(json.dumps(study_of(homes()).pricer.to_json()), "model.json")
+    homes(2).assign(version=["1.10", "1.1"]).to_parquet(tmp_path / "new.parquet")
+    run("predict", model, tmp_path / "new.parquet", "--out", tmp_path / name, check=True)
+    read = (
+        pd.read_parquet
+        if name.endswith("parquet")
+        else partial(pd.read_excel, engine="openpyxl", dtype=object)
+    )
+    priced = read(tmp_path / name)
+    assert (list(priced.version), list(priced.area)) == (["1.10", "1.1"], list(homes(2).area))
+
+
+def test_totals_and_placeholders_are_not_scored(study_of, save):
+    model, rows = save(json.dumps(study_of(homes()).pricer.to_json()), "model.json"), homes(20, 1)
+    clean = run("predict", model, save(rows, "new.csv"), check=True).stderr.splitlines()
+    rows = pd.concat([rows, homes(1, 2).assign(price=99_999_999)])
+    rows = pd.concat([rows, pd.DataFrame({"town": ["Total"], "price": [rows.price.sum()]})])
+    *_, note, errors = run("predict", model, save(rows, "new.csv"), check=True).stderr.splitlines()
+    assert "leave out 2 rows" in note and errors == clean[-1]
 
 
 @pytest.mark.parametrize("name", ["priced.xls", "priced.ods"])

@@ -141,6 +141,22 @@ def test_a_table_that_the_old_model_cannot_read_still_renders(rerun):
     assert "the rows could not be compared" in prose(study, "brief.qmd")
 
 
+@pytest.mark.parametrize(
+    ("column", "then", "now", "is_compared"),
+    [
+        ("price", "${}", "€{}", False),
+        ("price", "${}", "{} USD", True),
+        ("price", "{}", "€{}", True),
+        ("price", "{}", "{}万", False),
+        ("rooms", "{}", "{}%", False),
+    ],
+)
+def test_runs_in_other_units_are_not_compared(rerun, column, then, now, is_compared):
+    for form in (then, now):
+        study = rerun(FIRST[:100].assign(**{column: FIRST[column].map(form.format)}))
+    assert study.changes.rows_repriced == (0 if is_compared else None)
+
+
 def test_a_format_1_run_serves_as_far_as_its_files_allow(rerun, tmp_path):
     out, table = tmp_path / "out", pd.read_csv(Settings().files()["data"])
     out.mkdir()

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from functools import cache
 from xml.parsers import expat
 
 from analysis import limits
@@ -23,11 +24,12 @@ def check_size(archive: zipfile.ZipFile) -> None:
             while chunk := stream.read(2**24):
                 found = _FILLED_CELL.findall(chunk)
                 rows = max([rows, *(int(row) for _, row in found)])
-                columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
+                columns = max([columns, *map(column_number, {letters for letters, _ in found})])
         limits.check_shape(rows, columns, limits.WORKBOOK_CELLS)
 
 
-def _column_number(letters: bytes) -> int:
+@cache
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 

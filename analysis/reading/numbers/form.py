@@ -13,8 +13,9 @@ from analysis.notes import Note, counted
 from analysis.reading.cells import Cells, as_floats, matches
 from analysis.reading.levels import BLANK
 from analysis.reading.numbers.decimals import read_amounts
+from analysis.reading.numbers.shown import as_fraction, in_learnt_unit
 from analysis.reading.numbers.spellings import GARBLED
-from analysis.reading.numbers.times import UNITS, read_times
+from analysis.reading.numbers.times import UNITS, minutes_in, read_times
 from analysis.reading.numbers.units import MAGNITUDES, unit_key
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import has_decimals, plain_numbers
@@ -44,6 +45,13 @@ class NumberFormat:
     time: str = ""  # "duration" or "clock"
     low: float | None = None  # the span of the numbers, which shows up a later placeholder
     high: float | None = None
+    fractions: bool = False  # a workbook showed 0.1 as 10%, so a later 10% is 0.1
+
+    def measures_like(self, other: "NumberFormat") -> bool:
+        """Whether numbers in the two forms can be compared. A bare one may be in any unit but %."""
+        units = {unit_key(self.unit), unit_key(other.unit)}
+        one_is_bare = "" in units and "%" not in units
+        return self.factor == other.factor and (len(units) == 1 or one_is_bare)
 
 
 @dataclass(frozen=True)
@@ -69,10 +77,10 @@ def read_plain(cells: Cells, known: NumberFormat | None = None) -> ParsedNumbers
     if (values := plain_numbers(cells.stored)) is None:
         return None
     if known is None:
-        return ParsedNumbers(
-            values, NumberFormat("point" if has_decimals(cells.stored, values) else None)
-        )
-    return ParsedNumbers(values if known.factor == 1 else _in_magnitude(values, 1.0, known), known)
+        form = NumberFormat("point" if has_decimals(cells.stored, values) else None)
+        return ParsedNumbers(values, _with_unit_shown(form, cells))
+    values = values if known.factor == 1 else _in_magnitude(values, 1.0, known)
+    return ParsedNumbers(in_learnt_unit(values, cells, known.base_unit, known.high), known)
 
 
 def read_written(
@@ -84,9 +92,12 @@ def read_written(
     if (known and known.magnitudes) or _bare_dwarf_suffixed(written, amounts):
         written = written.with_magnitudes()
     written = _with_mil_settled(written, amounts, known)
-    if time := known.time if known else written.time:
+    notes: list[Note] = []
+    if known and _are_durations_in_another_unit(written, known):
+        values, form = read_times(cells.texts, "duration") / minutes_in(known.unit), known
+    elif time := known.time if known else written.time:
         form = known or NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time)
-        values, notes = _times(cells, time, bare_too=known is not None), []
+        values = _times(cells, time, bare_too=known is not None)
     else:
         if known:
             values, form = _in_known_form(written, amounts, known, strays)
@@ -98,7 +109,24 @@ def read_written(
             values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
         notes = _reinterpreted(written, form, read=~np.isnan(values))
     stray_units = _stray_units(written, amounts, form, left_out=np.isnan(values))
+    if known:
+        values = in_learnt_unit(values, cells, known.base_unit, known.high)
+    else:
+        form = _with_unit_shown(form, cells)
     return ParsedNumbers(values[cells.codes], form, notes, stray_units)
+
+
+def _with_unit_shown(form: NumberFormat, cells: Cells) -> NumberFormat:
+    if form.unit or not cells.shown:
+        return form
+    if cells.shown == "%":
+        return replace(form, fractions=True)
+    return replace(form, unit=cells.shown, base_unit=cells.shown)
+
+
+def _are_durations_in_another_unit(written: Written, known: NumberFormat) -> bool:
+    """Training may have had 5:30 or 3 days as text, where this file stores durations."""
+    return written.time == "duration" and known.time != "duration" and minutes_in(known.unit) > 0
 
 
 def is_boolean(cells: Cells) -> bool:
@@ -156,6 +184,10 @@ def _in_known_form(
     written: Written, amounts: Array, form: NumberFormat, strays: Sequence[str]
 ) -> tuple[Array, NumberFormat]:
     """Each entry as a number, or NaN; and the form, which may have gained a unit."""
+    if form.fractions:
+        in_percent = written.in_unit("%")
+        values = np.where(in_percent, as_fraction(amounts), amounts)
+        return np.where(in_percent | written.in_unit(""), values, np.nan), form
     unit = form.base_unit or _newly_named_unit(written, form, strays)
     readable = (written.in_unit(unit) | written.in_unit("")) & ~np.isnan(amounts)
     if unit != form.base_unit:

@@ -70,7 +70,12 @@ def read_times(texts: pa.Array, kind: str) -> Array:
         return hours
     parts = _duration_parts(texts)
     minutes = np.array([1440, 60, 1, 1 / 60]) @ np.nan_to_num(parts)
-    return np.where(np.isnan(parts).all(axis=0), 60 * hours, without_drift(60 * minutes) / 60)
+    return without_drift(60 * np.where(np.isnan(parts).all(axis=0), 60 * hours, minutes)) / 60
+
+
+def minutes_in(unit: str) -> float:
+    """1440 for days, and NaN for a unit that is not one of time."""
+    return float(read_times(pa.array([f"1 {unit}"]), "duration")[0])
 
 
 def duration_text(seconds: float) -> str:

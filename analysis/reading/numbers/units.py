@@ -103,6 +103,10 @@ def read_affix(before: str, after: str) -> Affix | None:
     return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
 
 
+def currency_in(text: str) -> str:
+    return found[0] if (found := _CURRENCY.search(text)) else ""
+
+
 def unit_key(unit: str) -> str:
     """One spelling for EUR and €, for room and rooms, for sq ft and sqft."""
     words = (word.strip(".") for word in unit.lower().split())

@@ -36,7 +36,7 @@ class Earlier:
 class Changes:
     file: str  # of the earlier run
     groups: list[Move]
-    # The rest are None if the earlier model cannot read this table.
+    # The rest are None if the earlier model cannot read this table, or had other units.
     rows_added: int | None = None
     rows_removed: int | None = None
     rows_repriced: int | None = None
@@ -48,6 +48,9 @@ def compare_runs(earlier: Earlier, data: Dataset, todays: Estimates) -> Changes:
     try:
         table = read_again(data.table, pricer.columns)
     except InputError:
+        return Changes(file, [])
+    pairs = zip((pricer.target, *pricer.columns), (table.target, *table.columns), strict=True)
+    if not all(then.number.measures_like(now.number) for then, now in pairs):
         return Changes(file, [])
 
     def price(rows: Table) -> Estimates:

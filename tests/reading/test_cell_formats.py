@@ -1,0 +1,130 @@
+"""A workbook's cell formats, and a file's types, say what a CSV's text would."""
+
+import json
+from datetime import timedelta
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import homes
+
+from analysis import InputError, Settings, predict, run_study
+from analysis.reading.formats.cell_formats import unit_in_format
+from analysis.reading.table import read_new_rows, read_table
+
+HOMES = homes(40)
+PERCENTS = np.resize([0, 5, 7, 12.5, 20], len(HOMES))
+AS_TEXT = HOMES.assign(discount=[f"{one:g}%" for one in PERCENTS])
+AS_STORED = HOMES.assign(discount=PERCENTS / 100)
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Away from the corner, below a title. A column's formats repeat down its rows."""
+
+    def write(frame, **formats):
+        book, path = openpyxl.Workbook(), tmp_path / "table.xlsx"
+        book.active["C2"] = "Homes"
+        for j, name in enumerate(frame, 3):
+            book.active.cell(4, j, name)
+            codes = np.resize(formats.get(name, "General"), len(frame)).tolist()
+            for i, (value, code) in enumerate(zip(frame[name].tolist(), codes, strict=True), 5):
+                book.active.cell(i, j, value).number_format = code
+        book.save(path)
+        return path
+
+    return write
+
+
+def as_learnt(training, new, name):
+    known = read_table(Settings(training)).columns
+    return read_new_rows(known, Settings(new)).values[name]
+
+
+@pytest.mark.parametrize(
+    ("code", "unit"),
+    [
+        ("0.0%;[Red]-0.0%", "%"),
+        ('0.0"%"', ""),
+        ('#,##0.00"kr"', "kr"),
+        (r"#,##0.00\ [$€-407]", "€"),
+        ("[$CHF] #,##0", "CHF"),
+        ("[$-409]#,##0", ""),
+        (r'_("$"* #,##0_);_("$"* \(#,##0\)', "$"),
+        (r"#,##0\ _€", ""),
+        ('0.0,,"M"', ""),
+        ("General", ""),
+    ],
+)
+def test_the_unit_of_a_format(code, unit):
+    assert unit_in_format(code) == unit
+
+
+@pytest.mark.parametrize("gap", [0.0, "n/a", "ask us"])
+def test_percentages_agree_between_a_workbook_and_its_csv(save, workbook, gap):
+    stored = AS_STORED.assign(discount=[gap, *AS_STORED.discount[1:]])
+    sheet, text = workbook(stored, discount=["0%", "0.0%"]), save(AS_TEXT)
+    np.testing.assert_array_equal(as_learnt(text, sheet, "discount")[1:], PERCENTS[1:])
+    np.testing.assert_array_equal(as_learnt(sheet, text, "discount"), AS_STORED.discount)
+    np.testing.assert_array_equal(as_learnt(sheet, AS_STORED, "discount"), AS_STORED.discount)
+
+
+def test_a_saved_model_remembers_that_it_learnt_fractions(save, workbook):
+    frame = AS_STORED.assign(price=HOMES.price * (1 - AS_STORED.discount))
+    pricer = run_study(Settings(workbook(frame, discount="0%"))).pricer
+    model = save(json.dumps(pricer.to_json()), "model.json")
+    np.testing.assert_allclose(predict(model, AS_TEXT).prediction, predict(model, frame).prediction)
+
+
+def test_a_percentage_typed_as_text_joins_the_stored_ones(workbook):
+    frame = AS_STORED.assign(discount=[*AS_TEXT.discount[:3], *AS_STORED.discount[3:]])
+    table = read_table(Settings(workbook(frame, discount="0%")))
+    np.testing.assert_array_equal(table.values["discount"], PERCENTS)
+
+
+def test_bare_fractions_are_a_question_only_if_they_would_fit_as_percentages():
+    with pytest.raises(InputError, match=r"0.05 could be 0.05% or 5%"):
+        as_learnt(AS_TEXT, AS_STORED, "discount")
+    for cell, value in ((0.5, 0.5), ("0.1%", 0.1), (0, 0), (12.5, 12.5)):
+        assert as_learnt(AS_TEXT, HOMES[:1].assign(discount=cell), "discount") == [value]
+
+
+def test_a_currency_format_is_the_unit_and_the_numbers_stay_numbers(workbook):
+    table = read_table(Settings(workbook(HOMES, price=['#,##0 "€"', "[$EUR] 0.00", "General"])))
+    assert table.target.number.unit in ("€", "EUR")
+    assert table.cells("price").stored.to_pylist() == list(HOMES.price)
+
+
+def test_one_stray_format_gives_a_column_no_unit(workbook):
+    sheet = workbook(HOMES.assign(discount=PERCENTS), discount=["0%"] + 39 * ["General"])
+    np.testing.assert_array_equal(as_learnt(AS_TEXT, sheet, "discount"), PERCENTS)
+
+
+def test_two_currencies_are_refused_and_a_rare_one_is_left_out(workbook):
+    with pytest.raises(InputError, match="mixes the units '€' and 'kr'"):
+        read_table(Settings(workbook(HOMES, price=['0 "€"', '0 "€"', '0 "kr"'])))
+    table = read_table(Settings(workbook(HOMES, price=['0 "kr"'] + 39 * ['0 "€"'])))
+    np.testing.assert_array_equal(table.y, HOMES.price[1:])
+
+
+def test_another_currency_than_trainings_is_refused(workbook):
+    training = HOMES.assign(fee=[f"${one}" for one in range(len(HOMES))])
+    with pytest.raises(InputError, match=r"formatted as '£', but was '\$'"):
+        as_learnt(training, workbook(HOMES.assign(fee=3), fee='"£"0'), "fee")
+    assert set(as_learnt(training, workbook(HOMES.assign(fee=3), fee="[$USD] 0"), "fee")) == {3}
+
+
+@pytest.mark.parametrize(("form", "hours"), [("{}:00", 1), ("{} days", 24), ("{} hours", 1)])
+def test_stored_durations_suit_a_model_that_learnt_them_as_text(form, hours):
+    counts = np.arange(len(HOMES)) % 9 + 2
+    training = HOMES.assign(labour=list(map(form.format, counts)))
+    new = HOMES.assign(labour=[timedelta(hours=int(hours * one)) for one in counts])
+    np.testing.assert_array_equal(as_learnt(training, new, "labour"), counts)
+
+
+@pytest.mark.parametrize("length", ["W", "Y", "Q-MAR"])
+def test_a_frames_period_is_the_day_that_it_starts_on(length):
+    periods = pd.period_range("2001-01-01", periods=len(HOMES), freq=length)
+    own, days = (read_table(Settings(HOMES.assign(sold=x))) for x in (periods, periods.start_time))
+    np.testing.assert_array_equal(own.values["sold"], days.values["sold"])
