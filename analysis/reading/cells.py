@@ -1,5 +1,6 @@
 """A column's cells. The rules for text see only its distinct values, so each is read once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import SupportsFloat
@@ -71,7 +72,7 @@ class Cells:
     stored: pa.ChunkedArray  # one for each row, in the type that the file gave them
     name: str = ""  # of the column, for messages
     places: Indices | None = None  # among the file's data rows, from 0. None if these are all
-    shown: str = ""  # the % or the currency that a workbook shows beside the stored numbers
+    shown: Sequence[str] = ()  # the units that a workbook's formats show, the commonest first
 
     def __len__(self) -> int:
         return len(self.stored)

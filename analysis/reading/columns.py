@@ -10,7 +10,8 @@ from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
 from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
 from analysis.reading.levels import BLANK, Levels
-from analysis.reading.numbers.form import NumberFormat, ParsedNumbers, read_numbers
+from analysis.reading.numbers.form import read_numbers
+from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.sheet import Sheet
 from analysis.reading.written_dates import Dates, is_date, read_dates
 

@@ -68,7 +68,7 @@ class Sheet:
     encoding: str | None = None  # likewise
     file: str = "the DataFrame"
     sha256: str = ""
-    shown: dict[int, str] = field(default_factory=dict)  # by position; see `Cells.shown`
+    shown: dict[int, list[str]] = field(default_factory=dict)  # by position; see `Cells.shown`
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -89,7 +89,7 @@ class Sheet:
 
     def cells(self, name: str) -> Cells:
         at = self.names[self.find(name)]
-        return Cells(self.columns[at], name, shown=self.shown.get(at, ""))
+        return Cells(self.columns[at], name, shown=self.shown.get(at, ()))
 
     def is_unnamed(self, name: str) -> bool:
         """Whether its cell in the header is blank, or was when pandas read it."""

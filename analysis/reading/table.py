@@ -15,13 +15,8 @@ from analysis.reading.columns import Column, Reading, Role, Values, read_as, wit
 from analysis.reading.formats.opening import open_sheet
 from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
-from analysis.reading.numbers.form import (
-    NumberFormat,
-    ParsedNumbers,
-    read_numbers,
-    read_plain,
-    read_written,
-)
+from analysis.reading.numbers.form import read_numbers, read_plain, read_written
+from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.numbers.written import Written
 from analysis.reading.roles import interpret
 from analysis.reading.sheet import Asked, Sheet

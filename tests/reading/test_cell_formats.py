@@ -11,6 +11,8 @@ from helpers import homes
 
 from analysis import InputError, Settings, predict, run_study
 from analysis.reading.formats.cell_formats import unit_in_format
+from analysis.reading.numbers.shown import FRACTION
+from analysis.reading.numbers.units import are_two_currencies
 from analysis.reading.table import read_new_rows, read_table
 
 HOMES = homes(40)
@@ -45,8 +47,11 @@ def as_learnt(training, new, name):
 @pytest.mark.parametrize(
     ("code", "unit"),
     [
-        ("0.0%;[Red]-0.0%", "%"),
-        ('0.0"%"', ""),
+        ("0.0%;[Red]-0.0%", FRACTION),
+        ('0.0"%"', "%"),
+        ('"$"0"/mo"', "$ /mo"),
+        ('"$"0.0,,"M"', "$"),
+        ("yyyy-mm-dd", ""),
         ('#,##0.00"kr"', "kr"),
         (r"#,##0.00\ [$€-407]", "€"),
         ("[$CHF] #,##0", "CHF"),
@@ -79,13 +84,25 @@ def test_a_saved_model_remembers_that_it_learnt_fractions(save, workbook):
 
 def test_a_percentage_typed_as_text_joins_the_stored_ones(workbook):
     frame = AS_STORED.assign(discount=[*AS_TEXT.discount[:3], *AS_STORED.discount[3:]])
-    table = read_table(Settings(workbook(frame, discount="0%")))
-    np.testing.assert_array_equal(table.values["discount"], PERCENTS)
+    sheet = workbook(frame, discount="0%")
+    np.testing.assert_array_equal(read_table(Settings(sheet)).values["discount"], PERCENTS / 100)
+    np.testing.assert_array_equal(as_learnt(AS_TEXT, sheet, "discount"), PERCENTS)
+    np.testing.assert_array_equal(as_learnt(AS_STORED, sheet, "discount"), PERCENTS / 100)
+
+
+@pytest.mark.parametrize("learnt", [PERCENTS, PERCENTS / 100, PERCENTS / 5])
+def test_shown_percentages_take_the_scale_of_trainings_bare_numbers(workbook, learnt):
+    stored = PERCENTS / 100 if learnt is PERCENTS else learnt  # the last runs up to 400%
+    sheet = workbook(HOMES.assign(discount=stored), discount="0%")
+    read = as_learnt(HOMES.assign(discount=learnt), sheet, "discount")
+    np.testing.assert_array_equal(read, learnt)
 
 
 def test_bare_fractions_are_a_question_only_if_they_would_fit_as_percentages():
     with pytest.raises(InputError, match=r"0.05 could be 0.05% or 5%"):
         as_learnt(AS_TEXT, AS_STORED, "discount")
+    with pytest.raises(InputError, match="could be"):
+        as_learnt(AS_TEXT, HOMES[:1].assign(discount=0.22), "discount")
     for cell, value in ((0.5, 0.5), ("0.1%", 0.1), (0, 0), (12.5, 12.5)):
         assert as_learnt(AS_TEXT, HOMES[:1].assign(discount=cell), "discount") == [value]
 
@@ -101,11 +118,20 @@ def test_one_stray_format_gives_a_column_no_unit(workbook):
     np.testing.assert_array_equal(as_learnt(AS_TEXT, sheet, "discount"), PERCENTS)
 
 
-def test_two_currencies_are_refused_and_a_rare_one_is_left_out(workbook):
-    with pytest.raises(InputError, match="mixes the units '€' and 'kr'"):
-        read_table(Settings(workbook(HOMES, price=['0 "€"', '0 "€"', '0 "kr"'])))
-    table = read_table(Settings(workbook(HOMES, price=['0 "kr"'] + 39 * ['0 "€"'])))
-    np.testing.assert_array_equal(table.y, HOMES.price[1:])
+def test_two_common_currencies_are_refused_unless_the_column_is_dropped(workbook):
+    sheet = workbook(HOMES, area=['0 "€"', '0 "€"', '0 "kr"'])
+    with pytest.raises(InputError, match="formatted as '€' and as 'kr'"):
+        read_table(Settings(sheet))
+    assert "area" not in read_table(Settings(sheet, drop=["area"])).values
+    with pytest.raises(InputError, match="formatted as 'a percentage' and as '€'"):
+        read_table(Settings(workbook(HOMES, area=["0%", "0%", '0 "€"'])))
+
+
+def test_a_currency_has_several_spellings():
+    for one, other in ("$", "CAD"), ("SEK", "kr"), ("zł", "PLN"), ("€ /m2", "EUR"), ("", "£"):
+        assert not are_two_currencies(one, other)
+    for one, other in ("SEK", "NOK"), ("€", "CHF"), ("$", "£"), ("kr", "CAD"):
+        assert are_two_currencies(one, other)
 
 
 def test_another_currency_than_trainings_is_refused(workbook):

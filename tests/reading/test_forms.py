@@ -11,7 +11,7 @@ from analysis import InputError, Settings
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.reading.levels import BLANK
-from analysis.reading.numbers.form import NumberFormat
+from analysis.reading.numbers.parsed import NumberFormat
 from analysis.reading.table import read_new_rows, read_table
 
 NAN = np.nan

@@ -148,7 +148,10 @@ def test_a_table_that_the_old_model_cannot_read_still_renders(rerun):
         ("price", "${}", "{} USD", True),
         ("price", "{}", "€{}", True),
         ("price", "{}", "{}万", False),
-        ("rooms", "{}", "{}%", False),
+        ("rooms", "{}", "{}%", True),
+        ("rooms", "0.0{}", "{}", False),
+        ("rooms", "{}", "0.0{}", False),
+        ("area", "{} m²", "{} sqft", False),
     ],
 )
 def test_runs_in_other_units_are_not_compared(rerun, column, then, now, is_compared):

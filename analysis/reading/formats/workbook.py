@@ -13,16 +13,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from analysis import limits
 from analysis.errors import InputError
 from analysis.notes import Note, counted
-from analysis.reading.cells import is_most
-from analysis.reading.formats.cell_formats import units_shown
+from analysis.reading.formats.cell_formats import common_units, units_shown
 from analysis.reading.formats.header import HEAD_ROWS, find_layout
 from analysis.reading.formats.typed import cell_text, column_of
 from analysis.reading.formats.workbook_size import check_size
 from analysis.reading.names import expected_among
-from analysis.reading.numbers.units import unit_key
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
-PLACES_SHOWN = 6  # more than any currency has
 _UNSEEN = {
     "hidden_rows": rb'<row [^>]*hidden="[1t]|table-row [^>]*visibility="[cf]',
     "unsaved_formulas": rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>",
@@ -67,33 +64,19 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
     layout = find_layout(_head(sheet), asked.expected)
     if merged:
         _fill_merged_down(sheet, rows, layout.first_row)
-    top, left = sheet.start or (0, 0)
-    body, shown = rows[layout.first_row :], {}
-    for j in range(len(rows[0])):
-        if left + j in units:
-            own = [units[left + j].get(top + i, "") for i in range(layout.first_row, len(rows))]
-            shown[j] = _settle_unit(body, j, own)
+    body = rows[layout.first_row :]
     columns = [column_of([row[j] for row in body]) for j in range(len(rows[0]))]
     notes = counted("from_sheet", len(names), name=sheet.name) if len(names) > 1 else []
     notes += layout.notes + unseen
-    numbering = Numbering(top + layout.first_row)
-    return Sheet(layout.header, columns, asked, notes, numbering, shown=shown)
-
-
-def _settle_unit(body: list[list[Any]], j: int, units: list[str]) -> str:
-    """The one unit that a column shows. If it shows several, its numbers become text, as shown."""
-    numbers = [
-        (row, unit) for row, unit in zip(body, units, strict=True) if type(row[j]) in (int, float)
-    ]
-    shown = {unit_key(unit): unit for _, unit in numbers if unit}
-    is_typed_too = "%" in shown and any(isinstance(row[j], str) and "%" in row[j] for row in body)
-    if len(shown) <= 1 and not is_typed_too:
-        formatted = [unit for _, unit in numbers if unit]
-        return formatted[0] if is_most(len(formatted), len(numbers)) else ""
-    for row, unit in numbers:
-        # With many places, since 1.250 could be read as 1250.
-        row[j] = f"{row[j] * (100 if unit == '%' else 1):.{PLACES_SHOWN}f} {unit}".strip()
-    return ""
+    top, left = sheet.start or (0, 0)
+    shown = {
+        j: common_units(units[left + j], [row[j] for row in body], top + layout.first_row)
+        for j in range(len(columns))
+        if left + j in units
+    }
+    return Sheet(
+        layout.header, columns, asked, notes, Numbering(top + layout.first_row), shown=shown
+    )
 
 
 def _head(sheet: CalamineSheet) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Read a column's numbers in the form that nine in ten of them share. Others are missing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,8 @@ from analysis.notes import Note, counted
 from analysis.reading.cells import Cells, as_floats, matches
 from analysis.reading.levels import BLANK
 from analysis.reading.numbers.decimals import read_amounts
-from analysis.reading.numbers.shown import as_fraction, in_learnt_unit
+from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
+from analysis.reading.numbers.shown import FRACTION, as_fractions, as_learnt, with_unit_shown
 from analysis.reading.numbers.spellings import GARBLED
 from analysis.reading.numbers.times import UNITS, minutes_in, read_times
 from analysis.reading.numbers.units import MAGNITUDES, unit_key
@@ -29,37 +30,6 @@ DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a
 MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
 _BARE = r"^-?\d+(\.\d+)?$"
-
-
-@dataclass(frozen=True)
-class NumberFormat:
-    """How a column was written. It is saved with a model, so that new rows are read alike."""
-
-    decimal: str | None = None
-    unit: str = ""  # with the magnitude, if the numbers are left in it
-    factor: float = 1.0  # that magnitude
-    base_unit: str = ""  # without it
-    magnitudes: bool = False  # whether an m or an L is a million or a lakh
-    median: float = 0.0  # shows whether a later bare number is in that magnitude
-    boolean: bool = False
-    time: str = ""  # "duration" or "clock"
-    low: float | None = None  # the span of the numbers, which shows up a later placeholder
-    high: float | None = None
-    fractions: bool = False  # a workbook showed 0.1 as 10%, so a later 10% is 0.1
-
-    def measures_like(self, other: "NumberFormat") -> bool:
-        """Whether numbers in the two forms can be compared. A bare one may be in any unit but %."""
-        units = {unit_key(self.unit), unit_key(other.unit)}
-        one_is_bare = "" in units and "%" not in units
-        return self.factor == other.factor and (len(units) == 1 or one_is_bare)
-
-
-@dataclass(frozen=True)
-class ParsedNumbers:
-    values: Array  # one for each row, NaN where it has none
-    form: NumberFormat
-    notes: list[Note] = field(default_factory=list)  # on the cells that were reinterpreted
-    stray_units: dict[str, str] = field(default_factory=dict)  # of the numbers that were left out
 
 
 def read_numbers(
@@ -78,9 +48,9 @@ def read_plain(cells: Cells, known: NumberFormat | None = None) -> ParsedNumbers
         return None
     if known is None:
         form = NumberFormat("point" if has_decimals(cells.stored, values) else None)
-        return ParsedNumbers(values, _with_unit_shown(form, cells))
+        return ParsedNumbers(values, with_unit_shown(form, cells))
     values = values if known.factor == 1 else _in_magnitude(values, 1.0, known)
-    return ParsedNumbers(in_learnt_unit(values, cells, known.base_unit, known.high), known)
+    return ParsedNumbers(*as_learnt(values, cells, known))
 
 
 def read_written(
@@ -99,7 +69,9 @@ def read_written(
         form = known or NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time)
         values = _times(cells, time, bare_too=known is not None)
     else:
-        if known:
+        if FRACTION in cells.shown or (known and known.fractions):
+            values, form = as_fractions(written, amounts), known or NumberFormat(decimal)
+        elif known:
             values, form = _in_known_form(written, amounts, known, strays)
         else:
             values, form = _in_own_form(written, amounts, decimal)
@@ -110,18 +82,10 @@ def read_written(
         notes = _reinterpreted(written, form, read=~np.isnan(values))
     stray_units = _stray_units(written, amounts, form, left_out=np.isnan(values))
     if known:
-        values = in_learnt_unit(values, cells, known.base_unit, known.high)
+        values, form = as_learnt(values, cells, form)
     else:
-        form = _with_unit_shown(form, cells)
+        form = with_unit_shown(form, cells)
     return ParsedNumbers(values[cells.codes], form, notes, stray_units)
-
-
-def _with_unit_shown(form: NumberFormat, cells: Cells) -> NumberFormat:
-    if form.unit or not cells.shown:
-        return form
-    if cells.shown == "%":
-        return replace(form, fractions=True)
-    return replace(form, unit=cells.shown, base_unit=cells.shown)
 
 
 def _are_durations_in_another_unit(written: Written, known: NumberFormat) -> bool:
@@ -184,10 +148,6 @@ def _in_known_form(
     written: Written, amounts: Array, form: NumberFormat, strays: Sequence[str]
 ) -> tuple[Array, NumberFormat]:
     """Each entry as a number, or NaN; and the form, which may have gained a unit."""
-    if form.fractions:
-        in_percent = written.in_unit("%")
-        values = np.where(in_percent, as_fraction(amounts), amounts)
-        return np.where(in_percent | written.in_unit(""), values, np.nan), form
     unit = form.base_unit or _newly_named_unit(written, form, strays)
     readable = (written.in_unit(unit) | written.in_unit("")) & ~np.isnan(amounts)
     if unit != form.base_unit:

@@ -36,11 +36,23 @@ _SPELLINGS = {
         ("€", "eur euro euros"),
         ("£", "gbp"),
         ("₹", "inr rs"),
+        ("zł", "pln"),
+        ("kč", "czk"),
+        ("₽", "rub"),
+        ("₩", "krw"),
+        ("₺", "try"),
+        ("fr", "chf"),
         ("m2", "sqm qm 平米 平方米"),
         ("sqft", "ft2 sf"),
         ("mi", "mile miles"),
     )
     for other in others.split()
+}
+# A sign that several currencies use, and so may be any of them.
+_SHARED_SIGNS = {
+    "$": "cad aud nzd sgd hkd twd mxn ars clp cop c$ ca$ a$ au$ nz$ hk$",
+    "kr": "sek nok dkk",
+    "¥": "jpy cny rmb",
 }
 # Words that soften a number and leave its value alone.
 _HEDGE = re.compile(r"(?i)^(?:ca|approx|about|from|ab|约)\b\.?|[~≈*]|\b(?:obo|ono|vb)$")
@@ -103,8 +115,14 @@ def read_affix(before: str, after: str) -> Affix | None:
     return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
 
 
-def currency_in(text: str) -> str:
-    return found[0] if (found := _CURRENCY.search(text)) else ""
+def are_two_currencies(unit: str, other: str) -> bool:
+    """Whether each unit has a currency, and they cannot be the same one."""
+    found = [_CURRENCY.search(text) for text in (unit, other)]
+    keys = {unit_key(one[0]) for one in found if one}
+    for sign, codes in _SHARED_SIGNS.items():
+        if keys & set(codes.split()):
+            keys.discard(sign)
+    return len(keys) > 1
 
 
 def unit_key(unit: str) -> str:

@@ -16,6 +16,7 @@ from analysis.models.estimates import Estimates
 from analysis.models.pricer import Pricer
 from analysis.reading.table import Table, read_again
 from analysis.results.brief.moves import Move, find_moves
+from analysis.results.brief.other_units import has_other_units
 from analysis.results.brief.rescoring import BothModels, Rescored, rescore
 
 MOST_ROWS = 50_000  # of the changed rows, and of the others; more would tell no more
@@ -49,8 +50,7 @@ def compare_runs(earlier: Earlier, data: Dataset, todays: Estimates) -> Changes:
         table = read_again(data.table, pricer.columns)
     except InputError:
         return Changes(file, [])
-    pairs = zip((pricer.target, *pricer.columns), (table.target, *table.columns), strict=True)
-    if not all(then.number.measures_like(now.number) for then, now in pairs):
+    if has_other_units(pricer, table, data.table):
         return Changes(file, [])
 
     def price(rows: Table) -> Estimates:
