@@ -303,15 +303,20 @@ def test_an_interrupted_render_changes_nothing(project):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 def test_preview_follows_the_wording_the_table_and_the_study_block(project):
+    def after_render(number, words):
+        # A page is served before its render ends, and Quarto can miss an edit made in between.
+        log = project.parent / "log"
+        wait_for(lambda: log.read_bytes().count(b"Watching files for changes") >= number)
+        wait_for(lambda: shows("report.html", words))
+
     with previewing(project, "report.qmd") as shows:
-        wait_for(lambda: shows("report.html", "first.csv"))
+        after_render(1, "first.csv")
         edit(project / "wording/mine.md", "my own words", "other words")
-        wait_for(lambda: shows("report.html", "other words"))
+        after_render(2, "other words")
         homes(70).to_csv(project.parent / "first.csv", index=False)
-        wait_for(lambda: shows("report.html", "Rows priced: 70"))
-        # Last, as Quarto then watches other files, and misses any edit that it was busy for.
+        after_render(3, "Rows priced: 70")
         edit(project / "_quarto.yml", "first.csv", "second.csv")
-        wait_for(lambda: shows("report.html", "second.csv"))
+        after_render(4, "second.csv")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
