@@ -54,7 +54,9 @@ def _were_percents(form: NumberFormat, fractions: Array) -> bool:
 
 def _unit_shown(cells: Cells, learnt: str = "") -> str:
     """The unit of a column's formats, which must be in one currency, and in training's."""
-    unit, *others = cells.shown or [""]
+    if not cells.shown:
+        return ""
+    unit, *others = cells.shown
     if FRACTION not in cells.shown:  # one currency may be spelt in several ways
         others = [other for other in others if are_two_currencies(unit, other)]
     if others:
