@@ -23,10 +23,15 @@ def side_by_side(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
 ) -> list[Result]:
     """`work` on each piece of a table of so many cells. Results and errors keep their order."""
-    return list(map(work, pieces) if cells < MANY_CELLS else as_they_come(work, pieces))
+    return list(as_they_come(work, pieces, cells))
 
 
-def as_they_come(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+def as_they_come(
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
+) -> Iterator[Result]:
     """The same, one result at a time, so that each can be used and let go."""
+    if cells < MANY_CELLS:
+        yield from map(work, pieces)
+        return
     with ThreadPoolExecutor(os.cpu_count()) as cores:
         yield from cores.map(work, pieces)

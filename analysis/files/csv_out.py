@@ -35,8 +35,8 @@ def write_csv(parts: Iterable[pa.Table], file: IO[bytes]) -> None:
         quoted = any(matches(column, '[",\r\n]').any() for column in texts)
         style = "needed" if quoted else "none"  # pyarrow's "needed" quotes every text cell
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
-        batches = table.to_batches(BATCH_ROWS)
-        file.writelines(as_they_come(partial(_lines, options=options), batches))
+        batches, cells = table.to_batches(BATCH_ROWS), len(table) * table.num_columns
+        file.writelines(as_they_come(partial(_lines, options=options), batches, cells))
 
 
 def _lines(batch: pa.RecordBatch, options: pyarrow.csv.WriteOptions) -> pa.Buffer:

@@ -109,8 +109,8 @@ def after_render(project: Path) -> Published:
     documents = [] if is_site(project) else quarto.documents_made()
     # `quarto publish` makes one document and `quarto preview` one format. Both then look for
     # their files beside the sources, so only a render of more than that may take them away.
-    several_documents = len({document.stem for document in documents}) > 1
-    several_formats = len({document.suffix for document in documents}) > 1
+    names = {document.stem for document in documents}
+    several_documents, several_formats = len(names) > 1, len(documents) > len(names)
     tidy = several_documents and several_formats and not quarto.writes_into(out)
     for document in documents:
         (shutil.move if tidy else shutil.copy)(document, stage.outputs / document.name)

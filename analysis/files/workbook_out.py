@@ -14,7 +14,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from analysis.errors import InputError
-from analysis.reading.cells import is_text, matches
+from analysis.reading.cells import is_text, is_text_or_labels, matches
 
 # Excel's own limits. The header takes one of its rows.
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 2**20 - 1, 2**14, 2**15 - 1, 15
@@ -58,7 +58,7 @@ def _longest(texts: pa.ChunkedArray) -> int:
 
 
 def _check_limits(table: pa.Table) -> None:
-    words = (own for own in table.columns if is_text(own) or pa.types.is_dictionary(own.type))
+    words = filter(is_text_or_labels, table.columns)
     texts = [own.cast(pa.string()) for own in (pa.array(table.column_names), *words)]
     sizes = {
         "rows below its header": (table.num_rows, MOST_ROWS),

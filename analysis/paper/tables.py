@@ -12,7 +12,7 @@ from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
 from analysis.models.experiments import EXPERIMENTS, Experiment
 from analysis.notes import WORDING, worded
-from analysis.paper.text import NO_VALUE, Markdown, escape, listing, number, percent, shorten
+from analysis.paper.text import NO_VALUE, Markdown, escape, listing, number, percent, rough, shorten
 from analysis.reading.columns import Column
 from analysis.reading.dates import as_date
 from analysis.results.study import Study
@@ -94,7 +94,7 @@ def _span(study: Study, column: Column) -> str:
 def _trimmed(value: float) -> str:
     """Every whole digit, but not all the decimals of a computed number."""
     digits = max(SPAN_DIGITS, len(f"{abs(value):.0f}"))
-    return as_typed(float(f"{value:.{digits}g}"))
+    return as_typed(rough(value, digits))
 
 
 def cures(study: Study) -> str:

@@ -49,6 +49,10 @@ def is_text(column: pa.Array) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 
+def is_text_or_labels(column: pa.Array) -> bool:
+    return is_text(column) or pa.types.is_dictionary(column.type)
+
+
 def as_text(column: pa.Array) -> pa.Array:
     """Cells of any type as a CSV file would hold them."""
     if pa.types.is_floating(column.type):
@@ -58,7 +62,7 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def is_blank(column: pa.Array) -> Mask:
-    if is_text(column) or pa.types.is_dictionary(column.type):
+    if is_text_or_labels(column):
         return mask(pc.equal(pc.utf8_trim_whitespace(as_text(column)), ""))
     return mask(pc.is_null(column, nan_is_null=True))
 

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
-from analysis.reading.cells import as_text, is_blank, is_text, mask, matches
-from analysis.threads import side_by_side
+from analysis.reading.cells import as_text, is_blank, is_text_or_labels, mask, matches
+from analysis.threads import as_they_come
 
 _TOTAL = r"\b((sub-? ?)?totals?|sum|summe|gesamt\w*|somme)\b|итого|всего|[合总小総][计計]|합계"
 _MEAN = r"(average|avg|mean|median|mittelwert|durchschnitt|moyenne)\b|среднее|平均|평균"
@@ -44,7 +44,8 @@ def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
 
 def _are_sparse(columns: list[pa.ChunkedArray], priced: Indices) -> Mask:
     """Which rows leave blank about half of the cells that the others fill."""
-    blanks = np.sum(side_by_side(is_blank, columns, len(priced) * len(columns)), 0, np.int16)
+    by_column = as_they_come(is_blank, columns, len(priced) * len(columns))
+    blanks = np.asarray(sum(own.astype(np.int16) for own in by_column))
     usual = np.median(blanks[priced])  # since a column that is blank throughout says nothing
     others = len(columns) - usual - LABEL_AND_PRICE
     return np.asarray(blanks[priced] - usual >= max(1, others / 2))
@@ -63,7 +64,7 @@ def _labels(
     suspects = np.flatnonzero(sparse | dear | at_an_end)
     labels: dict[int, set[str]] = {}
     for column in columns:
-        if not (is_text(column) or pa.types.is_dictionary(column.type)):
+        if not is_text_or_labels(column):
             continue
         texts = as_text(column.take(priced[suspects]))
         if not matches(texts, r"[^\d.,e-]").any():  # numbers, which hold no label

@@ -81,11 +81,11 @@ def _from_pandas(series: "pd.Series[Any]") -> list[pa.Array]:
         return [pa.array(series.values)]
     if isinstance(kind, pd.CategoricalDtype) and kind.categories.inferred_type == "string":
         return [pa.array(series.array)]
-    if isinstance(kind, pd.PeriodDtype):
-        column = pa.array(series.dt.to_timestamp())
-    elif isinstance(kind, pd.StringDtype):
+    if isinstance(kind, pd.StringDtype):
         column = pa.array(series.array)
-    elif kind.kind in "biufmM" and not isinstance(kind, pd.SparseDtype):
+    elif isinstance(kind, pd.PeriodDtype) or (
+        kind.kind in "biufmM" and not isinstance(kind, pd.SparseDtype)
+    ):
         column = _usable(pa.array(series))
     else:
         column = column_of(np.where(series.isna(), np.array(None), series.astype(object)).tolist())

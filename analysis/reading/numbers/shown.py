@@ -14,6 +14,7 @@ from analysis.reading.cells import Cells, is_text, matches
 from analysis.reading.numbers.parsed import NumberFormat
 from analysis.reading.numbers.units import are_two_currencies
 from analysis.reading.numbers.written import Written
+from analysis.reading.plain import is_fraction
 
 FRACTION = "a percentage"  # stands in `Cells.shown` for a format that shows 0.1 as 10%
 PLACES = 12  # so that 0.07 becomes 7, and not 7.000000000000001
@@ -80,7 +81,7 @@ def _fit_as_percents(values: Array, highest: float | None) -> bool:
 
 def _refuse_possible_fractions(values: Array, cells: Cells, highest: float | None) -> None:
     """For a column that was learnt in %. Its bare numbers may be a workbook's stored fractions."""
-    fractional = values[values % 1 > 0]
+    fractional = values[is_fraction(values)]
     if not len(fractional) or not _fit_as_percents(values, highest):
         return
     if not (is_text(cells.stored) and matches(cells.texts, "%").any()):
