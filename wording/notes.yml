@@ -44,6 +44,8 @@ switch: true is 1 and false is 0
 magnitudes: "{count:,} with magnitudes such as k multiplied out"
 ranges: ["1 range taken at its midpoint", "{count:,} ranges taken at their midpoints"]
 lower_limits: "{count:,} like 10+ taken at their lower limit"
+first_numbers: "{count:,} with more after a number, taken as that first number"
+month_names: "month names in {language}"
 garbled: "{count:,} garbled signs, such as â‚¬ for €, mended"
 in_years: counted in years
 date_order: "{order}"
