@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from analysis.errors import InputError, RenderError
-from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, METRICS, SPLITS, Settings
+from analysis.errors import InputError, RenderError, writing
+from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, METRICS, SPLITS, ZEROS, Settings
 
 Command = Callable[..., None]
 _PATH = click.Path(path_type=Path)
@@ -55,6 +55,7 @@ _study_options = _together(
     _option("group", "Rows that share this column's value stay on one side.", metavar="COL"),
     _option("keep", "Keep a column that gives the target away. Repeatable.", **_COLUMNS),
     _option("all_rows", "Keep rows whose price looks like a placeholder.", is_flag=True),
+    _option("zeros", "What a price of 0 means.", type=click.Choice(ZEROS)),
     _reading_options,
     _option("metric", "What the saved model is chosen by.", type=click.Choice(METRICS)),
     _option("title", "The documents' title."),
@@ -112,11 +113,12 @@ def init(folder: Path, table: Path, **options: Any) -> None:
     settings = _settings(table, options)
     from dataclasses import replace
 
-    from analysis.features.dataset import prepare
+    from analysis.files.pipeline import run_study
     from analysis.files.project import create_project
 
-    target = prepare(settings).schema.target.name  # a table that cannot be read is refused now
-    create_project(folder, replace(settings, target=target))
+    target = run_study(settings).schema.target.name  # any refusal or question comes now
+    with writing(folder):
+        create_project(folder, replace(settings, target=target))
     click.echo(f"Wrote {folder}. Run `quarto render` there, or `quarto preview report.qmd`.")
 
 
@@ -147,7 +149,7 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
         with _standard_output():
             write_csv([priced.table], sys.stdout.buffer)
     else:
-        with _writing(str(out)):
+        with writing(out):
             save_table(suited_to(out, priced), out)
     for line in remarks(priced, pricer):
         click.echo(line, err=True)
@@ -157,17 +159,8 @@ def predict(model: Path, table: Path, out: Path | None, explain: bool, **options
 
 
 @contextmanager
-def _writing(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        # The new error has no errno, because click exits in silence on that of a closed pipe.
-        raise OSError(f"cannot write to {name}: {error.strerror or error}") from None
-
-
-@contextmanager
 def _standard_output() -> Iterator[None]:
-    with _writing("standard output"):
+    with writing("standard output"):
         if sys.stdout is None:
             raise OSError("it is closed")
         try:

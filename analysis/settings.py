@@ -24,6 +24,7 @@ BUNDLED_TABLE = PROJECT / "data" / "insurance.csv"
 SPLITS = ("shuffled", "ordered")
 DECIMALS = ("point", "comma")
 DATES = ("day-first", "month-first", "year-first")
+ZEROS = ("real", "unknown")
 METRICS = ("rmse", "mae", "mape")
 MOST_EPOCHS = 100_000  # every epoch's weights and loss are kept, to be drawn
 _COLUMN_LISTS = ("drop", "categorical", "numeric", "keep")
@@ -54,6 +55,7 @@ class Settings:
     unit: str | None = None
     learning_rate: float = 0.01
     epochs: int = 1000
+    zeros: str | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (
@@ -61,6 +63,7 @@ class Settings:
             ("decimal", DECIMALS),
             ("dates", DATES),
             ("metric", METRICS),
+            ("zeros", ZEROS),
         ):
             if getattr(self, name) is not None:
                 self._require(name, getattr(self, name) in allowed, " or ".join(allowed))

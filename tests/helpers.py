@@ -1,6 +1,7 @@
 import html
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pandas as pd
 from nbclient import NotebookClient
 from pypdf import PdfReader
 
+from analysis import InputError, Settings, run_study
 from analysis.notes import worded
 
 ROOT = Path(__file__).parent.parent
@@ -30,6 +32,24 @@ def homes(rows=200, seed=0):
     )
     price = 50_000 + 1500 * frame.area + 4000 * frame.rooms + 20_000 * (frame.town == "Bath")
     return frame.assign(price=(price + random.normal(0, 8000, rows)).round(2))
+
+
+def answering(table, target, **options):
+    """A study by a user who calls zeros real, keeps each give-away, and drops each doubtful id."""
+    answers = {"keep": [], "drop": []}
+    for _ in range(5):
+        try:
+            return run_study(Settings(table, target, **{"zeros": "real", **options, **answers}))
+        except InputError as question:
+            asked = re.findall(
+                r"(?:is, |not, )add ((?:--\w+ (?:'[^']*'|[^\s']*[^\s'.]) ?)+)", str(question)
+            )
+            if not asked:
+                raise
+            words = shlex.split(" ".join(asked))
+            for option, column in zip(words[::2], words[1::2], strict=True):
+                answers[option[2:]].append(column)
+    raise AssertionError("the questions never end")
 
 
 def left_out(table):

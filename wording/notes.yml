@@ -16,6 +16,7 @@ unsaved_formulas: "formulas with no saved value, blank until the workbook is ope
 target_missing: target missing
 target_unreadable: "target unreadable, like {example}"
 total: a total, not an item
+zero_price: a price of 0, which stands for one that is not known
 odd_price: a placeholder or a slip for a price
 
 # An example of a cell: its text, or its place if the text could be somebody's name

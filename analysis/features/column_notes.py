@@ -45,7 +45,7 @@ def annotate_columns(
                 column = column.noting(note("redundant_levels", names=_some(levels)))
         elif column.missing:
             filled = "filled_with_effects" if feature.gaps else "filled"
-            column = column.noting(note(filled, names=_some(feature.gaps)))
+            column = column.noting(note(filled, names=_some(feature.gap_names)))
         tested = in_test_file.get(column.name)
         if tested and (tested.missing or tested.number != column.number):
             return column.noting(note("in_test_file", notes=list(tested.notes)))

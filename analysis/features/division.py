@@ -7,9 +7,9 @@ from analysis.core.arrays import Indices
 from analysis.errors import InputError
 from analysis.features import split
 from analysis.features.items import Items
-from analysis.features.leaks import Leak
-from analysis.features.placeholders import OddPrices
-from analysis.features.screening import ask_about_ids, kept_leaks, without_group, without_odd_prices
+from analysis.features.leaks import Leak, find_leaks
+from analysis.features.odd_prices import OddPrices, questions_on_zeros, without_odd_prices
+from analysis.features.screening import ask, questions_on_ids, questions_on_leaks, without_group
 from analysis.notes import worded
 from analysis.reading.table import Table, read_table, read_test_table
 from analysis.settings import Settings
@@ -45,13 +45,20 @@ def divide(settings: Settings) -> Division:
     table = read_table(settings)
     group = settings.group and table.sheet.find(settings.group)
     table, odd = without_odd_prices(without_group(table, group), settings)
-    ask_about_ids(table, settings)
+    test, odd_test = None, None
+    if settings.test is not None:
+        test = read_test_table(settings.test, table, settings)
+        test, odd_test = without_odd_prices(test, settings, fewest_rows=1)
+    leaks = list(find_leaks(table, keep=set(map(table.sheet.find, settings.keep))))
+    on_zeros = questions_on_zeros(table, settings)
+    if test is not None and not on_zeros:  # one answer serves both files
+        on_zeros = questions_on_zeros(test, settings)
+    ask([*on_zeros, *questions_on_ids(table, settings), *questions_on_leaks(leaks, table)])
     if all(column.role == "dropped" for column in table.columns):
         dropped = "; ".join(
             f"{column.name!r}: {worded(column.notes)}" for column in table.columns[:5]
         )
         raise InputError(f"no column is left to predict from ({dropped})")
-    leaks = kept_leaks(table, settings)
     items = Items.of(table, group, ordered=settings.split == "ordered")
     if group and items.count < limits.FEWEST_GROUPS:
         raise InputError(
@@ -59,12 +66,11 @@ def divide(settings: Settings) -> Division:
         )
     places = split.queue(items, settings.split, settings.seed)
     together = items.column, len(places) - items.count
-    if settings.test is None:
+    if test is None:
         front, back = split.cut(places)
         screening = Screening(leaks, odd, None, 0, *together)
         sides = [Side(table.take(rows), places[rows]) for rows in (front, back)]
         return Division(Side(table, places), sides[0], sides[1], screening)
-    test, odd_test = without_odd_prices(read_test_table(settings.test, table, settings), settings)
     own = split.queue(
         Items.of(test, None, ordered=settings.split == "ordered"), settings.split, settings.seed
     )

@@ -1,6 +1,5 @@
 """Turn columns into numbers, using only what the training rows show."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -9,13 +8,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.inputs import CALENDAR_KINDS, Categories, Inputs, Kind, Numbers
 from analysis.features.terms import Factor, Term
 from analysis.features.words import common_words, word_codes
+from analysis.reading import privacy
+from analysis.reading.cells import is_common
 from analysis.reading.columns import Column
 from analysis.reading.dates import calendar
-from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
+from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
 OTHER = "(other)"
@@ -25,7 +26,6 @@ MOST_ONE_HOT = 40  # levels of one column
 TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}
 FEWEST_UNITS = 2  # a usual time of less, such as half a day, reads better in the next unit down
 ROWS_FOR_A_WILD_VALUE = 500  # so many rows may hold one value that is not to be believed
-DIGEST = "\n"  # starts a rare level's digest. No label holds a line break
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,11 @@ class Quantity:
         """What a term or a part can read from it."""
         kinds: set[Kind] = {"curve", "gap"} if self.gaps else {"curve"}
         return kinds | set(CALENDAR_KINDS) if self.is_date else kinds
+
+    @property
+    def gap_names(self) -> list[str]:
+        """As a document shows them."""
+        return list(map(privacy.readable, self.gaps))
 
     @property
     def width(self) -> float:
@@ -95,8 +100,8 @@ class Category:
     name: str
     levels: list[str]  # the common ones, in alphabetical order
     pool: int  # the code of every other level: one past `levels`, or that of the commonest
-    # Every level, commonest first, so it starts with `levels` in another order. A rare one may be
-    # somebody's name, so it is only a digest.
+    # Every level, commonest first, so it starts with `levels` in another order. In both, one that
+    # may be private is only a digest.
     ranked: list[str]
     words: list[str]
 
@@ -135,18 +140,15 @@ class Category:
 
     @property
     def labels(self) -> list[str]:
-        return [*self.levels, OTHER] if self.pool == len(self.levels) else self.levels
+        """The name of each one-hot code, as a document shows it."""
+        names = list(map(privacy.readable, self.levels))
+        return [*names, OTHER] if self.pool == len(self.levels) else names
 
     def terms(self) -> list[Term]:
         return [(Factor(self.name, "level", code),) for code in range(1, len(self.labels))]
 
 
 Feature: TypeAlias = Quantity | Category
-
-
-@lru_cache(maxsize=2**18)
-def _digest(label: str) -> str:
-    return DIGEST + hashlib.blake2b(level_key(label).encode(), digest_size=6).hexdigest()
 
 
 def _code_type(labels: int) -> np.dtype[np.signedinteger]:
@@ -157,22 +159,20 @@ def _code_type(labels: int) -> np.dtype[np.signedinteger]:
 def positions(values: Levels, known: list[str], unknown: int = -1) -> Indices:
     """Each row's position among the known labels, or `unknown`."""
     position = _position_of(tuple(known))
-    has_digests = bool(known) and known[-1].startswith(DIGEST)
     found = np.full(len(values.labels), unknown, _code_type(len(known)))
     for at in np.flatnonzero(values.counts):
         label = values.labels[at]
         if (key := level_key(label)) in position:
             found[at] = position[key]
-        elif has_digests:
-            found[at] = position.get(_digest(label), unknown)
+        else:
+            found[at] = position.get(privacy.digest(label), unknown)
     return found[values.codes]
 
 
 @lru_cache(maxsize=256)  # a model is often asked for one row after another
 def _position_of(known: tuple[str, ...]) -> dict[str, int]:
-    return {
-        own if own.startswith(DIGEST) else level_key(own): at for at, own in enumerate(known) if own
-    }
+    keys = (label if privacy.is_digest(label) else level_key(label) for label in known)
+    return {key: at for at, key in enumerate(keys) if known[at]}
 
 
 def learn(column: Column, table: Table, most_levels: int) -> Feature:
@@ -188,9 +188,18 @@ def _learn_quantity(column: Column, values: Array, table: Table) -> Quantity:
     seen = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
     kinds = table.gaps.get(column.name, Levels([], np.zeros(0, dtype=np.int32)))
     # The first kind is that of the cells that have a number.
-    gaps = [kinds.labels[at] for at in np.flatnonzero(kinds.counts >= FEWEST_IN_LEVEL) if at]
+    gaps = [
+        privacy.stored(label, rows)
+        for label, rows in zip(kinds.labels[1:], kinds.counts[1:], strict=True)
+        if rows >= FEWEST_IN_LEVEL and not _is_stray_blank_date(column, label, rows, len(values))
+    ]
     low, high = float(seen.min()), float(seen.max())
     return Quantity(column.name, float(np.median(seen)), low, high, gaps, column.role == "date")
+
+
+def _is_stray_blank_date(column: Column, label: str, rows: int, all_rows: int) -> bool:
+    """A few dates that nobody recorded say nothing of a listing, which has no date yet."""
+    return column.role == "date" and label == BLANK and not is_common(rows, all_rows)
 
 
 def _learn_category(column: Column, values: Levels, table: Table, most_levels: int) -> Category:
@@ -199,13 +208,13 @@ def _learn_category(column: Column, values: Levels, table: Table, most_levels: i
     common = np.sort(order[counts[order] >= FEWEST_IN_LEVEL][:MOST_ONE_HOT])
     # A pool that is itself rare cannot carry a weight, so it joins the commonest level.
     own_pool = counts.sum() - counts[common].sum() >= FEWEST_IN_LEVEL or not len(common)
-    hidden = counts < FEWEST_IN_LEVEL
+    stored = {at: privacy.stored(values.labels[at], counts[at]) for at in order}
     has_words = len(order) > FEW_LEVELS and not column.is_id
     return Category(
         column.name,
-        levels=[values.labels[at] for at in common],
+        levels=[stored[at] for at in common],
         pool=len(common) if own_pool else int(counts[common].argmax()),
-        ranked=[_digest(values.labels[at]) if hidden[at] else values.labels[at] for at in order],
+        ranked=list(stored.values()),
         words=common_words(table.cells(column.name)) if has_words else [],
     )
 
@@ -266,22 +275,26 @@ def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
     return inputs.with_values(held)
 
 
-def narrow(features: Sequence[Feature], inputs: Inputs) -> list[Feature]:
-    """The same features, with the ranges of these rows, less any wild value at either end."""
+def narrow(features: Sequence[Feature], inputs: Inputs, y: Array) -> list[Feature]:
+    """The same features, with the ranges of these rows, less any wild value at either end.
+
+    A value is believed after all if its row's price is wild too, as in the long tail of a tariff.
+    """
+    borne_out = _is_wild(y)
 
     def narrowed(feature: Quantity) -> Quantity:
         x = inputs.numbers[feature.name].values
-        inset = 1 + len(x) // ROWS_FOR_A_WILD_VALUE
-        ends = [0, inset, -1 - inset, -1]
-        low, inner_low, inner_high, high = np.partition(x, ends)[ends]
-        # A value is wild if it is further outside the inner range than that range is wide.
-        width = inner_high - inner_low
-        least, most = inner_low - width, inner_high + width
-        if width and (low < least or high > most):
-            tame = x[(x >= least) & (x <= most)]
-            low, high = tame.min(), tame.max()
-        return replace(
-            feature, low=float(low), high=float(high), fill=float(np.clip(feature.fill, low, high))
-        )
+        believed = x[~_is_wild(x) | borne_out]
+        low, high = float(believed.min()), float(believed.max())
+        return replace(feature, low=low, high=high, fill=float(np.clip(feature.fill, low, high)))
 
     return [narrowed(one) if isinstance(one, Quantity) else one for one in features]
+
+
+def _is_wild(values: Array) -> Mask:
+    """Further outside the inner range than that range is wide. A tiny fold has no inner range."""
+    inset = min(1 + len(values) // ROWS_FOR_A_WILD_VALUE, (len(values) - 1) // 2)
+    low, high = np.partition(values, [inset, -1 - inset])[[inset, -1 - inset]]
+    width = high - low or np.inf
+    wild: Mask = (values < low - width) | (values > high + width)
+    return wild

@@ -12,7 +12,7 @@ from analysis.reading.levels import Levels
 from analysis.reading.table import Table
 
 FEWEST_ROWS, FEWEST_PRICES = 20, 10  # with fewer, much follows from a column by chance
-MOST_ROWS = 500  # plenty to see arithmetic in
+SEARCHED_ROWS = 500  # plenty to see arithmetic in
 NEARLY = 0.05  # of the price's spread: room for rounding, or for a small fee
 MOST_OF_THE_ROWS = 0.8  # the rest may be mistyped
 FEWEST_BANDS = 5  # fewer that sort as the price does are more likely plans or grades
@@ -20,37 +20,40 @@ MOST_ADDENDS = 4  # as in goods, tax, postage and discount; longer sums can be f
 # Without any one term a sum must miss by so many times as much, or any small column could join it.
 NEEDED = 2
 BY_LUCK = 0.01  # the chance that columns of noise seem to predict the price
+FOLLOWS = 0.99  # a number whose ranks correlate so well with the price's is much the same thing
+# A fee is one of at most so many amounts, and there are so many times as many different prices.
+MOST_FEES, PRICES_FOR_A_FEE = 5, 20
+MOST_SUMS = 3  # that are looked for beyond those that the user has kept, as each search is slow
 SHORTLIST = 100  # sums of each length that are tried row by row
 
 
 @dataclass(frozen=True)
 class Leak:
     columns: list[str]
-    relation: str  # "copy", "product", "ratio" or "sum"
+    relation: str  # "copy", "product", "ratio" or "sum"; "model" if only a model shows it
     drop: str  # the one most likely to have been worked out from the target
     kept: bool  # because the user asked
 
 
+def can_judge(y: Array) -> bool:
+    return len(y) >= FEWEST_ROWS and len(np.unique(y)) >= FEWEST_PRICES
+
+
 def find_leaks(table: Table, keep: set[str]) -> Iterator[Leak]:
-    """Every leak. Once a column is known to be one, the search goes on without it."""
-    paid = np.flatnonzero(table.y)
-    sample = table.take(paid[spread_over(len(paid), MOST_ROWS)])
-    y = sample.y
-    if len(y) < FEWEST_ROWS or len(np.unique(y)) < FEWEST_PRICES:
+    """Once a column is known to be a leak, the search goes on without it."""
+    sample = _paid_rows(table)
+    y, columns = sample.y, _numbers(sample)
+    if not can_judge(y):
         return
-    dates = {column.name for column in table.columns if column.role == "date"}
-    columns = {
-        name: x
-        for name, x in sorted(sample.values.items())
-        if not isinstance(x, Levels) and name not in dates and np.isfinite(x).sum() >= FEWEST_ROWS
-    }
     copies = [name for name, x in columns.items() if _sorts_alike(x, y)]
-    if len(copies) == 1 and not _others_predict(sample, copies[0]):
+    if len(copies) == 1 and not _others_predict(sample, copies[0], and_it=False):
         return  # a tariff: there is nothing else that the price could come from
     for name in copies:
         yield Leak([name], "copy", name, name in keep)
         del columns[name]
-    while found := _product(columns, y) or _sum(columns, y):
+    for _ in range(len(keep) + MOST_SUMS):
+        if not (found := _product(columns, y) or _sum(columns, y)):
+            return
         names, relation = found
         # The likeliest to have been worked out from the price goes first: it has the most values.
         names.sort(key=lambda name: (name not in keep, -len(np.unique(columns[name]))))
@@ -58,13 +61,54 @@ def find_leaks(table: Table, keep: set[str]) -> Iterator[Leak]:
         del columns[names[0]]
 
 
-def _others_predict(table: Table, name: str) -> bool:
-    """Whether any other column predicts the price, in the rows that this one is given for."""
+def followers(table: Table) -> list[str]:
+    """The numbers that rise and fall with the price."""
+    sample = _paid_rows(table)
+
+    def follows(x: Array) -> bool:
+        known = np.isfinite(x)
+        covariance = np.cov(ranks(x[known]), ranks(sample.y[known]))
+        return bool(covariance[0, 1] ** 2 > FOLLOWS**2 * covariance[0, 0] * covariance[1, 1])
+
+    return [name for name, x in _numbers(sample).items() if follows(x)]
+
+
+def seems_to_come_from_the_price(table: Table, name: str) -> bool:
+    """What predicts the price also predicts a number that is worked out from it.
+
+    A number that the price is worked out from, as in a tariff, need share nothing with the rest.
+    """
+    return _others_predict(_paid_rows(table), name, and_it=True)
+
+
+def _paid_rows(table: Table) -> Table:
+    paid = np.flatnonzero(table.y)
+    return table.take(paid[spread_over(len(paid), SEARCHED_ROWS)])
+
+
+def _numbers(table: Table) -> dict[str, Array]:
+    dates = {column.name for column in table.columns if column.role == "date"}
+    return {
+        name: x
+        for name, x in sorted(table.values.items())
+        if not isinstance(x, Levels) and name not in dates and np.isfinite(x).sum() >= FEWEST_ROWS
+    }
+
+
+def _others_predict(table: Table, name: str, and_it: bool) -> bool:
+    """Whether another column predicts the price, `and_it` too, in the rows that have this one."""
     table = table.take(np.flatnonzero(np.isfinite(np.asarray(table.values[name]))))
+    predicted = [table.y, np.asarray(table.values[name])] if and_it else [table.y]
     others = [x for other, x in table.values.items() if other != name]
     # The more columns there are, the further the luckiest of them gets by chance.
     luckiest = np.sqrt(2 * np.log(max(len(others), 1) / BY_LUCK))
-    return any(evidence(x, table.y) > luckiest for x in others)
+    return all(map(_varies, predicted)) and any(
+        all(evidence(x, values) > luckiest for values in predicted) for x in others
+    )
+
+
+def _varies(values: Array) -> bool:
+    return len(np.unique(values)) > 1
 
 
 def _spread(values: Array) -> float:
@@ -109,13 +153,36 @@ def _signed_sum(columns: dict[str, Array], y: Array, most: int) -> dict[str, int
     if len(names) <= 1:
         return {}
     terms = np.array([sign * columns[name] for name in names for sign in (1, -1)])
-    tolerance = NEARLY * _spread(y)
     for chosen in _likely_sums(terms, y, most):
-        rest = y - terms[chosen].sum(axis=0)
-        miss = _spread(rest)
-        if miss < tolerance and all(_spread(rest + terms[at]) > NEEDED * miss for at in chosen):
+        if _add_up_nearly(terms[chosen], y) or _add_up_but_for_a_fee(terms[chosen], y):
             return {names[at // 2]: -1 if at % 2 else 1 for at in chosen}
     return {}
+
+
+def _add_up_nearly(terms: Array, y: Array) -> bool:
+    rest = y - terms.sum(axis=0)
+    miss = _spread(rest)
+    # Where one term alone is about as close, the others only cancel, as two months' prices do.
+    shorter = (*(rest + term for term in terms), *(y - term for term in terms))
+    return miss < NEARLY * _spread(y) and all(_spread(left) > NEEDED * miss for left in shorter)
+
+
+def _add_up_but_for_a_fee(terms: Array, y: Array) -> bool:
+    """Whether what the sum leaves is exactly one of a few amounts, as a surcharge is."""
+    rest = y - terms.sum(axis=0)
+    if not _is_short_list(rest, y):
+        return False
+    return not any(_is_short_list(rest + term, y) for term in terms)
+
+
+def _is_short_list(amounts: Array, y: Array) -> bool:
+    known = np.isfinite(amounts)
+    if known.sum() < FEWEST_ROWS:
+        return False
+    in_millionths = np.round(1e6 * amounts[known] / np.abs(y[known]).max())  # against rounding
+    commonest_first = np.sort(np.unique(in_millionths, return_counts=True)[1])[::-1]
+    listed = len(np.unique(y[known])) // PRICES_FOR_A_FEE
+    return bool(commonest_first[: min(listed, MOST_FEES)].sum() >= MOST_OF_THE_ROWS * known.sum())
 
 
 def _likely_sums(terms: Array, y: Array, most: int) -> Iterator[list[int]]:

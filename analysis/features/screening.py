@@ -1,86 +1,94 @@
-"""Take out of a table what would make its prices wrong, and ask what only the user knows."""
+"""Ask what only the user knows about the columns: which give the price away, and which are ids."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pyarrow.compute as pc
 
 from analysis.errors import InputError
 from analysis.features.bins import ranks
-from analysis.features.leaks import Leak, find_leaks
-from analysis.features.placeholders import OddPrices, odd_prices
+from analysis.features.leaks import Leak, followers
 from analysis.features.sample import spread_over
-from analysis.notes import counted, note
+from analysis.notes import note
 from analysis.reading.cells import matches
 from analysis.reading.table import Table
 from analysis.settings import Settings
 
-MOST_ASKED = 3  # leaks in one question, which must stay readable
+MOST_ASKED = 3  # columns that are asked about one by one, as a question must stay readable
 CLEAR = 0.3  # a rank correlation with the price. Ids that are dealt by district or by date get less
 CHANCE = 4  # standard errors, which a true id passes in one table of 15,000
-MOST_ROWS = 5000  # plenty to measure a correlation
-_RELATIONS = {"copy": "", "sum": "a sum or difference of "}
+CORRELATED_ROWS = 5000  # plenty to measure a correlation
+
+_RELATIONS = {"copy": "", "model": "", "sum": "a sum or difference of "}
 
 
-def without_odd_prices(table: Table, settings: Settings) -> tuple[Table, OddPrices | None]:
-    odd = np.zeros(1, dtype=bool) if settings.all_rows else odd_prices(table)
-    if not odd.any():
-        return table, None
-    source, count = table.source, int(odd.sum())
-    left_out = source.left_out + counted("odd_price", count)
-    source = replace(source, rows_used=source.rows_used - count, left_out=left_out)
-    found = OddPrices(table.rows[odd].tolist(), table.y[odd].tolist())
-    return replace(table.take(np.flatnonzero(~odd)), source=source), found
+def ask(questions: list[str]) -> None:
+    """All at once, so that one more run can answer them."""
+    if questions:
+        raise InputError(". ".join(questions))
 
 
 def without_group(table: Table, group: str | None) -> Table:
     """A column that names items is no feature: no test row has a value that training saw."""
     columns = [
-        replace(one, role="dropped", notes=(note("names_groups"),)) if one.name == group else one
-        for one in table.columns
+        replace(column, role="dropped", notes=(note("names_groups"),))
+        if column.name == group
+        else column
+        for column in table.columns
     ]
-    values = {name: own for name, own in table.values.items() if name != group}
+    values = {name: cells for name, cells in table.values.items() if name != group}
     return replace(table, columns=columns, values=values)
 
 
-def kept_leaks(table: Table, settings: Settings) -> list[Leak]:
-    """The leaks that the user has vouched for. Any other is a question."""
-    keep = {table.sheet.find(name) for name in settings.keep}
-    leaks = list(islice(find_leaks(table, keep), len(keep) + MOST_ASKED))
-    if questions := [_question(leak, table.target.name) for leak in leaks if not leak.kept]:
-        raise InputError(". ".join(questions))
-    return leaks
+def questions_on_leaks(leaks: list[Leak], table: Table) -> list[str]:
+    """About each leak that the user has not vouched for."""
+    unanswered = [leak for leak in leaks if not leak.kept]
+    if not unanswered:
+        return []
+    single = [leak.drop for leak in unanswered if len(leak.columns) == 1]
+    vouched_for = {leak.drop for leak in leaks if leak.kept}
+    # With a column for each month, dropping one would only bring a question about the next.
+    family = [name for name in dict.fromkeys(single + followers(table)) if name not in vouched_for]
+    if single and len(family) > MOST_ASKED:
+        return [
+            f"{table.target.name!r} follows, exactly or nearly, from {single[0]!r} and "
+            f"{len(family) - 1} columns like it: if they are worked out from the price, add "
+            f"{_options('drop', family)}; if they are known before the price is, add "
+            f"{_options('keep', single)}"
+        ]
+    return [_question(leak, table.target.name) for leak in unanswered[:MOST_ASKED]]
 
 
 def _question(leak: Leak, target: str) -> str:
     relation = _RELATIONS.get(leak.relation, f"the {leak.relation} of ")
     names = " and ".join(map(repr, leak.columns))
-    drops = " or ".join(_option("drop", name) for name in leak.columns)
-    one, every = ("it", "it is") if len(leak.columns) == 1 else ("one", "they are")
+    with_others = ", with the help of other columns" if leak.relation == "model" else ""
+    drops = " or ".join(_options("drop", [name]) for name in leak.columns)
+    either, every = ("it", "it is") if len(leak.columns) == 1 else ("one", "they are")
     return (
-        f"{target!r} follows, exactly or nearly, from {relation}{names}: "
-        f"if {one} is worked out from the price, add {drops}; "
-        f"if {every} known before the price is, add {_option('keep', leak.drop)}"
+        f"{target!r} follows, exactly or nearly, from {relation}{names}{with_others}: "
+        f"if {either} is worked out from the price, add {drops}; "
+        f"if {every} known before the price is, add {_options('keep', [leak.drop])}"
     )
 
 
-def ask_about_ids(table: Table, settings: Settings) -> None:
+def questions_on_ids(table: Table, settings: Settings) -> list[str]:
     """A number that is named like an id, and yet goes with the price, may be a measure."""
     settled = {table.sheet.find(name) for name in (*settings.drop, settings.group) if name}
-    for column in table.columns:
-        unused = column.is_id and column.role == "dropped" and column.name not in settled
-        if unused and _goes_with_the_price(table, column.name):
-            raise InputError(
-                f"{column.name!r} is named like an id, but its numbers predict "
-                f"{table.target.name!r}: if it measures something, add "
-                f"{_option('numeric', column.name)}; if not, add {_option('drop', column.name)}"
-            )
+    unused = (column.name for column in table.columns if column.is_id and column.role == "dropped")
+    return [
+        f"{name!r} is named like an id, but its numbers predict {table.target.name!r}: "
+        f"if it measures something, add {_options('numeric', [name])}; "
+        f"if not, add {_options('drop', [name])}"
+        for name in unused
+        if name not in settled and _goes_with_the_price(table, name)
+    ]
 
 
 def _goes_with_the_price(table: Table, name: str) -> bool:
-    rows = spread_over(len(table.y), MOST_ROWS)
+    rows = spread_over(len(table.y), CORRELATED_ROWS)
     texts = pc.utf8_trim_whitespace(table.cells(name, rows).as_typed)
     is_number = matches(texts, r"^\d+(\.\d+)?$")
     numbers = texts.filter(is_number).cast("float64").to_numpy()
@@ -93,5 +101,6 @@ def _goes_with_the_price(table: Table, name: str) -> bool:
     return bool(correlation > max(CLEAR, CHANCE / np.sqrt(len(y))))
 
 
-def _option(option: str, column: str) -> str:
-    return f"--{option} {shlex.quote(column)}"
+def _options(option: str, columns: Iterable[str]) -> str:
+    """As a shell takes them."""
+    return " ".join(f"--{option} {shlex.quote(column)}" for column in columns)

@@ -25,7 +25,7 @@ def _factor_name(factor: Factor, feature: Feature) -> str:
             f"[{name} has {feature.words[code]}]" if words else f"[{name} = {feature.labels[code]}]"
         )
     if factor.shape == "gap":
-        return f"[{name}: {feature.gaps[code - 1]}]"
+        return f"[{name}: {feature.gap_names[code - 1]}]"
     return _shape_name(factor, feature.is_date)
 
 

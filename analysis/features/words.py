@@ -6,13 +6,13 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Indices
 from analysis.reading.cells import Cells
+from analysis.reading.privacy import ROWS_FOR_A_WORD, TEXTS_FOR_A_WORD
 
 MOST_WORDS = 400  # each pair of words is counted, so more would be slow
 MOST_IN_A_ROW = 16  # its rarest, which say the most about it
 PHRASES = 1.5  # words in an average text; with fewer, the texts are levels and no more
-# A word in fewer different texts, or fewer rows, could be someone's name. It is never kept.
-FEWEST_TEXTS, FEWEST_ROWS = 5, 8
 _LEARNING_TEXTS = 50_000  # enough to meet every common word
+_HTML_TAG = r"</?[a-zA-Z][^<>]*>"
 
 
 def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
@@ -28,7 +28,8 @@ def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
 
 def common_words(cells: Cells) -> list[str]:
     """The commonest first. None, if the texts are single words: those are levels."""
-    text_of, words = _split(cells.texts[:_LEARNING_TEXTS])
+    without_tags = pc.replace_substring_regex(cells.texts[:_LEARNING_TEXTS], _HTML_TAG, " ")
+    text_of, words = _split(without_tags)
     found = pa.table({"text": text_of, "word": words}).filter(pc.not_equal(words, ""))
     found = found.group_by(["text", "word"], use_threads=False).aggregate([])
     if len(found) < PHRASES * min(len(cells.texts), _LEARNING_TEXTS):
@@ -37,7 +38,7 @@ def common_words(cells: Cells) -> list[str]:
     counts = found.group_by("word").aggregate([("text", "count"), ("rows", "sum")])
     counts = counts.sort_by([("rows_sum", "descending"), ("word", "ascending")])
     texts, rows = counts["text_count"].to_numpy(), counts["rows_sum"].to_numpy()
-    useful = (texts >= FEWEST_TEXTS) & (rows >= FEWEST_ROWS) & (rows < len(cells.codes))
+    useful = (texts >= TEXTS_FOR_A_WORD) & (rows >= ROWS_FOR_A_WORD) & (rows < len(cells.codes))
     kept: list[str] = counts["word"].filter(useful)[:MOST_WORDS].to_pylist()
     return kept
 

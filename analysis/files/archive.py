@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from analysis.files.ownership import CLAIM, PREVIOUS, ROWS, claimed, our_files
+from analysis.files.ownership import CLAIM, OVERTAKEN, PREVIOUS, ROWS, claimed, our_files
 from analysis.files.swap import digest, locked
 
 
@@ -25,11 +25,19 @@ def table_of(folder: Path) -> str | None:
         return None
 
 
+def mark_if_overtaken(finished: Path, table: Path | None) -> None:
+    """A preview starts while the table is still being saved. No later run may compare with that."""
+    if table and not (table.is_file() and digest(table) == table_of(finished)):
+        (finished / OVERTAKEN).touch()
+
+
 def to_keep(out: Path, finished: Path) -> dict[Path, Path]:
     """The copies to make before `finished` replaces the run in `out`: each target's source."""
     model, previous = out / "model.json", out / PREVIOUS
     if not model.is_file():
         return {}
+    if (out / OVERTAKEN).exists():
+        return _into_dated_folder(run_files(out), previous)
     table = table_of(finished)
     other_data = table_of(out) not in (None, table)
     if not other_data and digest(model) == digest(finished / "model.json"):

@@ -99,7 +99,8 @@ def _source(source: Source, wording: Path) -> dict[str, Any]:
 
 def _worth(one: Worth) -> dict[str, Any]:
     names = {"start": "from", "end": "to"}  # `from` is no name for a field in Python
-    return {names.get(name, name): value for name, value in vars(one).items()}
+    public = {name: value for name, value in vars(one).items() if name != "in_full"}
+    return {names.get(name, name): value for name, value in public.items()}
 
 
 def _flat(segment: Segment) -> dict[str, Any]:

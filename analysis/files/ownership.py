@@ -16,6 +16,7 @@ DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
 WORD_FILES = ("report.docx", "brief.docx")  # made only when asked for by name
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "brief.xlsx", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
+OVERTAKEN = ".price-report-overtaken"  # marks a run whose table changed before it had ended
 RECORD = ".price-report.json"  # the checksum of each file that we wrote
 CLAIM = ".price-report-claim"  # the documents that Quarto itself is moving into the folder
 # Version 0.1.0 left some files out of its record. They are known by how they start.

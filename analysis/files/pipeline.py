@@ -10,10 +10,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from analysis.errors import InputError
+from analysis.errors import InputError, writing
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
-from analysis.files.archive import release_claim
+from analysis.files.archive import mark_if_overtaken, release_claim
 from analysis.files.brief_sheets import brief_sheets
 from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
@@ -56,16 +56,17 @@ def stage_study(
     """Run the study, once for every document and format, and leave it where the chunks look."""
     study, predictions = conduct(data, progress)
     progress("Writing the data files")
-    stage.clear()
     if earlier := earlier_run(out, data, _warn):
         study = replace(study, changes=compare_runs(earlier, data, predictions.final.honest))
-    write_outputs(study, predictions, stage.outputs, stage.project / "wording")
-    save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
-    save_rows(data.table, study.pricer, stage.outputs)
-    stage.hand_over(study, documents)
-    quarto.write_metadata(stage, study.settings)
-    if documents and not is_bundled(study):
-        study.arrays().save(stage.outputs / FEATURES)
+    with writing(f"{stage.outputs}, on the way to {out}"):
+        stage.clear()
+        write_outputs(study, predictions, stage.outputs, stage.project / "wording")
+        save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
+        save_rows(data.table, study.pricer, stage.outputs)
+        stage.hand_over(study, documents)
+        quarto.write_metadata(stage, study.settings)
+        if documents and not is_bundled(study):
+            study.arrays().save(stage.outputs / FEATURES)
     return study
 
 
@@ -99,7 +100,8 @@ def render(
     # Renders in one folder corrupt each other, so each has a project of its own.
     with tempfile.TemporaryDirectory(prefix="price-report-", ignore_cleanup_errors=True) as folder:
         stage = Stage(Path(folder))
-        copy_project(stage.project)
+        with writing(f"{folder}, on the way to {out}"):
+            copy_project(stage.project)
         study = stage_study(data, stage, out, [Path(name).stem for name in wanted], progress)
         del data  # a large table would hold its memory while Quarto runs
         if wanted:
@@ -108,4 +110,6 @@ def render(
             for name in wanted:
                 (stage.project / name).replace(stage.outputs / name)
             stage.collect_figures()
-        return study, publish(stage.outputs, out)
+        mark_if_overtaken(stage.outputs, stage.table())
+        with writing(out):
+            return study, publish(stage.outputs, out)

@@ -63,6 +63,8 @@ def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
     form = pricer.target.number
     unreal = total_rows(priced.given.columns, priced.actual)
     unreal |= placeholders(priced.actual, form.low, form.high)
+    if pricer.model.floor:  # no price that it learnt from was 0
+        unreal |= priced.actual == 0
     if unreal.any():
         count = plural(int(unreal.sum()), "row")
         lines.append(f"Note: the errors leave out {count} with a total or a placeholder as price")

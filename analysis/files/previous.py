@@ -14,7 +14,7 @@ from analysis.errors import InputError
 from analysis.features.dataset import Dataset
 from analysis.features.items import keys_of_numbers, row_keys
 from analysis.files.archive import run_files, table_of
-from analysis.files.ownership import PREVIOUS, ROWS, at_rest, our_files
+from analysis.files.ownership import OVERTAKEN, PREVIOUS, ROWS, at_rest, our_files
 from analysis.files.saved_model import load_pricer
 from analysis.models.pricer import Pricer
 from analysis.reading.table import Table
@@ -41,7 +41,7 @@ def earlier_run(out: Path, data: Dataset, warn: Callable[[str], None]) -> Earlie
     table = data.schema.source.sha256
     with at_rest(out):
         holds_another = (out / "model.json").is_file() and table_of(out) not in (None, table)
-        folder = out if holds_another else out / PREVIOUS
+        folder = out if holds_another and not (out / OVERTAKEN).exists() else out / PREVIOUS
         if not run_files(folder) or table_of(folder) == table:
             return None
         try:

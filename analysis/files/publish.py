@@ -6,11 +6,13 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.errors import writing
 from analysis.files import quarto
-from analysis.files.archive import to_keep
+from analysis.files.archive import mark_if_overtaken, to_keep
 from analysis.files.ownership import (
     CLAIM,
     DATA_FILES,
+    OVERTAKEN,
     PREVIOUS,
     RECORD,
     ROWS,
@@ -22,6 +24,7 @@ from analysis.files.project import is_site
 from analysis.files.swap import digest, locked, swap
 from analysis.paper.stage import Stage, is_our_figure
 
+_HIDDEN = (ROWS, OVERTAKEN)  # of no interest to the user
 _OTHER_FORMATS = re.compile(rb'<div class="quarto-alternate-formats">.*?</div>', re.DOTALL)
 
 
@@ -37,7 +40,7 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
     figures = (project or out) / "figures"
     files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
     drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
-    made = sorted((file for file in files if file.name != ROWS), key=_documents_first)
+    made = sorted((file for file in files if file.name not in _HIDDEN), key=_documents_first)
     made += [figures] if drawn else []
     recorded = files if project else files | drawn
     record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
@@ -57,7 +60,8 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
         staying = {
             name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
         }
-        may_go = claimed(out) if same_study else ours
+        staying.pop(OVERTAKEN, None)
+        may_go = claimed(out) | (ours & {out / OVERTAKEN}) if same_study else ours
         removed = sorted(may_go - files.keys() - {out / name for name in staying})
 
         archiving, staying = _keep_old_run(out, finished, staying)
@@ -68,7 +72,7 @@ def publish(finished: Path, out: Path, project: Path | None = None) -> Published
             steps[file] = files[file]
         swap(out, steps)
         (out / CLAIM).unlink(missing_ok=True)
-    return Published(made, [file for file in removed if file.name != ROWS])
+    return Published(made, [file for file in removed if file.name not in _HIDDEN])
 
 
 def _keep_old_run(
@@ -119,7 +123,9 @@ def after_render(project: Path) -> Published:
     if out / "brief.ipynb" in claimed(out):
         (out / "brief.ipynb").unlink()
     stage.collect_figures()
-    return publish(stage.outputs, out, project)
+    mark_if_overtaken(stage.outputs, stage.table())
+    with writing(out):
+        return publish(stage.outputs, out, project)
 
 
 def _documents_first(file: Path) -> tuple[bool, str]:

@@ -19,12 +19,11 @@ from analysis.features.terms import Factor
 from analysis.files.soundness import check, require
 from analysis.models.formula import Formula
 from analysis.models.intervals import Interval
-from analysis.models.model import Model
+from analysis.models.model import FURTHEST_REACH, Model
 from analysis.models.pricer import FORMAT, Pricer
 from analysis.models.unseen import StandIn
 from analysis.reading.columns import Column
 
-MOST_REACH = 1000  # widths of the training range; no model of ours comes near it
 # A group's own slopes can double the terms, and nothing else in a model is as many.
 _FEW = pydantic.Field(max_length=2 * limits.ENCODED_COLUMNS, fail_fast=True)
 
@@ -82,7 +81,7 @@ class _Format2(_Format1):
     link: Link  # type: ignore[assignment]
     transform: Transform
     parts: Annotated[list[Part], _FEW]
-    reach: Annotated[float, pydantic.Field(ge=0, le=MOST_REACH)]
+    reach: Annotated[float, pydantic.Field(ge=0, le=FURTHEST_REACH)]
 
 
 class _Format3(_Format2):

@@ -36,7 +36,7 @@ def locked(out: Path) -> Iterator[None]:
 
 
 def swap(out: Path, files: Mapping[Path, Path | None]) -> None:
-    """Move each source to its target, in order, under the lock. The last move commits them all.
+    """Put each source at its target, in order, under the lock. The last step commits them all.
 
     A target with no source is removed.
     """
@@ -47,7 +47,8 @@ def swap(out: Path, files: Mapping[Path, Path | None]) -> None:
         for target, source in files.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             if source:
-                shutil.move(source, _beside(target, "new"))
+                # On Windows a move would keep the source's permissions, which may be private.
+                shutil.copystat(source, shutil.copyfile(source, _beside(target, "new")))
         for name, before, after in steps:
             if before not in (None, after):
                 shutil.copy2(out / name, _beside(out / name, "old"))

@@ -94,7 +94,7 @@ class TrainingRows:
     @cached_property
     def narrowed(self) -> list[Feature]:
         """The features, with the ranges that a model of these rows is held to."""
-        return narrow(self.features, self.sample.inputs)
+        return narrow(self.features, self.sample.inputs, self.sample.y)
 
     def guarded(self, predictor: Predictor) -> Model:
         """A bare formula is given the guards that these rows suggest."""

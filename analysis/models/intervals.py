@@ -77,11 +77,13 @@ def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) 
 def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
     """Rows whose levels some other item shares. An unseen level widens its own limits later."""
     seen = np.ones(len(held_out), dtype=bool)
-    items = taught.first_of_each_item()
     axes = (axis for part in model.formula.parts for axis in part.axes if axis.kind == "rank")
     for name in {axis.column for axis in axes}:
-        items_of_rank = np.bincount(taught.inputs.categories[name].rank[items])
-        seen &= items_of_rank[held_out.inputs.categories[name].rank] > 1
+        ranks = taught.inputs.categories[name].rank.astype(np.intp)
+        # An item's rows may have different levels, as an order's lines do. Each counts once.
+        _, first = np.unique(taught.places * (ranks.max() + 1) + ranks, return_index=True)
+        shared = np.flatnonzero(np.bincount(ranks[first]) > 1)
+        seen &= np.isin(held_out.inputs.categories[name].rank, shared)
     enough = seen.sum() >= max(FEWEST_ROWS, MOSTLY_SEEN * len(seen))
     return seen if enough else np.ones_like(seen)
 

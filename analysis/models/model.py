@@ -11,6 +11,7 @@ from analysis.models.formula import Formula
 from analysis.models.unseen import StandIn
 
 REACH = 2.0  # in widths of the training range. A value further out is more likely a slip
+FURTHEST_REACH = 1000.0  # that of an exact formula, which no row has cast doubt on
 NEAR_THE_EDGE = 1 / 3  # of the range: enough rows for a slope, and near enough to show a bend
 STEEPER = 1.25  # how much steeper than any slope that was seen the trend might really be
 FURTHEST = 1e6  # widths of the range; a cap that keeps the limits finite

@@ -14,6 +14,7 @@ from analysis.features.inputs import Inputs
 from analysis.models.explain import shares
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
+from analysis.models.undated import Undated, find_undated, with_dates
 from analysis.notes import Note
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
@@ -44,9 +45,12 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
     levels = [label for one in categories for label in one.ranked[:HINTING_LEVELS]]
     table = read_new_rows(pricer.columns, settings, pricer.target, levels)
     inputs = encode(pricer.model.features, table)
+    undated = find_undated(pricer.model.features, table, inputs)
+    inputs = with_dates(inputs, undated)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
-    added["note"] = _joined(_notes(pricer, table, inputs, prices["prediction"]), len(table.y))
+    notes = _notes(pricer, table, inputs, undated, prices["prediction"])
+    added["note"] = _joined(notes, len(table.y))
     if explain:
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
@@ -76,7 +80,7 @@ def _joined(notes: Iterable[tuple[Mask, str]], rows: int) -> pa.Array:
 
 
 def _notes(
-    pricer: Pricer, table: Table, inputs: Inputs, predicted: Array
+    pricer: Pricer, table: Table, inputs: Inputs, undated: list[Undated], predicted: Array
 ) -> Iterator[tuple[Mask, str]]:
     model = pricer.model
     for column, new in zip(pricer.columns, table.columns, strict=True):
@@ -85,9 +89,14 @@ def _notes(
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
+    dated = {filled.feature.name: filled for filled in undated}
     for feature in model.features:
         if isinstance(feature, Quantity):
-            yield from _odd_numbers(feature, feature.values(table), inputs, model)
+            values = feature.values(table)
+            if filled := dated.get(feature.name):
+                values, latest = np.where(filled.rows, filled.date, values), as_date(filled.date)
+                yield filled.rows, f"{feature.name} is missing: priced as of {latest}"
+            yield from _odd_numbers(feature, values, inputs, model)
         elif isinstance(table.values.get(feature.name), Levels):
             yield _unknown_levels(feature, inputs, model)
     if model.floor is not None:
@@ -113,7 +122,7 @@ def _odd_numbers(
         return
     name, show = feature.name, as_date if feature.is_date else "{:.10g}".format
     kinds = inputs.read(name, "gap") if feature.gaps else np.zeros(len(values))
-    for code, gap in enumerate(feature.gaps, 1):
+    for code, gap in enumerate(feature.gap_names, 1):
         yield kinds == code, f"{name} is missing: priced like the training rows with {gap}"
     yield (
         np.isnan(values) & (kinds == 0),

@@ -1,5 +1,7 @@
 """One look for every plot. Each panel is its own file, so that panels can stack on a phone."""
 
+import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +40,7 @@ BEYOND_SUFFIXES = 1e15  # a thousand trillion has no letter that a reader would 
 MANY_DECADES = 100
 _TICKS_A_DECADE = {20: (1, 3), 5: (1, 2, 5)}
 
+_HASHED_ID = re.compile(r' id="(\w+[\da-f]{10})"')
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
@@ -163,7 +166,14 @@ def target_label(study: Study, log: bool = False) -> str:
 
 
 def save(figure: Figure, path: Path) -> None:
-    figure.savefig(path, dpi=220, metadata={"Date": None, "Creator": signature(path)})
+    picture = io.StringIO()
+    metadata = {"Date": None, "Creator": signature(path)}
+    figure.savefig(picture, format="svg", dpi=220, metadata=metadata)
+    # matplotlib's ids hash unrounded coordinates, whose last digits differ between processors.
+    svg = picture.getvalue()
+    for count, hashed in enumerate(dict.fromkeys(_HASHED_ID.findall(svg))):
+        svg = svg.replace(hashed, f"{path.stem}-{count}")
+    path.write_text(svg, encoding="utf-8", newline="\n")
 
 
 def tick(value: float, position: int) -> str:

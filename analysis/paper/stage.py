@@ -1,6 +1,7 @@
 """The hidden folder through which a study reaches the chunks, and their figures come back."""
 
 import json
+import os
 import pickle
 import shutil
 from dataclasses import replace
@@ -27,6 +28,7 @@ class Stage:
         self.outputs = self._folder / "outputs"  # published if the whole render succeeds
         self.metadata = self._folder / "metadata.yml"
         self._study = self._folder / "study.pickle"
+        self._table = self._folder / "table-path"
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -47,7 +49,13 @@ class Stage:
         }
         plain = {key: printable(name) for key, name in names.items()}
         (self._folder / "names.json").write_text(json.dumps(plain), encoding="utf-8")
+        if table := study.settings.files().get("data"):
+            self._table.write_bytes(bytes(table.absolute()))
         self._study.write_bytes(pickle.dumps((replace(study, load_predictions=lazily), documents)))
+
+    def table(self) -> Path | None:
+        """The file that was studied, unless it was a DataFrame."""
+        return Path(os.fsdecode(self._table.read_bytes())) if self._table.exists() else None
 
     def open(self) -> tuple["Study", list[str]]:
         """The study, and the documents that are being made of it."""

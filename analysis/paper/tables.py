@@ -85,7 +85,7 @@ def columns(study: Study, wording: Path = WORDING) -> str:
 def _span(study: Study, column: Column) -> str:
     for feature in (one for one in study.schema.features if one.name == column.name):
         if isinstance(feature, Category):
-            return listing([shorten(label, 30) for label in feature.levels], 3)
+            return listing([shorten(name, 30) for name in feature.labels[: len(feature.levels)]], 3)
         show = as_date if column.role == "date" else _trimmed
         return f"{show(feature.low)} to {show(feature.high)}"
     return ""

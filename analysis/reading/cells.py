@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.notes import Note, note
-from analysis.reading.levels import FEWEST_IN_LEVEL
+from analysis.reading.privacy import may_show
 
 MISSING = frozenset(
     {"", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", "n/a", "n.a.", "na", "nan"}
@@ -127,6 +127,12 @@ class Cells:
         """How many rows hold one of the chosen values."""
         return int(self.counts[chosen].sum())
 
+    def rows_with(self, word: str) -> int:
+        return self.rows(mask(pc.match_substring(self.texts, word)))
+
+    def rows_equal_to(self, text: str) -> int:
+        return self.rows(mask(pc.equal(self.texts, text.strip())))
+
     @property
     def filled(self) -> int:
         """How many rows are not missing."""
@@ -141,8 +147,9 @@ class Cells:
         return repr(self.texts[int(np.argmax(self.counts * chosen))].as_py()[:QUOTED_CHARACTERS])
 
     def discreet_example(self, chosen: Mask) -> list[Note]:
-        """For a note, which documents print. Text that few rows share could be somebody's name."""
-        if np.max(self.counts * chosen) >= FEWEST_IN_LEVEL:
+        """For a note, which documents print."""
+        commonest = int(np.argmax(self.counts * chosen))
+        if may_show(self.texts[commonest].as_py(), self.counts[commonest]):
             return [note("cell_text", quoted=self.example(chosen))]
         return [note("cell_place", row=self._first(chosen)[1])]
 

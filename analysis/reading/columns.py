@@ -100,7 +100,8 @@ def number_reading(column: Column, cells: Cells, numbers: ParsedNumbers, learn: 
         column = column.noting(*_notes_on_gaps(cells.where(absent)))
     if unknown.any():
         own = cells.where(unknown)
-        column = column.noting(note("placeholders", count=len(own), example=own.example()))
+        example = repr(f"{values[unknown][0]:.15g}")  # its cell may say more
+        column = column.noting(note("placeholders", count=len(own), example=example))
         known = None if learn else column.gap_labels
         labels = labels | placeholder_labels(own, values[unknown], known)
         absent, values = absent | unknown, np.where(unknown, np.nan, values)

@@ -21,6 +21,7 @@ from analysis.models.contest import Contest, hold_contest
 from analysis.models.experiments import EXPERIMENTS, Experiment, on_the_table
 from analysis.models.final import Final, train_on_every_row
 from analysis.models.formula import Formula
+from analysis.models.give_away import with_give_away_settled
 from analysis.models.pricer import Pricer
 from analysis.models.textbook import standardised
 from analysis.results.brief.briefing import Briefing
@@ -146,6 +147,7 @@ def conduct(
 ) -> tuple[Study, Predictions]:
     with one_blas_thread():
         contest = hold_contest(data, progress)
+        data = with_give_away_settled(data, contest.winner.model)
         final = train_on_every_row(data, contest, progress)
         progress("Scoring every row")
         return _examine(data, contest, final)

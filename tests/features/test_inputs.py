@@ -27,6 +27,6 @@ def test_a_date_keeps_its_calendar_in_a_selection_and_when_it_is_held_to_a_range
     sold = pd.date_range("2024-03-01 09:00", periods=100, freq="D")  # from a Friday
     data = whole(homes(100).assign(sold=sold))
     inputs = data.sample.inputs
-    last = hold(narrow(data.features, inputs[:10]), inputs)[[99]].numbers["sold"]
+    last = hold(narrow(data.features, inputs[:10], np.ones(10)), inputs)[[99]].numbers["sold"]
     assert last.values[0] == inputs.numbers["sold"].values[9]
     assert (last.month[0], last.weekday[0], last.hour[0]) == (5, 5, 9)  # a Saturday in June

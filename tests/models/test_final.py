@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import homes
+from helpers import answering, homes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -120,12 +120,14 @@ def test_two_dates_give_the_time_between_them(save, unit, name):
 
 @st.composite
 def small_tables(draw):
-    random, rows = RANDOM(draw(st.integers(0, 10**6))), draw(st.integers(10, 70))
+    random, rows = RANDOM(draw(st.integers(0, 10**6))), draw(st.just(10) | st.integers(10, 70))
     skewed = random.lognormal(7, draw(st.sampled_from([0.3, 2])), rows).round()
     skewed[random.integers(rows)] = draw(st.sampled_from([0, -5, 1e9, np.nan]))
     columns = {
         "size": skewed,
         "kind": random.choice([*"abcdefgh"][: draw(st.integers(1, 8))], rows),
+        "order_id": 5000 + random.integers(0, draw(st.integers(3, rows)), rows),
+        "product": random.choice([f"{a}{b}" for a in "pqrstu" for b in "vwxyz"], rows),
         "flag": random.random(rows) < draw(st.sampled_from([0.03, 0.5])),
         "day": np.datetime64("2020-01-01") + random.integers(0, 900, rows).astype("m8[D]"),
         "paid": np.datetime64("2021-01-01") + random.integers(0, 900, rows).astype("m8[D]"),
@@ -141,13 +143,22 @@ def small_tables(draw):
     return pd.DataFrame(chosen).assign(price=draw(st.sampled_from(prices)))
 
 
-@settings(max_examples=60)
-@given(small_tables(), st.integers(0, 9), st.sampled_from(["shuffled", "ordered"]))
-def test_any_small_table_gives_finite_ordered_limits(frame, seed, split):
+REFUSALS = "same in every", "at least 10", "a split needs", "no column is left"
+
+
+@settings(max_examples=100)
+@given(small_tables(), st.data())
+def test_any_small_table_gives_finite_ordered_limits(frame, data):
+    options = {
+        "seed": data.draw(st.integers(0, 9)),
+        "split": data.draw(st.sampled_from(["shuffled", "ordered"])),
+        "group": data.draw(st.sampled_from([None, *frame.columns[1:-1]])),
+        "zeros": data.draw(st.sampled_from(["real", "unknown"])),
+    }
     try:
-        study = study_of(frame, seed=seed, split=split)
+        study = answering(frame, "price", **options)
     except InputError as refusal:
-        assert "same in every" in str(refusal) or "at least 10" in str(refusal)
+        assert any(cause in str(refusal) for cause in REFUSALS)
         return
     json.dumps([results(study), study.pricer.to_json()], allow_nan=False)
     saved = predict(study.pricer, frame).rename(columns={"prediction": "best"})
@@ -157,6 +168,17 @@ def test_any_small_table_gives_finite_ordered_limits(frame, seed, split):
         assert np.isfinite(limits[["lower", "upper"]].to_numpy(float)).all()
         assert ((limits.lower <= limits.best) & (limits.best <= limits.upper)).all()
     assert saved.lower.notna().all() or len(study.predictions) < 19
+
+
+def test_an_item_may_have_several_levels_as_an_order_has_lines():
+    random = RANDOM(0)
+    product = np.minimum(random.geometric(0.05, 300), 60)
+    frame = pd.DataFrame({"order_id": random.integers(0, 200, 300), "qty": 1 + product % 3})
+    frame["product"] = [f"{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in product]
+    study = study_of(frame.assign(price=(20 + product) * random.lognormal(0, 0.2, 300)))
+    assert study.schema.screening.item_column == "order_id"
+    rows = study.predictions
+    assert rows.actual.between(rows.lower, rows.upper).mean() == pytest.approx(0.9, abs=0.05)
 
 
 def test_a_category_that_the_formula_ignores_is_saved_without_its_rare_levels():

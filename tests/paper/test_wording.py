@@ -233,7 +233,8 @@ def test_a_study_displays_as_its_findings_and_results(insurance):
 
 
 def test_a_density_never_passes_all_the_rows(study_of):
-    study = study_of(homes(3000).assign(price=lambda f: f.price.where(f.index % 100 == 0, 0)))
+    frame = homes(3000).assign(price=lambda f: f.price.where(f.index % 100 == 0, 0))
+    study = study_of(frame, zeros="real")
     assert all(axes.lines[0].get_ydata().max() <= 100 for axes in data_plots.distribution(study))
 
 

@@ -205,7 +205,7 @@ def test_a_number_that_matters_within_a_level_is_its_own_driver():
         {"name": [chr(65 + n % 15) * (2 + n // 15) for n in name], "year": year, "engine": engine}
     )
     price = engine * 1.09 ** (year - 1990) * random.lognormal(0, 0.05, 900)
-    study = study_of(frame.assign(price=price))
+    study = study_of(frame.assign(price=price), keep="year")  # the model is nearly perfect
     assert carried_in(study) == {"name": ["engine"], "year": []}
     [line] = worth_of(study, "year").values()
     assert line["percent"] == pytest.approx(

@@ -185,3 +185,27 @@ def test_ranges_that_too_many_prices_miss_are_called_too_narrow(rerun):
     out = [second.index % 8 == 0, second.index % 8 == 1]
     second["price"] = np.select(out, [priced.lower - 1, priced.upper + 1], priced.prediction)
     assert rerun(second).changes.previous_model.verdict == "uncovered"
+
+
+def test_a_group_that_moved_is_found_in_any_column_of_a_wide_table(rerun):
+    others = pd.DataFrame(np.random.default_rng(5).integers(0, 9, (600, 40))).add_prefix("a")
+    frame = FIRST.join(others)
+    rerun(frame)
+    moved = frame.assign(price=frame.price * np.where(frame.town == "Cork", 1.2, 1))
+    [group] = rerun(moved).changes.groups
+    assert (group.column, group.level, round(group.percent)) == ("town", "Cork", 20)
+
+
+def test_a_table_that_was_still_being_saved_is_never_the_comparison(rerun, save, tmp_path):
+    rerun(FIRST[:500])
+
+    def finish_saving(stage):
+        save(FIRST)
+
+    render(Settings(save(FIRST[:200])), tmp_path / "out", "none", None, finish_saving)
+    assert saved(tmp_path)["data"]["rows_used"] == 200
+    for _ in range(2):
+        changes = rerun(FIRST).changes
+        assert (changes.rows_added, changes.rows_removed) == (100, 0)
+    assert len(list(tmp_path.glob("out/previous/**/model.json"))) == 2  # and no model is lost
+    assert rerun(FIRST[:550]).changes.rows_removed == 50

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from documents import prose
-from helpers import ROOT, homes
+from helpers import ROOT, answering, homes
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
@@ -116,3 +116,20 @@ def test_the_log_link_matches_statsmodels_on_the_ordered_split(ordered):
     smoking = formula.weights[ordered.feature_names.index("[smoker = yes]")]
     assert round(np.exp(smoking), 4) == 3.9182
     assert ordered.mean_ratios["log_link"] == pytest.approx(1)
+
+
+REAL_VARIATIONS = [
+    ("ames.csv", "Lot Area", "Neighborhood"),
+    ("ames.csv", "Pool Area", "Yr Sold"),
+    ("automobile.csv", "horsepower", "make"),
+    ("cardekho.csv", "km_driven", "name"),
+    ("changchun_utf8.csv", "单价", "小区名字"),
+    ("taiwan.xlsx", "X2 house age", "X1 transaction date"),
+]
+
+
+@pytest.mark.parametrize(("file", "target", "group"), REAL_VARIATIONS)
+def test_real_tables_with_another_target_and_a_group(reference, file, target, group):
+    study = answering(reference / "tables" / file, target, group=group)
+    assert study.schema.screening.item_column == group
+    assert np.isfinite(study.predictions.best).all() and target in prose(study, "brief.qmd")

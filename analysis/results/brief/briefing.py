@@ -97,7 +97,7 @@ class Briefing:
         """The lines that the brief has room for: of the leading drivers, and of large ones."""
         lines = defaultdict(list)
         for one in self.worth:
-            if one.rows is None or one.rows >= FEWEST_IN_LEVEL:  # a rare level may be a name
+            if not one.is_withheld and (one.rows is None or one.rows >= FEWEST_IN_LEVEL):
                 lines[one.column].append(one)
         names = [one.column for one in self.clear if any(own.is_clear for own in lines[one.column])]
 

@@ -7,14 +7,16 @@ from statistics import NormalDist
 import numpy as np
 
 from analysis.core.arrays import Array, Mask
+from analysis.features.bins import evidence
 from analysis.features.term_names import as_typed
+from analysis.reading import privacy
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.table import Table
 from analysis.results.brief.rescoring import FEWEST_ITEMS, GROUP_CHANCE, GROUP_MATTERS, BothModels
 from analysis.results.uncertainty import normal_scores
 
 MOST_GROUPS = 5  # that are named; more would be a move of the whole market
-MOST_COLUMNS, MOST_LEVELS = 30, 100  # that are searched for a group, which bounds the time
+SEARCHED_COLUMNS, SEARCHED_LEVELS = 30, 100  # the likeliest to hold a group; this bounds the time
 FEW_VALUES = 10  # a number with no more is a count or a grade, and each value is a group
 
 
@@ -46,8 +48,12 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
     pool = np.zeros(len(both.y), dtype=bool)
     pool[np.unique(both.places, return_index=True)[1]] = True  # one row of each item
     errors, changed = both.earlier.errors_in_widths(both.y), both.changed
-    groups = [one for one in _groups(table) if (one.rows & pool & changed).sum() >= FEWEST_IN_LEVEL]
-    bar = NormalDist().inv_cdf(1 - GROUP_CHANCE / 2 / max(len(groups), 1))
+    columns = _likeliest_first(table.take(np.flatnonzero(changed)), errors[changed])
+    searched = _groups(table, columns[:SEARCHED_COLUMNS])
+    groups = [one for one in searched if (one.rows & pool & changed).sum() >= FEWEST_IN_LEVEL]
+    # The columns that were passed over had their chance too.
+    chances = max(len(groups), 1) * max(len(columns) / SEARCHED_COLUMNS, 1)
+    bar = NormalDist().inv_cdf(1 - GROUP_CHANCE / 2 / chances)
     found: list[_Group] = []
     elsewhere = np.ones(len(both.y), dtype=bool)  # in none of the groups that were found
     while groups and len(found) < MOST_GROUPS:
@@ -74,14 +80,23 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
     ]
 
 
-def _groups(table: Table) -> Iterator[_Group]:
+def _likeliest_first(changed: Table, errors: Array) -> list[str]:
+    """The columns, by how far the earlier model's errors on the changed rows differ with each."""
+    names = sorted(changed.values)
+    if len(names) <= SEARCHED_COLUMNS or not np.ptp(errors):
+        return names
+    return sorted(names, key=lambda name: -evidence(changed.values[name], errors))
+
+
+def _groups(table: Table, columns: list[str]) -> Iterator[_Group]:
     """The common levels of each category, and the lowest and highest quarter of each number."""
     numbers = {column.name for column in table.columns if column.role == "numeric"}
-    for name in sorted(table.values)[:MOST_COLUMNS]:
+    for name in columns:
         own = table.values[name]
         if isinstance(own, Levels):
-            commonest = np.argsort(-own.counts, kind="stable")[:MOST_LEVELS]
-            yield from (_Group(name, own.labels[code], own.codes == code) for code in commonest)
+            counts = own.counts
+            for code in np.argsort(-counts, kind="stable")[:SEARCHED_LEVELS]:
+                yield _Group(name, privacy.shown(own.labels[code], counts[code]), own.codes == code)
         elif name in numbers and not np.isnan(own).all():
             distinct = np.unique(own[~np.isnan(own)])
             if len(distinct) <= FEW_VALUES:

@@ -7,6 +7,7 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.dataset import Dataset
 from analysis.models.final import Final
+from analysis.reading.privacy import may_show, may_show_id
 from analysis.results.brief.drivers import Driver
 from analysis.results.brief.reasons import Reason, reasons
 
@@ -18,7 +19,7 @@ ROUNDING = 1e-4  # percent; a smaller gap is no gap
 @dataclass(frozen=True)
 class Oddity:
     row: int  # as a spreadsheet numbers it
-    id: str | None
+    id: str | None  # None too where it could be private
     actual: float
     expected: float
     percent: float
@@ -48,7 +49,14 @@ def find_oddities(
     pricer = final.pricer
     uncapped = pricer.formula(pricer.model.hold(sample.inputs[doubtful]))
     dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
-    id_column = data.ids.column if data.ids else None
+    ids = data.table.cells(data.ids.column) if data.ids else None
+
+    def id_of(at: int) -> str | None:
+        if ids is None:
+            return None
+        text: str = ids.texts[ids.codes[at]].as_py()
+        is_public = may_show(text, ids.rows_equal_to(text)) or may_show_id(text, ids.rows_with)
+        return text if is_public else None
 
     def furthest(chosen: Mask) -> Indices:
         rows = np.flatnonzero(chosen)
@@ -60,7 +68,7 @@ def find_oddities(
     found = [
         Oddity(
             int(sheet.numbering(sample.rows[[at]])[0]),
-            id_column and data.table.cells(id_column, np.array([at])).as_typed[0].as_py(),
+            id_of(at),
             float(y[at]),
             float(honest.prices[at]),
             float(gaps[at]),

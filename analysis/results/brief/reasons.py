@@ -12,7 +12,8 @@ from analysis.features.term_names import as_typed
 from analysis.models.explain import shares
 from analysis.models.final import Final
 from analysis.reading.dates import as_date
-from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+from analysis.reading.levels import Levels
+from analysis.reading.privacy import may_show
 from analysis.results.brief.drivers import Driver
 
 REASONS = 3  # as many as fit on two lines of a table
@@ -70,5 +71,6 @@ def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
     levels = data.table.values.get(name)
     if not isinstance(levels, Levels):
         return [""] * len(rows)
-    is_shared = levels.counts >= FEWEST_IN_LEVEL
-    return [levels.labels[code] if is_shared[code] else "" for code in levels.codes[rows]]
+    counts = levels.counts
+    texts = ((levels.labels[code], counts[code]) for code in levels.codes[rows])
+    return [text if may_show(text, sharing) else "" for text, sharing in texts]

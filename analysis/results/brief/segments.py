@@ -106,7 +106,7 @@ def _levels(feature: Category, test: Sample) -> Iterator[tuple[str | None, Mask]
     named = MOST_LEVELS if len(feature.labels) <= MOST_LEVELS else MOST_LEVELS - 1
     common = np.argsort(-counts, kind="stable")[:named]
     common = common[counts[common] >= FEWEST_IN_GROUP]
-    yield from ((feature.levels[at], codes == at) for at in common)
+    yield from ((feature.labels[at], codes == at) for at in common)
     if (rest := ~np.isin(codes, common)).any():
         yield None, rest
 

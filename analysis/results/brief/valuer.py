@@ -1,7 +1,7 @@
 """How the average price changes when one driver is changed, and how sure that is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,6 +35,12 @@ class Worth:
     margin: float  # 95%, in the target's units
     rows: int | None = None  # that have `end`
     depends_on: str | None = None  # another column, if the effect differs much with it
+    # Two levels as they were typed, where `start` and `end` may withhold them. For the workbook.
+    in_full: tuple[str, str] | None = field(default=None, repr=False)
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.in_full not in (None, (self.start, self.end))
 
     @property
     def is_clear(self) -> bool:

@@ -10,6 +10,7 @@ from analysis.core.arrays import Array
 from analysis.features.carrying import SWITCH_VALUES, coordinates
 from analysis.features.encoding import Category, Quantity, made_up
 from analysis.features.inputs import CALENDAR_KINDS
+from analysis.reading import privacy
 from analysis.reading.dates import CALENDAR
 from analysis.reading.levels import Levels
 from analysis.results.brief.drivers import Driver
@@ -54,7 +55,7 @@ def _of_quantity(valuer: Valuer, feature: Quantity, driver: Driver) -> Iterator[
         dated = codes < len(labels)
         yield from valuer.by_level(kind, columns, np.where(dated, codes, -1), labels)
     if feature.gaps:
-        labels = ["has a value", *feature.gaps]
+        labels = ["has a value", *feature.gap_names]
         yield from valuer.by_level("gap", columns, inputs.read(name, "gap"), labels, first=0)
 
 
@@ -81,8 +82,20 @@ def _of_levels(valuer: Valuer, levels: Levels, columns: list[str]) -> list[Worth
     present = np.unique(codes)
     commonest = int(present[counts[present].argmax()])
     found = valuer.by_level("level", columns, codes, levels.labels, commonest)
-    others = counts[present[present != commonest]]
-    return [replace(one, rows=int(rows)) for one, rows in zip(found, others, strict=True)]
+
+    def shown(code: int) -> str:
+        return privacy.shown(levels.labels[code], counts[code])
+
+    return [
+        replace(
+            line,
+            start=shown(commonest),
+            end=shown(int(code)),
+            rows=int(counts[code]),
+            in_full=(levels.labels[commonest], levels.labels[code]),
+        )
+        for line, code in zip(found, present[present != commonest], strict=True)
+    ]
 
 
 def _of_words(valuer: Valuer, feature: Category) -> list[Worth]:

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import homes
+
+from analysis import InputError, Settings, predict, run_study
+
+DAYS = np.arange(600)
+SOLD = pd.Timestamp("2024-01-01") + pd.to_timedelta(DAYS, "D")
+RISING = homes(600).assign(sold=SOLD.strftime("%Y-%m-%d"), price=homes(600).price * 1.0007**DAYS)
+LISTINGS = homes(5, seed=1).drop(columns="price")
+LATEST = RISING.sold.max()
+
+
+def pricer_of(frame):
+    return run_study(Settings(frame)).pricer
+
+
+@pytest.mark.parametrize("cells", [{"sold": ""}, {"sold": "not yet"}, {}])
+def test_a_row_with_no_date_is_priced_at_the_latest(cells):
+    pricer = pricer_of(RISING)
+    undated, dated = (predict(pricer, LISTINGS.assign(**own)) for own in (cells, {"sold": LATEST}))
+    columns = ["prediction", "lower", "upper"]
+    pd.testing.assert_frame_equal(undated[columns], dated[columns])
+    assert set(undated.note) == {f"sold is missing: priced as of {LATEST}"}
+
+
+@pytest.mark.parametrize(("blanks", "note"), [(60, "priced as of"), (61, "priced like")])
+def test_blank_dates_have_an_effect_of_their_own_only_if_they_are_common(blanks, note):
+    rows = np.random.default_rng(0).permutation(600)[:blanks]
+    pricer = pricer_of(RISING.assign(sold=RISING.sold.mask(RISING.index.isin(rows), "")))
+    assert note in predict(pricer, LISTINGS.assign(sold="")).note[0]
+    assert "priced as of" in predict(pricer, LISTINGS).note[0]
+
+
+def test_an_earlier_date_moves_on_only_with_the_last():
+    waits = pd.to_timedelta(np.random.default_rng(0).integers(10, 90, 600), "D")
+    pricer = pricer_of(RISING.assign(listed=(SOLD - waits).strftime("%Y-%m-%d")))
+    dated = predict(pricer, LISTINGS.assign(sold=LATEST, listed="2025-07-03"))
+    assert list(predict(pricer, LISTINGS).prediction) == pytest.approx(list(dated.prediction), 0.01)
+    note = predict(pricer, LISTINGS.assign(sold="2024-03-01", listed="")).note[0]
+    assert "listed is missing or unreadable: taken as 2024-" in note
+
+
+def test_any_other_missing_column_is_an_error():
+    with pytest.raises(InputError, match="no column 'area'"):
+        predict(pricer_of(RISING), LISTINGS.drop(columns="area"))
