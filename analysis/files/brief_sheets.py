@@ -2,12 +2,12 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from analysis.features.dataset import Dataset
-from analysis.files.workbook_out import MOST_CHARACTERS
+from analysis.files.workbook_out import cut_to_fit
 from analysis.models.new_rows import make_way
 from analysis.paper.brief_tables import reason
+from analysis.reading.cells import as_text
 from analysis.results.brief.oddities import percent_gaps
 from analysis.results.brief.reasons import reasons
 from analysis.results.predictions import Predictions
@@ -70,10 +70,8 @@ def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
         "gap (%)": gaps[at],
         "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
     }
-    cells = {name: data.table.cells(name, at).as_typed for name in sheet.names}
-    fitting = {
-        name: pc.utf8_slice_codeunits(own, 0, MOST_CHARACTERS) for name, own in cells.items()
-    }
+    listed = sheet.table.take(data.table.rows[at] - 1)
+    fitting = {name: cut_to_fit(as_text(listed[name]).combine_chunks()) for name in sheet.names}
     fitting[data.table.target.name] = pa.array(sample.y[at])  # a number, to set beside its price
     number, *others = (pa.array(own, from_pandas=True) for own in added.values())
     names = list(added)

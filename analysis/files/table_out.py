@@ -1,8 +1,8 @@
 """Save a table in the format that its file's name asks for."""
 
 import os
+import secrets
 import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -52,13 +52,16 @@ def save_table(table: pa.Table, path: Path) -> None:
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".price-report-", dir=target.parent) as spare:
-        draft = Path(spare, "draft")
-        with draft.open("wb") as file:
+    # Not from `tempfile`, whose files and folders only their owner can read.
+    draft = target.with_name(f".price-report-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
             _write(table, path.suffix, file)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _write(table: pa.Table, ending: str, file: IO[bytes]) -> None:

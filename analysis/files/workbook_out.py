@@ -1,6 +1,10 @@
 """Write an Excel workbook in which numbers are numbers, and text is never a formula or a link."""
 
+import io
+import tempfile
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -10,11 +14,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from analysis.errors import InputError
-from analysis.reading.cells import is_text, is_text_or_labels, matches
+from analysis.reading.cells import is_text, is_text_or_labels, mask, matches
 
 # Excel's own limits. The header takes one of its rows.
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 2**20 - 1, 2**14, 2**15 - 1, 15
@@ -27,13 +32,48 @@ _PLAIN_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 
 
 def save_workbook(sheets: dict[str, pa.Table], path: Path | IO[bytes]) -> None:
-    """Each table becomes a sheet, with a header that stays in view and filters the rows."""
+    """Each table becomes a sheet, with a header that stays in view and filters the rows.
+
+    A write that fails raises OSError.
+    """
     for table in sheets.values():
         _check_limits(table)
-    with Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
-        book.set_properties({"created": CREATED})
+    with tempfile.TemporaryDirectory() as spare:
+        content = _zipped(sheets, spare)
+    write = path.write_bytes if isinstance(path, Path) else path.write
+    write(content)
+
+
+def _zipped(sheets: dict[str, pa.Table], spare: str) -> bytes:
+    """The workbook's bytes. XlsxWriter keeps its rows in files, in the `spare` folder."""
+    content = io.BytesIO()
+    book = Workbook(content, {"constant_memory": True, "use_zip64": True, "tmpdir": spare})
+    book.set_properties({"created": CREATED})
+    try:
         for name, table in sheets.items():
             _write_sheet(book, book.add_worksheet(name), table)
+        book.close()
+    except FileCreateError as error:
+        cause: OSError = error.args[0]
+        traceback.clear_frames(cause.__traceback__)  # its zip must close before `content` does
+        raise cause from None
+    finally:
+        # XlsxWriter leaves files open when it fails, and each would print an error at exit.
+        for sheet in book.worksheets():
+            for file in (sheet.row_data_fh, sheet.fh):
+                with suppress(OSError):
+                    file.close()
+    return content.getvalue()
+
+
+def cut_to_fit(texts: pa.Array) -> pa.Array:
+    """Each text, or as much of it as a cell holds. No character is cut in half."""
+    too_long = mask(pc.greater(_utf16_lengths(texts), MOST_CHARACTERS))
+    cut = [
+        text.encode("utf-16-le")[: 2 * MOST_CHARACTERS].decode("utf-16-le", "ignore")
+        for text in texts.filter(too_long).to_pylist()
+    ]
+    return pc.replace_with_mask(texts, too_long, pa.array(cut, pa.string()))
 
 
 def typed_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -53,8 +93,13 @@ def typed_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells.cast(pa.int64() if is_whole.all() else pa.float64())
 
 
+def _utf16_lengths(texts: pa.Array) -> pa.Array:
+    """As Excel counts them, to which an emoji is two characters."""
+    return pc.add(pc.utf8_length(texts), pc.count_substring_regex(texts, r"[^\x00-\x{FFFF}]"))
+
+
 def _longest(texts: pa.ChunkedArray) -> int:
-    return int(pc.max(pc.utf8_length(texts)).as_py() or 0)
+    return int(pc.max(_utf16_lengths(texts)).as_py() or 0)
 
 
 def _check_limits(table: pa.Table) -> None:

@@ -24,3 +24,10 @@ def test_a_written_price_is_a_number_and_the_other_cells_are_as_typed(tmp_path):
     render(Settings(written), tmp_path, "none", None, lambda stage: None)
     rows = pd.read_excel(tmp_path / "brief.xlsx", "Rows", engine="openpyxl")
     assert (list(rows.price), list(rows.area)) == (list(frame.price), list(written.area))
+
+
+def test_a_long_text_of_emoji_is_cut_to_fit_its_cell(tmp_path):
+    frame = homes().assign(remark=["🏠" * 20_000] + 199 * ["fine"])
+    render(Settings(frame, drop=["remark"]), tmp_path, "none", None, lambda stage: None)
+    rows = pd.read_excel(tmp_path / "brief.xlsx", "Rows", engine="openpyxl")
+    assert rows.remark[0] == "🏠" * 16_383

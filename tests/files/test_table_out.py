@@ -1,8 +1,10 @@
 """`predict --out`, in each format."""
 
 import json
+import os
 import warnings
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -73,3 +75,48 @@ def test_explaining_a_wide_frame_raises_no_warning_and_keeps_its_index(study_of)
     with warnings.catch_warnings(action="error"):
         priced = analysis.predict(pricer, rows, explain=True)
     assert priced.shape[1] > 2 * 100 and list(priced.index) == [7, 7, 2]
+
+
+@pytest.fixture
+def model(study_of, save):
+    return save(json.dumps(study_of(homes()).pricer.to_json()), "model.json")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("name", ["priced.csv", "priced.xlsx", "priced.parquet"])
+def test_a_full_disk_is_one_line(model, save, tmp_path, name):
+    (out := tmp_path / name).symlink_to("/dev/full")
+    done = run("predict", model, save(homes()), "--out", out)
+    assert done.returncode == 1
+    assert done.stderr == f"Error: cannot write to {out}: No space left on device\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    # A long workbook fails while its rows are written, and a short one as it is put together.
+    [("priced.csv", 200), ("priced.parquet", 200), ("priced.xlsx", 200), ("priced.xlsx", 2)],
+)
+def test_a_write_that_fails_halfway_is_one_line_and_leaves_nothing(
+    model, save, tmp_path, name, rows
+):
+    resource = pytest.importorskip("resource")
+    table, out = save(homes(rows)), save("the old one", name)
+    before = snapshot(tmp_path)
+    done = run(
+        *("predict", model, table, "--out", out),
+        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000)),
+        env=os.environ | {"TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert (done.returncode, done.stderr) == (1, f"Error: cannot write to {out}: File too large\n")
+    assert snapshot(tmp_path) == before
+
+
+def test_the_draft_is_a_plain_file_beside_the_target(tmp_path, monkeypatch):
+    drafts = []
+    monkeypatch.setattr(
+        "analysis.files.table_out.write_csv", lambda parts, file: drafts.append(Path(file.name))
+    )
+    save_table(pa.table({"price": [1]}), tmp_path / "priced.csv")
+    (tmp_path / "plain").touch()
+    assert [draft.parent for draft in drafts] == [tmp_path.resolve()]
+    assert (tmp_path / "priced.csv").stat().st_mode == (tmp_path / "plain").stat().st_mode

@@ -6,7 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from analysis.errors import InputError
-from analysis.files.workbook_out import save_workbook
+from analysis.files.workbook_out import cut_to_fit, save_workbook
 
 
 def saved(tmp_path, columns):
@@ -68,9 +68,20 @@ def test_the_same_data_gives_the_same_bytes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cells", "limit"), [(pa.nulls(2**20), "1,048,575 rows"), (["a" * 2**15], "32,767 characters")]
+    ("cells", "limit"),
+    [
+        (pa.nulls(2**20), "1,048,575 rows"),
+        (["a" * 2**15], "32,767 characters"),
+        (["🏠" * 2**14], "32,767 characters"),
+    ],
 )
 def test_what_excel_cannot_hold_is_refused(tmp_path, cells, limit):
     with pytest.raises(InputError, match=limit):
         saved(tmp_path, {"cells": cells})
     assert not (tmp_path / "book.xlsx").exists()
+
+
+def test_a_text_is_cut_to_what_a_cell_holds_in_utf16_units(tmp_path):
+    full = "a" + "🏠" * (2**14 - 1)
+    cut = cut_to_fit(pa.array(["short", full, full + "b", "🏠" * 2**14]))
+    assert values(saved(tmp_path, {"cells": cut})) == ["short", full, full, full[1:]]
