@@ -1,6 +1,5 @@
 """A column's cells. The rules for text see only its distinct values, so each is read once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import SupportsFloat
@@ -76,14 +75,21 @@ class Cells:
     stored: pa.ChunkedArray  # one for each row, in the type that the file gave them
     name: str = ""  # of the column, for messages
     places: Indices | None = None  # among the file's data rows, from 0. None if these are all
-    shown: Sequence[str] = ()  # the units that a workbook's formats show, the commonest first
+    unformatted: pa.ChunkedArray | None = None  # a workbook's numbers, if these are what it shows
+    shift: int = 0  # the places by which its formats move the decimal point: 2 for a percentage
 
     def __len__(self) -> int:
         return len(self.stored)
 
     def take(self, rows: Indices) -> "Cells":
         places = rows if self.places is None else self.places[rows]
-        return Cells(self.stored.take(rows), self.name, places, self.shown)
+        unformatted = None if self.unformatted is None else self.unformatted.take(rows)
+        return Cells(self.stored.take(rows), self.name, places, unformatted, self.shift)
+
+    @cached_property
+    def as_stored(self) -> "Cells":
+        """Without a workbook's formats."""
+        return self if self.unformatted is None else Cells(self.unformatted, self.name, self.places)
 
     def where(self, chosen: Mask) -> "Cells":
         return self if chosen.all() else self.take(np.flatnonzero(chosen))

@@ -56,6 +56,7 @@ def read_as(column: Column, cells: Cells, sheet: Sheet) -> Reading:
     if column.role == "text":
         return Reading(column)
     if column.role == "categorical":
+        cells = cells if column.number.as_shown else cells.as_stored
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
         numbers = read_numbers(cells, sheet, column.number, column.gap_labels)

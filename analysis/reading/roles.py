@@ -18,7 +18,7 @@ from analysis.reading.identifiers import (
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
 from analysis.reading.numbers.form import is_boolean, read_numbers, read_plain, read_written
-from analysis.reading.numbers.parsed import ParsedNumbers
+from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import is_fraction
 from analysis.reading.sheet import Sheet
@@ -46,8 +46,6 @@ _PADDED = r"^\s*0\d"  # as the postcode 02134 is
 def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading:
     """A column's role and values. `wanted` is the user's word."""
     words = words_in(cells.name)
-    if wanted == "dropped":
-        cells = replace(cells, shown=())  # its formats need not agree
     # Most columns are plain numbers or dates, whose distinct values are never listed.
     may_be_labels = sheet.is_unnamed(cells.name) or not sheet.header or is_named_as_label(words)
     numbers = read_plain(cells) if wanted != "categorical" else None
@@ -163,7 +161,9 @@ def _as_levels(cells: Cells, why: str | None = None, keep: bool = False) -> Read
     is_varied = rows >= FEWEST_IN_LEVEL and is_most(len(levels.labels), rows)
     if not keep and is_varied and repeated < LEAST_SHARE_IN_LEVELS * rows:
         return free_text
-    column = Column(cells.name, "categorical", (note(why),) if why else ())
+    column = Column(
+        cells.name, "categorical", (note(why),) if why else (), NumberFormat(as_shown=True)
+    )
     merged = counted("merged", len(cells.texts.unique()) - len(levels.labels))
     return Reading(column.noting(note("levels", count=len(levels.labels)), *merged), levels)
 

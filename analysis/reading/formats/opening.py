@@ -70,6 +70,7 @@ def _without_blank_rows(sheet: Sheet) -> Sheet:
     return replace(
         sheet,
         columns=[column.filter(~blank) for column in sheet.columns],
+        shown={at: shown.filter(~blank) for at, shown in sheet.shown.items()},
         notes=(*sheet.notes, *counted("blank_rows", blank.sum())),
         numbering=replace(sheet.numbering, blanks=tuple(np.cumsum(~blank)[blank].tolist())),
     )
