@@ -1,13 +1,14 @@
 """A table's cells under their names, as the reader of each file format hands them over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
+from analysis.core.arrays import Mask
 from analysis.errors import InputError
 from analysis.notes import Note, worded
 from analysis.reading.cells import Cells
@@ -58,6 +59,18 @@ class Numbering:
 
 
 @dataclass(frozen=True)
+class Shown:
+    """A workbook's column as it is shown, where that says more than what it stores."""
+
+    cells: pa.ChunkedArray
+    shift: int = 0  # see `Cells.shift`
+    are_codes: bool = False  # such as 02134, which are written out as they are shown
+
+    def filter(self, rows: Mask) -> "Shown":
+        return replace(self, cells=self.cells.filter(rows))
+
+
+@dataclass(frozen=True)
 class Sheet:
     header: list[str] | None  # as it is written
     columns: list[pa.ChunkedArray]  # text, unless the file stores numbers, dates or categories
@@ -68,7 +81,7 @@ class Sheet:
     encoding: str | None = None  # likewise
     file: str = "the DataFrame"
     sha256: str = ""
-    shown: dict[int, list[str]] = field(default_factory=dict)  # by position; see `Cells.shown`
+    shown: dict[int, Shown] = field(default_factory=dict)  # by position
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -85,11 +98,16 @@ class Sheet:
 
     @property
     def table(self) -> pa.Table:
-        return pa.table(self.columns, list(self.names))
+        """The cells to write out again. An amount stays a number, whatever its format."""
+        codes = {at: shown.cells for at, shown in self.shown.items() if shown.are_codes}
+        columns = [codes.get(at, column) for at, column in enumerate(self.columns)]
+        return pa.table(columns, list(self.names))
 
     def cells(self, name: str) -> Cells:
         at = self.names[self.find(name)]
-        return Cells(self.columns[at], name, shown=self.shown.get(at, ()))
+        if shown := self.shown.get(at):
+            return Cells(shown.cells, name, unformatted=self.columns[at], shift=shown.shift)
+        return Cells(self.columns[at], name)
 
     def is_unnamed(self, name: str) -> bool:
         """Whether its cell in the header is blank, or was when pandas read it."""

@@ -1,5 +1,6 @@
 """`predict --out`, in each format."""
 
+import io
 import json
 import os
 import warnings
@@ -7,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -120,3 +122,23 @@ def test_the_draft_is_a_plain_file_beside_the_target(tmp_path, monkeypatch):
     (tmp_path / "plain").touch()
     assert [draft.parent for draft in drafts] == [tmp_path.resolve()]
     assert (tmp_path / "priced.csv").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@pytest.mark.parametrize("name", ["priced.csv", "priced.xlsx", "priced.parquet", None])
+def test_a_workbooks_codes_come_out_as_shown_and_its_amounts_as_numbers(model, tmp_path, name):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "barcode", "postcode", "fee", "area", "rooms", "town"])
+    book.active.append([1234567890123456, 4006381333931, 2134, 12.5, 80, 3, "Ayr"])
+    book.active["C2"].number_format, book.active["D2"].number_format = "00000", '0.00 "€"'
+    book.save(tmp_path / "new.xlsx")
+    out = ["--out", tmp_path / name] if name else []
+    printed = run("predict", model, tmp_path / "new.xlsx", *out, check=True).stdout
+    expected = ["1234567890123456", 4006381333931, "02134", 12.5]
+    if name == "priced.xlsx":
+        priced = pd.read_excel(tmp_path / name, engine="openpyxl", dtype=object)
+    elif name == "priced.parquet":
+        priced = pd.read_parquet(tmp_path / name)
+    else:
+        priced = pd.read_csv(tmp_path / name if name else io.StringIO(printed), dtype=str)
+        expected = list(map(str, expected))
+    assert priced.iloc[0, :4].tolist() == expected

@@ -1,6 +1,7 @@
 """A workbook's cell formats, and a file's types, say what a CSV's text would."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -10,8 +11,6 @@ import pytest
 from helpers import homes
 
 from analysis import InputError, Settings, predict, run_study
-from analysis.reading.formats.cell_formats import unit_in_format
-from analysis.reading.numbers.shown import FRACTION
 from analysis.reading.numbers.units import are_two_currencies
 from analysis.reading.table import read_new_rows, read_table
 
@@ -44,35 +43,13 @@ def as_learnt(training, new, name):
     return read_new_rows(known, Settings(new)).values[name]
 
 
-@pytest.mark.parametrize(
-    ("code", "unit"),
-    [
-        ("0.0%;[Red]-0.0%", FRACTION),
-        ('0.0"%"', "%"),
-        ('"$"0"/mo"', "$ /mo"),
-        ('"$"0.0,,"M"', "$"),
-        ("yyyy-mm-dd", ""),
-        ('#,##0.00"kr"', "kr"),
-        (r"#,##0.00\ [$€-407]", "€"),
-        ("[$CHF] #,##0", "CHF"),
-        ("[$-409]#,##0", ""),
-        (r'_("$"* #,##0_);_("$"* \(#,##0\)', "$"),
-        (r"#,##0\ _€", ""),
-        ('0.0,,"M"', ""),
-        ("General", ""),
-    ],
-)
-def test_the_unit_of_a_format(code, unit):
-    assert unit_in_format(code) == unit
-
-
 @pytest.mark.parametrize("gap", [0.0, "n/a", "ask us"])
 def test_percentages_agree_between_a_workbook_and_its_csv(save, workbook, gap):
     stored = AS_STORED.assign(discount=[gap, *AS_STORED.discount[1:]])
     sheet, text = workbook(stored, discount=["0%", "0.0%"]), save(AS_TEXT)
     np.testing.assert_array_equal(as_learnt(text, sheet, "discount")[1:], PERCENTS[1:])
-    np.testing.assert_array_equal(as_learnt(sheet, text, "discount"), AS_STORED.discount)
-    np.testing.assert_array_equal(as_learnt(sheet, AS_STORED, "discount"), AS_STORED.discount)
+    np.testing.assert_array_equal(as_learnt(sheet, text, "discount"), PERCENTS)
+    np.testing.assert_array_equal(as_learnt(sheet, AS_STORED, "discount"), PERCENTS)
 
 
 def test_a_saved_model_remembers_that_it_learnt_fractions(save, workbook):
@@ -85,7 +62,7 @@ def test_a_saved_model_remembers_that_it_learnt_fractions(save, workbook):
 def test_a_percentage_typed_as_text_joins_the_stored_ones(workbook):
     frame = AS_STORED.assign(discount=[*AS_TEXT.discount[:3], *AS_STORED.discount[3:]])
     sheet = workbook(frame, discount="0%")
-    np.testing.assert_array_equal(read_table(Settings(sheet)).values["discount"], PERCENTS / 100)
+    np.testing.assert_array_equal(read_table(Settings(sheet)).values["discount"], PERCENTS)
     np.testing.assert_array_equal(as_learnt(AS_TEXT, sheet, "discount"), PERCENTS)
     np.testing.assert_array_equal(as_learnt(AS_STORED, sheet, "discount"), PERCENTS / 100)
 
@@ -110,7 +87,7 @@ def test_bare_fractions_are_a_question_only_if_they_would_fit_as_percentages():
 def test_a_currency_format_is_the_unit_and_the_numbers_stay_numbers(workbook):
     table = read_table(Settings(workbook(HOMES, price=['#,##0 "€"', "[$EUR] 0.00", "General"])))
     assert table.target.number.unit in ("€", "EUR")
-    assert table.cells("price").stored.to_pylist() == list(HOMES.price)
+    assert table.y.tolist() == table.sheet.table["price"].to_pylist() == list(HOMES.price)
 
 
 def test_one_stray_format_gives_a_column_no_unit(workbook):
@@ -120,10 +97,10 @@ def test_one_stray_format_gives_a_column_no_unit(workbook):
 
 def test_two_common_currencies_are_refused_unless_the_column_is_dropped(workbook):
     sheet = workbook(HOMES, area=['0 "€"', '0 "€"', '0 "kr"'])
-    with pytest.raises(InputError, match="formatted as '€' and as 'kr'"):
+    with pytest.raises(InputError, match="mixes the units '€' and 'kr'"):
         read_table(Settings(sheet))
     assert "area" not in read_table(Settings(sheet, drop=["area"])).values
-    with pytest.raises(InputError, match="formatted as 'a percentage' and as '€'"):
+    with pytest.raises(InputError, match="mixes the units '%' and '€'"):
         read_table(Settings(workbook(HOMES, area=["0%", "0%", '0 "€"'])))
 
 
@@ -134,11 +111,84 @@ def test_a_currency_has_several_spellings():
         assert are_two_currencies(one, other)
 
 
-def test_another_currency_than_trainings_is_refused(workbook):
-    training = HOMES.assign(fee=[f"${one}" for one in range(len(HOMES))])
-    with pytest.raises(InputError, match=r"formatted as '£', but was '\$'"):
-        as_learnt(training, workbook(HOMES.assign(fee=3), fee='"£"0'), "fee")
+def test_another_currency_than_trainings_is_missing_as_in_text(workbook):
+    training = HOMES.assign(fee=[f"${fee}" for fee in range(len(HOMES))])
+    assert np.isnan(as_learnt(training, HOMES.assign(fee="£3"), "fee")).all()
+    assert np.isnan(as_learnt(training, workbook(HOMES.assign(fee=3), fee='"£"0'), "fee")).all()
     assert set(as_learnt(training, workbook(HOMES.assign(fee=3), fee="[$USD] 0"), "fee")) == {3}
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ['0 "kr"', "0 [$SEK]"],
+        ["[$Ft-40E]0", "0 [$HUF]"],
+        ["[$¥-411]0", '0"円"'],
+        ['"$"0', "[$USD] 0"],
+    ],
+)
+def test_two_spellings_of_a_currency_are_one_unit(workbook, spellings):
+    sheet = workbook(HOMES, area=spellings)
+    np.testing.assert_array_equal(as_learnt(sheet, sheet, "area"), HOMES.area)
+
+
+@pytest.mark.parametrize("units", [["kr", "SEK", "NOK"], ["$", "CAD"], ["Ft", "lei"]])
+def test_currencies_that_may_differ_are_refused(workbook, units):
+    with pytest.raises(InputError, match="mixes the units"):
+        read_table(Settings(workbook(HOMES, price=[f"0 [${unit}]" for unit in units])))
+
+
+def test_one_wild_percentage_does_not_change_the_scale_of_the_others(workbook):
+    stored = np.append(PERCENTS[:-1] / 100, 0.9)  # 90% is far past training's 20
+    sheet = workbook(HOMES.assign(discount=stored), discount="0%")
+    read = as_learnt(HOMES.assign(discount=PERCENTS), sheet, "discount")
+    np.testing.assert_array_equal(read, [*PERCENTS[:-1], 90])
+
+
+@pytest.mark.parametrize(("cell", "fits"), [(0.4, True), (0.41, False)])
+def test_a_percentage_fits_up_to_twice_trainings_highest(workbook, cell, fits):
+    sheet = workbook(HOMES.assign(discount=cell), discount="0%")
+    read = as_learnt(HOMES.assign(discount=PERCENTS), sheet, "discount")
+    assert set(read) == {40 if fits else cell}
+
+
+def test_a_format_in_thousands_suits_trainings_bare_numbers(workbook):
+    sheet = workbook(HOMES.assign(fee=1000 * HOMES.rooms), fee="0,")
+    for fees in (1000 * HOMES.rooms, HOMES.rooms):
+        np.testing.assert_array_equal(as_learnt(HOMES.assign(fee=fees), sheet, "fee"), fees)
+
+
+def as_release_0_3_learnt(frame, new, name, categorical=(), **form):
+    """It learnt the numbers that a workbook stores, and at most noted a unit."""
+    columns = read_table(Settings(frame, categorical=categorical)).columns
+    column = next(column for column in columns if column.name == name)
+    older = replace(column, number=replace(column.number, as_shown=False, **form))
+    return read_new_rows([older], Settings(new)).values[name]
+
+
+@pytest.mark.parametrize("code", ['0"k"', '0.0,,"M"', "[$Ft-40E] 0", '[=1]"one";0'])
+def test_an_older_model_reads_the_stored_numbers(workbook, code):
+    read = as_release_0_3_learnt(HOMES, workbook(HOMES, rooms=code), "rooms")
+    np.testing.assert_array_equal(read, HOMES.rooms)
+
+
+def test_an_older_model_reads_the_stored_levels(workbook):
+    read = as_release_0_3_learnt(HOMES, workbook(HOMES, rooms='0 "rooms"'), "rooms", ["rooms"])
+    assert read.labels == ["1", "2", "3", "4", "5"]
+
+
+def test_an_older_model_keeps_its_fractions(workbook):
+    for new in (workbook(AS_STORED, discount="0%"), AS_TEXT, AS_STORED):
+        read = as_release_0_3_learnt(AS_STORED, new, "discount", fractions=True)
+        np.testing.assert_array_equal(read, AS_STORED.discount)
+
+
+@pytest.mark.parametrize(
+    ("codes", "message"), [('"£"0', r"as '£', but was '\$'"), (['"$"0', '"£"0'], "and as '£'")]
+)
+def test_an_older_model_refuses_another_currency(workbook, codes, message):
+    with pytest.raises(InputError, match=message):
+        as_release_0_3_learnt(HOMES, workbook(HOMES, area=codes), "area", unit="$", base_unit="$")
 
 
 @pytest.mark.parametrize(("form", "hours"), [("{}:00", 1), ("{} days", 24), ("{} hours", 1)])

@@ -1,56 +1,64 @@
-"""Find the % and the currencies that an .xlsx sheet shows, which calamine does not pass on."""
+"""Find the number formats of an Excel sheet's cells, which calamine does not pass on."""
 
+import io
 import re
 import zipfile
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeAlias
 from xml.etree import ElementTree
 
-from analysis.reading.cells import is_common, is_most
+from analysis.errors import InputError
+from analysis.reading.formats.format_text import cell_format
 from analysis.reading.formats.workbook_size import column_number
-from analysis.reading.numbers.shown import FRACTION
-from analysis.reading.numbers.units import read_affix
 
-_BUILT_IN = {"9": "0%", "10": "0.00%"}  # Excel's own formats, which a file does not spell out
-_QUOTED = r'"[^"]*"|\\.'
+# Column -> row -> format, for the formats that add meaning to a number. Both count from 0.
+Formats: TypeAlias = dict[int, dict[int, str]]
+
+# Excel's own formats, which a file need not spell out.
+_BUILT_IN = {"9": "0%", "10": "0.00%", "5": "$#,##0", "6": "$#,##0", "42": "$#,##0"}
+_BUILT_IN |= dict.fromkeys(("7", "8", "44"), "$#,##0.00")
 
 
-def units_shown(archive: zipfile.ZipFile, sheet_xml: Iterable[bytes]) -> dict[int, dict[int, str]]:
-    """Column -> row -> unit, for the cells that are formatted with one. Both count from 0."""
-    units: dict[int, dict[int, str]] = defaultdict(dict)
-    if unit_of := _units_of_styles(archive):
-        styled_cell = re.compile(rf'c r="([A-Z]+)(\d+)"[^>]*? s="({"|".join(unit_of)})"'.encode())
+def xlsx_formats(archive: zipfile.ZipFile, sheet_xml: Iterable[bytes]) -> Formats:
+    formats: Formats = defaultdict(dict)
+    if code_of := _codes_of_styles(archive):
+        styles = "|".join(code_of)
+        cell = re.compile(rf'c(?=[^<>]*? s="({styles})")[^<>]*? r="([A-Z]+)(\d+)"'.encode())
         for chunk in sheet_xml:
-            for letters, row, style in styled_cell.findall(chunk):
-                units[column_number(letters) - 1][int(row) - 1] = unit_of[style.decode()]
-    return units
+            for style, letters, row in cell.findall(chunk):
+                formats[column_number(letters) - 1][int(row) - 1] = code_of[style.decode()]
+    return formats
 
 
-def common_units(unit_of_row: dict[int, str], cells: Sequence[object], first_row: int) -> list[str]:
-    """Those of a column's numbers, the commonest first. A few stray formats show nothing."""
-    rows = [row for row, cell in enumerate(cells, first_row) if isinstance(cell, int | float)]
-    counts = Counter(unit_of_row[row] for row in rows if row in unit_of_row)
-    if not is_most(counts.total(), len(rows)):
-        return []
-    return [unit for unit, count in counts.most_common() if is_common(count, len(rows))]
-
-
-def _units_of_styles(archive: zipfile.ZipFile) -> dict[str, str]:
+def _codes_of_styles(archive: zipfile.ZipFile) -> dict[str, str]:
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    formats = styles.iterfind("{*}numFmts/{*}numFmt")
-    codes = _BUILT_IN | {one.get("numFmtId", ""): one.get("formatCode", "") for one in formats}
-    used = (codes.get(one.get("numFmtId", ""), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(style): unit for style, unit in enumerate(map(unit_in_format, used)) if unit}
+    codes = _BUILT_IN | {
+        entry.get("numFmtId", ""): entry.get("formatCode", "")
+        for entry in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    used = (codes.get(xf.get("numFmtId", ""), "") for xf in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(style): code for style, code in enumerate(used) if cell_format(code).adds_meaning}
 
 
-def unit_in_format(code: str) -> str:
-    """FRACTION for 0.0%. Otherwise what the same cell has as text, if that is money or a %."""
-    for_positives = re.sub(r"[_*].", "", code).split(";")[0]  # _ and * only make room
-    if "%" in re.sub(_QUOTED, "", for_positives):  # one in quotes does not multiply by 100
-        return FRACTION
-    text = re.sub(r"\[(?:\$([^\]-]*))?[^\]]*\]", r"\1", for_positives)  # [$€-407] is €; [Red] goes
-    before, *after = re.split(r"[0#?][0#?., ]*", re.sub(r'["\\]', "", text), maxsplit=1)
-    affix = read_affix(before, "".join(after))
-    return affix.with_magnitude().unit if affix and (affix.currency or affix.unit == "%") else ""
+def xls_formats(content: bytes, sheet_name: str) -> Formats:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO()
+        )
+        sheet = book.sheet_by_name(sheet_name)
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError):
+        raise InputError("this workbook's cell formats cannot be read; save it as .xlsx") from None
+    codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    formats: Formats = defaultdict(dict)
+    for column in range(sheet.ncols):
+        for row, kind in enumerate(sheet.col_types(column)):
+            if kind == xlrd.XL_CELL_NUMBER:
+                code = codes[sheet.cell_xf_index(row, column)]
+                if cell_format(code).adds_meaning:
+                    formats[column][row] = code
+    return formats

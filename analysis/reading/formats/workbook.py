@@ -1,5 +1,6 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
+import html
 import io
 import re
 import zipfile
@@ -13,10 +14,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from analysis import limits
 from analysis.errors import InputError
 from analysis.notes import Note, counted
-from analysis.reading.formats.cell_formats import common_units, units_shown
+from analysis.reading.formats.cell_formats import Formats, xls_formats, xlsx_formats
 from analysis.reading.formats.header import HEAD_ROWS, find_layout
+from analysis.reading.formats.ods_formats import ods_formats
+from analysis.reading.formats.shown_columns import shown_column
 from analysis.reading.formats.typed import cell_text, column_of
-from analysis.reading.formats.workbook_size import check_size
+from analysis.reading.formats.workbook_size import check_size, in_whole_rows
 from analysis.reading.names import expected_among
 from analysis.reading.sheet import Asked, Numbering, Sheet
 
@@ -54,7 +57,7 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merged) for name in candidates)
         sheet = max(sheets, key=lambda sheet: _promise(sheet, asked.expected))
         unseen = _unseen(archive, sheet.name) if archive else []
-        units = units_shown(archive, _sheet_xml(archive, sheet.name)) if archive else {}
+        formats = _formats(content, archive, sheet.name)
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ExpatError):
         raise InputError(
             "this is not a workbook that can be opened; unlock it, or save it again"
@@ -63,20 +66,28 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
     rows = sheet.to_python()
     layout = find_layout(_head(sheet), asked.expected)
     if merged:
-        _fill_merged_down(sheet, rows, layout.first_row)
-    body = rows[layout.first_row :]
-    columns = [column_of([row[j] for row in body]) for j in range(len(rows[0]))]
+        _fill_merged_down(sheet, rows, formats, layout.first_row)
+    body, (top, left) = rows[layout.first_row :], sheet.start or (0, 0)
+    above = top + layout.first_row
+    columns, shown = [], {}
+    for j in range(len(rows[0])):
+        cells = [row[j] for row in body]
+        columns.append(column_of(cells))
+        in_column = formats.get(left + j, {}).items()
+        codes = {row - above: code for row, code in in_column if 0 <= row - above < len(body)}
+        if as_shown := shown_column(cells, columns[j], codes):
+            shown[j] = as_shown
     notes = counted("from_sheet", len(names), name=sheet.name) if len(names) > 1 else []
     notes += layout.notes + unseen
-    top, left = sheet.start or (0, 0)
-    shown = {
-        j: common_units(units[left + j], [row[j] for row in body], top + layout.first_row)
-        for j in range(len(columns))
-        if left + j in units
-    }
-    return Sheet(
-        layout.header, columns, asked, notes, Numbering(top + layout.first_row), shown=shown
-    )
+    return Sheet(layout.header, columns, asked, notes, Numbering(above), shown=shown)
+
+
+def _formats(content: bytes, archive: zipfile.ZipFile | None, sheet: str) -> Formats:
+    if archive is None:
+        return xls_formats(content, sheet)
+    if "content.xml" in archive.namelist():
+        return ods_formats(archive, _sheet_xml(archive, sheet))
+    return xlsx_formats(archive, _sheet_xml(archive, sheet))
 
 
 def _head(sheet: CalamineSheet) -> list[list[str]]:
@@ -90,12 +101,16 @@ def _promise(sheet: CalamineSheet, expected: Sequence[str]) -> tuple[bool, int, 
     return named, min(sheet.height, limits.FEWEST_ROWS + 1), sheet.width > 1
 
 
-def _fill_merged_down(sheet: CalamineSheet, rows: list[list[Any]], first_row: int) -> None:
+def _fill_merged_down(
+    sheet: CalamineSheet, rows: list[list[Any]], formats: Formats, first_row: int
+) -> None:
     top, left = sheet.start or (0, 0)
     for (first, j), (last, _) in sheet.merged_cell_ranges or []:
         if first - top >= first_row and 0 <= j - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:
                 row[j - left] = rows[first - top][j - left]
+            if code := formats.get(j, {}).get(first):
+                formats[j] |= dict.fromkeys(range(first, min(last + 1, top + len(rows))), code)
 
 
 def _unseen(archive: zipfile.ZipFile, sheet: str) -> list[Note]:
@@ -112,8 +127,10 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
     names = archive.namelist()
     if "content.xml" in names:  # OpenDocument has every sheet in one part
         tables = archive.read("content.xml").split(b"<table:table ")
-        name = f'table:name="{sheet}"'.encode()
-        yield from (one for one in tables if name in one[: one.find(b">")])
+        names_in = (re.match(rb'[^>]*?table:name="([^"]*)"', table) for table in tables)
+        for table, name in zip(tables, names_in, strict=True):
+            if name and html.unescape(name[1].decode()) == sheet:
+                yield table
     elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(names):
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         own = [one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet]
@@ -122,4 +139,4 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
         parts = tuple(link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids)
         for part in (one for one in names if one.endswith(parts)):
             with archive.open(part) as stream:
-                yield from iter(lambda: stream.read(2**24), b"")
+                yield from in_whole_rows(stream)

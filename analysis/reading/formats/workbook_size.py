@@ -2,11 +2,14 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import cache
+from typing import IO
 from xml.parsers import expat
 
 from analysis import limits
 
+CHUNK_BYTES = 2**24  # of a sheet's XML, which is too large to hold whole
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
@@ -21,11 +24,20 @@ def check_size(archive: zipfile.ZipFile) -> None:
     for name in (name for name in archive.namelist() if "worksheets/" in name):
         rows = columns = 0
         with archive.open(name) as stream:
-            while chunk := stream.read(2**24):
+            for chunk in in_whole_rows(stream):
                 found = _FILLED_CELL.findall(chunk)
                 rows = max([rows, *(int(row) for _, row in found)])
                 columns = max([columns, *map(column_number, {letters for letters, _ in found})])
         limits.check_shape(rows, columns, limits.WORKBOOK_CELLS)
+
+
+def in_whole_rows(stream: IO[bytes]) -> Iterator[bytes]:
+    """An .xlsx sheet's XML in chunks, none of which ends inside a cell."""
+    rest = b""
+    while chunk := stream.read(CHUNK_BYTES):
+        rows, end, rest = (rest + chunk).rpartition(b"row>")
+        yield rows + end
+    yield rest
 
 
 @cache

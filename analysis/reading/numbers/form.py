@@ -14,10 +14,10 @@ from analysis.reading.cells import Cells, as_floats, matches
 from analysis.reading.levels import BLANK
 from analysis.reading.numbers.decimals import read_amounts
 from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
-from analysis.reading.numbers.shown import FRACTION, as_fractions, as_learnt, with_unit_shown
+from analysis.reading.numbers.shown import as_fractions, as_learnt, in_percent_if_learnt
 from analysis.reading.numbers.spellings import GARBLED
 from analysis.reading.numbers.times import UNITS, minutes_in, read_times
-from analysis.reading.numbers.units import MAGNITUDES, unit_key
+from analysis.reading.numbers.units import MAGNITUDES, unit_key, with_shared_sign
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import has_decimals, plain_numbers
 from analysis.reading.sheet import Sheet
@@ -41,51 +41,107 @@ def read_numbers(
 
 def read_plain(cells: Cells, known: NumberFormat | None = None) -> ParsedNumbers | None:
     """Stored numbers and switches, or text that pyarrow reads. None if a cell needs our rules."""
-    if cells.stored.type == pa.bool_() and (known is None or known.boolean):
-        values = cells.stored.cast(pa.float64()).to_numpy()
-        return ParsedNumbers(values, known or NumberFormat(boolean=True))
-    if (values := plain_numbers(cells.stored)) is None:
-        return None
-    if known is None:
-        form = NumberFormat("point" if has_decimals(cells.stored, values) else None)
-        return ParsedNumbers(values, with_unit_shown(form, cells))
-    values = values if known.factor == 1 else _in_magnitude(values, 1.0, known)
-    return ParsedNumbers(*as_learnt(values, cells, known))
+    return _apply_plain(*as_learnt(cells, known)) if known else _learn_plain(cells)
 
 
 def read_written(
     written: Written, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
 ) -> ParsedNumbers:
     """Numbers as people write them."""
-    cells = written.cells
-    amounts, decimal = read_amounts(written, sheet, known.decimal if known else None)
-    if (known and known.magnitudes) or _bare_dwarf_suffixed(written, amounts):
+    if known is None:
+        return _learn_written(written, sheet)
+    cells, known = as_learnt(written.cells, known)
+    written = written if cells is written.cells else Written.of(cells)
+    return _apply_written(written, sheet, known, strays)
+
+
+def _learn_plain(cells: Cells) -> ParsedNumbers | None:
+    if cells.stored.type == pa.bool_():
+        return ParsedNumbers(_switches(cells), NumberFormat(boolean=True, as_shown=True))
+    if (values := plain_numbers(cells.stored)) is None:
+        return None
+    decimal = "point" if has_decimals(cells.stored, values) else None
+    return ParsedNumbers(values, NumberFormat(decimal, as_shown=True))
+
+
+def _apply_plain(cells: Cells, known: NumberFormat) -> ParsedNumbers | None:
+    if cells.stored.type == pa.bool_() and known.boolean:
+        return ParsedNumbers(_switches(cells), known)
+    if (values := plain_numbers(cells.stored)) is None:
+        return None
+    values = values if known.factor == 1 else _in_magnitude(values, 1.0, known)
+    return ParsedNumbers(in_percent_if_learnt(values, cells, known), known)
+
+
+def _switches(cells: Cells) -> Array:
+    return np.asarray(cells.stored.cast(pa.float64()).to_numpy())
+
+
+def _learn_written(written: Written, sheet: Sheet) -> ParsedNumbers:
+    """The numbers, and the form that they turn out to have."""
+    amounts, decimal = read_amounts(written, sheet, None)
+    if _bare_dwarf_suffixed(written, amounts):
         written = written.with_magnitudes()
-    written = _with_mil_settled(written, amounts, known)
+    written = _in_one_spelling(_with_mil_settled(written, amounts, None), "")
+    if time := written.time:
+        form = NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time, as_shown=True)
+        return _by_row(written, amounts, read_times(written.cells.texts, time), form, [])
+    entries, form = _in_own_form(written, amounts, decimal)
+    form = replace(form, fractions=form.unit == "%" and written.cells.shift > 0, as_shown=True)
+    values, notes = _by_cell(written, entries, form)
+    return _by_row(written, amounts, values, form, notes)
+
+
+def _apply_written(
+    written: Written, sheet: Sheet, known: NumberFormat, strays: Sequence[str]
+) -> ParsedNumbers:
+    """The numbers that are in a known form."""
+    cells, form = written.cells, known
+    amounts, _ = read_amounts(written, sheet, known.decimal)
+    if known.magnitudes or _bare_dwarf_suffixed(written, amounts):
+        written = written.with_magnitudes()
+    written = _with_mil_settled(written, amounts, known.high * known.factor if known.high else None)
+    written = _in_one_spelling(written, known.base_unit) if known.as_shown else written
     notes: list[Note] = []
-    if known and _are_durations_in_another_unit(written, known):
-        values, form = read_times(cells.texts, "duration") / minutes_in(known.unit), known
-    elif time := known.time if known else written.time:
-        form = known or NumberFormat(unit=UNITS[time], base_unit=UNITS[time], time=time)
-        values = _times(cells, time, bare_too=known is not None)
+    if _are_durations_in_another_unit(written, known):
+        values = read_times(cells.texts, "duration") / minutes_in(known.unit)
+    elif known.time:
+        values = _times_or_bare(cells, known.time)
+    elif known.fractions and known.base_unit != "%":
+        values, notes = _by_cell(written, as_fractions(written, amounts), known)
     else:
-        if FRACTION in cells.shown or (known and known.fractions):
-            values, form = as_fractions(written, amounts), known or NumberFormat(decimal)
-        elif known:
-            values, form = _in_known_form(written, amounts, known, strays)
-        else:
-            values, form = _in_own_form(written, amounts, decimal)
-        values = written.by_cell(values)
-        if form.boolean:
-            values[matches(cells.texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
-            values[matches(cells.texts, f"{_FALSE}|(?i)^no?$")] = 0.0
-        notes = _reinterpreted(written, form, read=~np.isnan(values))
+        entries, form = _in_known_form(written, amounts, known, strays)
+        values, notes = _by_cell(written, entries, form)
+    return _by_row(written, amounts, in_percent_if_learnt(values, cells, form), form, notes)
+
+
+def _by_cell(written: Written, entries: Array, form: NumberFormat) -> tuple[Array, list[Note]]:
+    """Each distinct cell's number, and notes on those that were reinterpreted."""
+    values, texts = written.by_cell(entries), written.cells.texts
+    if form.boolean:
+        values[matches(texts, f"{_TRUE}|(?i)^y(es)?$")] = 1.0
+        values[matches(texts, f"{_FALSE}|(?i)^no?$")] = 0.0
+    return values, _reinterpreted(written, form, read=~np.isnan(values))
+
+
+def _by_row(
+    written: Written, amounts: Array, values: Array, form: NumberFormat, notes: list[Note]
+) -> ParsedNumbers:
     stray_units = _stray_units(written, amounts, form, left_out=np.isnan(values))
-    if known:
-        values, form = as_learnt(values, cells, form)
-    else:
-        form = with_unit_shown(form, cells)
-    return ParsedNumbers(values[cells.codes], form, notes, stray_units)
+    return ParsedNumbers(values[written.cells.codes], form, notes, stray_units)
+
+
+def _in_one_spelling(written: Written, learnt: str) -> Written:
+    """With kr and SEK spelt alike: as in training, or else as most cells have it."""
+    spellings = with_shared_sign([learnt, *written.units()])
+    keys = set(map(unit_key, spellings))
+    affixes = [
+        replace(affix, prefix="", currency=spellings[0], suffix=affix.magnitude)
+        if unit_key(affix.unit) in keys
+        else affix
+        for affix in written.affixes
+    ]
+    return replace(written, affixes=affixes) if spellings else written
 
 
 def _are_durations_in_another_unit(written: Written, known: NumberFormat) -> bool:
@@ -100,13 +156,10 @@ def is_boolean(cells: Cells) -> bool:
     return bool(words.any() and (words | cells.missing | matches(cells.texts, "^[01]$")).all())
 
 
-def _times(cells: Cells, kind: str, bare_too: bool) -> Array:
+def _times_or_bare(cells: Cells, kind: str) -> Array:
     """Once a column is known to hold times, a bare number is one in its unit."""
-    times = read_times(cells.texts, kind)
-    if not bare_too:
-        return times
     bare = as_floats(pc.if_else(matches(cells.texts, _BARE), cells.texts, ""))
-    return np.where(np.isnan(bare), times, bare)
+    return np.where(np.isnan(bare), read_times(cells.texts, kind), bare)
 
 
 def _in_own_form(written: Written, amounts: Array, mark: str | None) -> tuple[Array, NumberFormat]:
@@ -195,16 +248,16 @@ def _bare_dwarf_suffixed(written: Written, amounts: Array) -> bool:
     return _median(sizes, ~suffixed) > DWARFS * _median(sizes, suffixed)
 
 
-def _with_mil_settled(written: Written, amounts: Array, known: NumberFormat | None) -> Written:
+def _with_mil_settled(written: Written, amounts: Array, highest: float | None) -> Written:
     """A mil is a million in English, and a thousand in Spanish and Portuguese.
 
-    It is whichever is nearer, on a log scale, to training's numbers or else the column's others.
+    It is whichever is nearer, on a log scale, to training's `highest` or else the column's others.
     """
     is_mil = written.each(lambda affix: affix.magnitude == "mil")
     if not is_mil.any():
         return written
     sizes, thousand = np.abs(amounts) * written.factors, MAGNITUDES["k"]
-    others = known.high * known.factor if known and known.high else _median(sizes, ~is_mil)
+    others = highest or _median(sizes, ~is_mil)
     if _median(sizes, is_mil) > others * np.sqrt(thousand):
         affixes = [
             replace(a, factor=thousand) if a.magnitude == "mil" else a for a in written.affixes

@@ -23,7 +23,8 @@ CURRENCY_CODES = (
     "aed sar ils egp ngn kes sgd hkd twd krw thb php idr myr vnd pkr bdt lkr mxn ars clp cop pen"
 )
 _CURRENCY = re.compile(
-    rf"[a-z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₱₦¢]|\b(?:{'|'.join(CURRENCY_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?"
+    r"[a-z]{0,2}\$|[¢-¥֏؋৳฿៛\u20a0-\u20c0]"  # the range is Unicode's block of currency signs
+    rf"|\b(?:{'|'.join(CURRENCY_CODES.split())}|euros?|rs|rp|rm|fr|kr|zł|kč)\b\.?"
     r"|(?-i:^R$)",
     re.IGNORECASE,
 )
@@ -38,10 +39,27 @@ _SPELLINGS = {
         ("₹", "inr rs"),
         ("zł", "pln"),
         ("kč", "czk"),
-        ("₽", "rub"),
+        ("₽", "rub руб"),
         ("₩", "krw"),
         ("₺", "try"),
         ("fr", "chf"),
+        ("ft", "huf"),
+        ("lei", "ron"),
+        ("лв", "bgn"),
+        ("₴", "uah грн"),
+        ("r$", "brl"),
+        ("r", "zar"),
+        ("₪", "ils"),
+        ("฿", "thb"),
+        ("₫", "vnd"),
+        ("₱", "php"),
+        ("₦", "ngn"),
+        ("rp", "idr"),
+        ("rm", "myr"),
+        ("cad", "c$ ca$"),
+        ("aud", "a$ au$"),
+        ("nzd", "nz$"),
+        ("hkd", "hk$"),
         ("m2", "sqm qm 平米 平方米"),
         ("sqft", "ft2 sf"),
         ("mi", "mile miles"),
@@ -50,9 +68,9 @@ _SPELLINGS = {
 }
 # A sign that several currencies use, and so may be any of them.
 _SHARED_SIGNS = {
-    "$": "cad aud nzd sgd hkd twd mxn ars clp cop c$ ca$ a$ au$ nz$ hk$",
-    "kr": "sek nok dkk",
-    "¥": "jpy cny rmb",
+    "$": "cad aud nzd sgd hkd twd mxn ars clp cop",
+    "kr": "sek nok dkk isk",
+    "¥": "jpy cny rmb 円 元",
 }
 # Words that soften a number and leave its value alone.
 _HEDGE = re.compile(r"(?i)^(?:ca|approx|about|from|ab|约)\b\.?|[~≈*]|\b(?:obo|ono|vb)$")
@@ -113,6 +131,24 @@ def read_affix(before: str, after: str) -> Affix | None:
     if after and (len(after) > LONGEST_UNIT or not (after[0].isalpha() or after[0] in "%‰°/\"'′″")):
         return None
     return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
+
+
+def makes_a_name(before: str) -> bool:
+    """Whether a number after this text names something, as in Zone 3, Q4 or SKU-12."""
+    return bool(_NAMES_ONE.search(before.strip()) or re.search(r"\w-$|#$", before))
+
+
+def with_shared_sign(units: list[str]) -> list[str]:
+    """The units, if they are one currency's sign and code, as kr and SEK are. Otherwise none.
+
+    A bare $ is the US dollar, so beside CAD it is another currency.
+    """
+    keys = set(map(unit_key, units))
+    for sign, codes in _SHARED_SIGNS.items():
+        named = keys & set(codes.split())
+        if sign != "$" and sign in keys and len(named) == 1:
+            return [unit for unit in units if unit_key(unit) in {sign, *named}]
+    return []
 
 
 def are_two_currencies(unit: str, other: str) -> bool:
