@@ -3,20 +3,14 @@
 import codecs
 import io
 import re
-from collections.abc import Sequence
 from itertools import islice
 from statistics import median_high
 
 from analysis.errors import InputError
+from analysis.reading.formats.code_pages import UNICODE, possible_code_pages
 from analysis.reading.names import expected_among
 from analysis.reading.sheet import Asked
 
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-CODE_PAGES = (
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("iso8859-7", "koi8-r"),
-    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
-)
 NOT_A_TABLE = "this is not a table; give a CSV, Excel or Parquet file"
 SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 50_000  # enough to show a delimiter, and quick to search
 LONGEST_CELL, LONGEST_LINE = 200, 2000  # longer ones are cut, so that the sample has enough rows
@@ -32,7 +26,7 @@ def detect_encoding(content: bytes, asked: Asked) -> str:
         content,
         max_bytes=SAMPLE_CHARACTERS if is_ascii else len(content),  # one late accent can decide
         prefer_superset=True,
-        include_encodings=(*UNICODE, *_code_pages(content, asked)),
+        include_encodings=(*UNICODE, *possible_code_pages(content, asked)),
         no_match_encoding="utf-8",
     )["encoding"]
     if found is None:
@@ -40,24 +34,6 @@ def detect_encoding(content: bytes, asked: Asked) -> str:
     # ASCII goes by the name of UTF-8, which pyarrow reads fastest, byte-order mark or not.
     name = codecs.lookup(found).name.removesuffix("-sig")
     return "utf-8" if name in ("ascii", "cp1252") and is_ascii else name
-
-
-def _code_pages(content: bytes, asked: Asked) -> Sequence[str]:
-    """A few rows are too little to tell code pages apart, so what a model knows narrows them.
-
-    That is its training file's code page, or else those that spell any of its names and levels.
-    """
-    from chardet.registry import lookup_encoding
-
-    if (own := lookup_encoding(asked.trained_on or "utf-8")) and own not in UNICODE:
-        return [own]
-    start = content[:SAMPLE_CHARACTERS]
-    known = [text for text in (*asked.expected, *asked.levels) if not text.isascii()]
-
-    def spells_one(page: str) -> bool:
-        return any(text.encode(page, "xmlcharrefreplace") in start for text in known)
-
-    return list(filter(spells_one, CODE_PAGES)) or CODE_PAGES
 
 
 def detect_delimiter(text: str, asked: Asked) -> str:
