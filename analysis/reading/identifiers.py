@@ -15,6 +15,7 @@ _ID = re.compile(
 )
 _NUMBERED = re.compile(r"(^| )(no|nr|num|number|#)$|^(order|row|rownames|index|idx)$")
 _ROW = re.compile(r"^(n|i|x|v 1|1|sn|sno|sr|sl|srno|slno|seq|line|obs|record|entry|rownum|№|番号)$")
+_VARIABLE = re.compile(r"^[nix]$")  # as likely to be a quantity as a row's number
 _CODE = re.compile(
     r"\b(zip|zipcode|postcode|postal|pincode|plz|cep|fips|phone)\b|\bcode$|邮编|邮政编码"
 )
@@ -64,6 +65,8 @@ def numbering(words: str, unnamed: bool, has_header: bool, cells: Cells) -> str 
     numbers = pc.cast(cells.texts, "int64").to_numpy()[cells.codes]
     counts_up = np.mean(np.diff(numbers) == 1) >= MOST
     from_one = numbers.min() <= 1 and len(cells.texts) == rows
+    if _VARIABLE.search(words) and rows < MOST * numbers.max():
+        return None  # 1 to 10 and then 100 skips too many numbers to be counting rows
     if (counts_up and named) or (from_one and (counts_up or numbers.max() <= rows)):
         return "row"
     if unnamed:  # a saved index, of rows that were filtered or stacked

@@ -242,3 +242,10 @@ def test_the_high_end_of_a_range_has_a_say_in_the_columns_form(save):
     table = read_table(Settings(save(homes().assign(fee=[f"{500 + n}-1.2k" for n in range(200)]))))
     assert table.values["fee"][0] == 850
     assert "200 with magnitudes" in worded(table.columns[-1].notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "role"), [("x", 75, "dropped"), ("x", 76, "numeric"), ("sno", 200, "dropped")]
+)
+def test_a_variable_that_skips_many_numbers_is_no_row_number(read, name, last, role):
+    assert read([*range(1, 60), last], name)[0].role == role
