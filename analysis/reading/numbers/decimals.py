@@ -1,5 +1,7 @@
 """Turn digits into numbers, deciding whether 1,250 is 1250 or 1.25."""
 
+from functools import cached_property
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -12,6 +14,7 @@ from analysis.reading.plain import FEWEST_TO_SHOW, LARGEST
 from analysis.reading.sheet import Sheet
 
 _GROUPING = {"point": "[, '’]", "comma": "[. '’]"}  # what groups thousands, under each mark
+_BOTH = {"point", "comma"}
 
 
 def read_amounts(written: Written, sheet: Sheet, saved: str | None) -> tuple[Array, str | None]:
@@ -87,50 +90,110 @@ class _Marks:
         return stray
 
 
+class _Evidence:
+    """What bears on a column's 1.250: its own cells, the rest of its file, and training."""
+
+    def __init__(self, marks: _Marks, sheet: Sheet, saved: str | None) -> None:
+        self.marks, self.sheet, self.saved = marks, sheet, saved
+
+    @cached_property
+    def hinted(self) -> set[str]:
+        """The marks that a few of the column's cells show."""
+        # A writer of 1.250 would write 12.500, so there only cells with three places are hints.
+        three_places = matches(self.marks.written.digits, r"[.,]\d{3}")
+        return self.marks.repeated(three_places if self.marks.end_in_zero.any() else True)
+
+    @cached_property
+    def elsewhere(self) -> set[str]:
+        """The marks of the other columns, and of this one in training."""
+        others = self.sheet.marks_besides(self.marks.written.cells.name)
+        return others | ({self.saved} if self.saved else set())
+
+
+# Each witness names the marks that it finds possible. If it names neither, the next is heard.
+# If it names both, only the user knows.
+
+
+def _stored_floats(evidence: _Evidence) -> set[str]:
+    """In a workbook, a trailing zero or a currency would show that they were typed as text."""
+    marks = evidence.marks
+    look_stored = marks.are_dotted and not marks.end_in_zero.any() and not marks.currency
+    return {"point"} if look_stored and not evidence.sheet.is_text else set()
+
+
+def _many_clear_cells(evidence: _Evidence) -> set[str]:
+    """Cells such as 12.5 outweigh --decimal, unless they show both marks."""
+    shown = evidence.marks.common() & evidence.marks.repeated()
+    return (_the_option(evidence) or shown) if shown == _BOTH else shown
+
+
+def _the_option(evidence: _Evidence) -> set[str]:
+    asked = evidence.sheet.asked.decimal
+    return {asked} if asked else set()
+
+
+def _hints_borne_out_elsewhere(evidence: _Evidence) -> set[str]:
+    agreed = evidence.hinted & evidence.elsewhere
+    return set() if agreed == _BOTH else agreed
+
+
+def _hints_among_dots(evidence: _Evidence) -> set[str]:
+    """A few clear cells settle 1.250, unless the rest of the file is against them."""
+    if evidence.marks.are_dotted and evidence.hinted:
+        return evidence.hinted | evidence.elsewhere
+    return set()
+
+
+def _dots_like_thousands(evidence: _Evidence) -> set[str]:
+    """Decimals are seldom written as 1.250 €, as 1.250 beside 950, or all like 12.500 and 9.900."""
+    marks, sheet = evidence.marks, evidence.sheet
+    if not marks.are_dotted or evidence.saved or evidence.elsewhere == {"comma"}:
+        return set()  # there is nothing to ask
+    beside_whole_numbers = matches(marks.written.digits, r"^[1-9]\d\d?$").any()
+    file_shows_points = evidence.elsewhere and sheet.delimiter == ","
+    may_group = (
+        marks.currency not in {"", *POINT_CURRENCIES}
+        or (marks.end_in_zero.any() and (beside_whole_numbers or not sheet.is_text))
+        or (marks.end_in_zero.all() and not file_shows_points)
+    )
+    return _BOTH if may_group else set()
+
+
+def _other_columns_and_training(evidence: _Evidence) -> set[str]:
+    return evidence.elsewhere
+
+
+def _custom(evidence: _Evidence) -> set[str]:
+    """Those who separate cells with commas, or write $1,250, use a decimal point."""
+    marks = evidence.marks
+    commas_group_dollars = marks.currency in POINT_CURRENCIES and not marks.are_dotted
+    return {"point"} if evidence.sheet.delimiter == "," or commas_group_dollars else set()
+
+
+def _hints_alone(evidence: _Evidence) -> set[str]:
+    return evidence.hinted
+
+
+_WITNESSES = (  # the most trusted first
+    _stored_floats,
+    _many_clear_cells,
+    _the_option,
+    _hints_borne_out_elsewhere,
+    _hints_among_dots,
+    _dots_like_thousands,
+    _other_columns_and_training,
+    _custom,
+    _hints_alone,
+)
+
+
 def _settle(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
     """The decimal mark of a column with numbers like 1.250, or None if only the user can say."""
-    # In a workbook, a trailing zero or a currency would show that they were typed as text.
-    look_like_stored_floats = (
-        marks.are_dotted and not marks.end_in_zero.any() and not marks.currency
-    )
-    if look_like_stored_floats and not sheet.is_text:
-        return "point"
-    if shown := marks.common() & marks.repeated():
-        return _only(shown) or sheet.asked.decimal
-    return sheet.asked.decimal or _from_hints(marks, sheet, saved)
-
-
-def _from_hints(marks: _Marks, sheet: Sheet, saved: str | None) -> str | None:
-    """From a few of the column's own cells, the other columns, training, and the delimiter."""
-    # A writer of 1.250 would write 12.500, so there only cells with three places are hints.
-    three_places = matches(marks.written.digits, r"[.,]\d{3}")
-    own = marks.repeated(three_places if marks.end_in_zero.any() else True)
-    elsewhere = sheet.marks_besides(marks.written.cells.name) | ({saved} if saved else set())
-    if agreed := _only(own & elsewhere):
-        return agreed
-    if marks.are_dotted and own:
-        return None if elsewhere else _only(own)
-    if marks.are_dotted and not saved and _dots_may_group(marks, sheet, elsewhere):
-        return None
-    if elsewhere:
-        return _only(elsewhere)
-    commas_group_dollars = marks.currency in POINT_CURRENCIES and not marks.are_dotted
-    if sheet.delimiter == "," or commas_group_dollars:
-        return "point"
-    return _only(own)
-
-
-def _dots_may_group(marks: _Marks, sheet: Sheet, elsewhere: set[str]) -> bool:
-    """Decimals are seldom written as 1.250 €, as 1.250 beside 950, or all like 12.500 and 9.900."""
-    if elsewhere == {"comma"}:
-        return False  # they surely do, so there is nothing to ask
-    if marks.currency not in {"", *POINT_CURRENCIES}:
-        return True
-    beside_whole_numbers = matches(marks.written.digits, r"^[1-9]\d\d?$").any()
-    if marks.end_in_zero.any() and (beside_whole_numbers or not sheet.is_text):
-        return True
-    file_shows_points = elsewhere and sheet.delimiter == ","
-    return bool(marks.end_in_zero.all()) and not file_shows_points
+    evidence = _Evidence(marks, sheet, saved)
+    for witness in _WITNESSES:
+        if possible := witness(evidence):
+            return _only(possible)
+    return None
 
 
 def _only(marks: set[str]) -> str | None:
