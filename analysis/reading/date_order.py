@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
 from analysis.reading.cells import Cells, as_floats, is_common, matches
 
@@ -18,13 +18,7 @@ _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1
 
 def find_order(cells: Cells, texts: pa.Array, asked: str | None, saved: str | None) -> str | None:
     """The order that makes dates of the most cells; None if no cell depends on one."""
-    parts = np.array([as_floats(part) for part in pc.extract_regex(texts, _THREE_PARTS).flatten()])
-    readings = {order: parts[places] for order, places in _ORDERS.items()}
-    valid = {
-        order: (month >= 1) & (month <= MONTHS) & (day >= 1) & (day <= LONGEST_MONTH)
-        for order, (_, month, day) in readings.items()
-    }
-    valid["year-first"] &= matches(texts, r"^\d\d\D")
+    readings, valid = _readings(texts)
     possible = np.any(list(valid.values()), axis=0)
     if not possible.any():
         return None
@@ -50,6 +44,26 @@ def find_order(cells: Cells, texts: pa.Array, asked: str | None, saved: str | No
             f"say which with {' or '.join(f'--dates {order}' for order in best)}"
         )
     return best[0]
+
+
+def fits_no_order(texts: pa.Array) -> Mask:
+    """Three short numbers that are no date in any order, as the areas 68/41/11 are not."""
+    three_parts = matches(texts, r"^\d\d?[-/.]\d\d?[-/.]\d\d$")
+    if not three_parts.any():
+        return three_parts
+    return np.asarray(three_parts & ~np.any(list(_readings(texts)[1].values()), axis=0))
+
+
+def _readings(texts: pa.Array) -> tuple[dict[str, Array], dict[str, Mask]]:
+    """In each order: the years, months and days; and the texts that it makes dates of."""
+    parts = np.array([as_floats(part) for part in pc.extract_regex(texts, _THREE_PARTS).flatten()])
+    readings = {order: parts[places] for order, places in _ORDERS.items()}
+    valid = {
+        order: (month >= 1) & (month <= MONTHS) & (day >= 1) & (day <= LONGEST_MONTH)
+        for order, (_, month, day) in readings.items()
+    }
+    valid["year-first"] &= matches(texts, r"^\d\d\D")
+    return readings, valid
 
 
 def _with_likely_years(years: dict[str, Array]) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.notes import counted, note
 from analysis.reading.cells import Cells, is_common, is_most, is_text, matches
 from analysis.reading.columns import Column, Reading, Role, date_reading, number_reading
@@ -24,12 +24,13 @@ from analysis.reading.plain import is_fraction
 from analysis.reading.sheet import Sheet
 from analysis.reading.written_dates import (
     COMPACT,
-    MOSTLY,
+    FEWEST_AMONG_WORDS,
     Dates,
+    date_shaped,
     holds_dates,
-    is_date,
+    parse_dates,
     plain_dates,
-    read_dates,
+    refuse_unreadable,
 )
 
 LONGEST_MEASURE = 1e16  # a whole number with more digits than a float keeps is a serial number
@@ -55,8 +56,8 @@ def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading
         return _dropped(cells, "as_asked") if wanted == "dropped" else _as_numbers(cells, numbers)
     if wanted is None and not may_be_labels:
         dates = plain_dates(cells, local_time=True)
-        if dates and (dated := int(np.count_nonzero(~np.isnan(dates.years)))):
-            return _as_dates(cells, dates, dated)
+        if dates and not np.isnan(dates.years).all():
+            return _as_dates(cells, dates)
 
     numbered = numbering(words, sheet.is_unnamed(cells.name), bool(sheet.header), cells)
     is_id = wanted != "numeric" and (numbered == "item" or names_items(words, cells))
@@ -94,12 +95,11 @@ def _named_as_date(cells: Cells) -> bool:
 
 
 def _guess(cells: Cells, sheet: Sheet, is_id: bool) -> Reading:
-    dated = is_date(cells)
+    dated = date_shaped(cells)
     if _named_as_date(cells):
         dated = dated | matches(cells.texts, COMPACT)
     if holds_dates(cells, dated):
-        dates = read_dates(cells, sheet.asked.dates, None, local_time=True)
-        return _as_dates(cells, dates, cells.rows(dated))
+        return _as_dates(cells, parse_dates(cells, sheet.asked.dates, None, local_time=True))
     if is_code(words_in(cells.name), cells):
         return _as_levels(cells, "code")
     if not is_id and (_holds_numbers(written := Written.of(cells)) or is_boolean(cells)):
@@ -120,9 +120,13 @@ def _holds_numbers(written: Written) -> bool:
     others = sum(units.values()) - commonest
     if not is_common(others, numbers):
         return True
-    are_labels = written.holds_number.sum() <= min(MOST_LABELS, len(cells) / ROWS_A_LABEL)
+    are_labels = _are_few_labels(cells, written.holds_number)
     are_addresses = len(units) > MOST_UNITS and others > STREETS * numbers
     return not (are_labels or are_addresses)
+
+
+def _are_few_labels(cells: Cells, chosen: Mask) -> bool:
+    return bool(chosen.sum() <= min(MOST_LABELS, len(cells) / ROWS_A_LABEL))
 
 
 def _is_short_scale(written: Written) -> bool:
@@ -138,12 +142,18 @@ def _dropped(cells: Cells, why: str) -> Reading:
     return Reading(Column(cells.name, "dropped", (note(why),)))
 
 
-def _as_dates(cells: Cells, dates: Dates, dated_rows: int) -> Reading:
-    read = date_reading(Column(cells.name, "date", local_time=True), cells, dates)
-    real = len(cells) - read.column.missing
-    if real and real + dates.not_known >= MOSTLY * dated_rows:
-        return _if_it_varies(read, cells)
-    return _as_levels(cells, "not_dates")
+def _as_dates(cells: Cells, dates: Dates) -> Reading:
+    real = ~np.isnan(dates.years)
+    readable = np.count_nonzero(real | dates.not_known)
+    # Counting the filled cells is slow, and the rows usually settle it.
+    is_enough = is_most(readable, len(cells)) or readable >= FEWEST_AMONG_WORDS * cells.filled
+    if not (real.any() and is_enough):
+        return _as_levels(cells, "not_dates")
+    refuse_unreadable(cells, dates)
+    column = Column(cells.name, "date", local_time=True)
+    if dates.language:
+        column = column.noting(note("month_names", language=dates.language))
+    return _if_it_varies(date_reading(column, cells, dates), cells)
 
 
 def _as_numbers(cells: Cells, numbers: ParsedNumbers) -> Reading:

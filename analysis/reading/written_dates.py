@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
+from analysis.errors import InputError
 from analysis.reading.cells import BARE_ZERO, Cells, is_common, matches
-from analysis.reading.date_order import find_order
+from analysis.reading.date_order import find_order, fits_no_order
 from analysis.reading.dates import CALENDAR, SECONDS_A_DAY, as_years
 from analysis.reading.numbers.times import without_drift
 from analysis.reading.plain import plain_seconds, seconds_since_1970
+from analysis.reading.translated_dates import in_english
 
 _MONTHS = [name[:3].lower() for name in CALENDAR["month"]]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -64,26 +66,63 @@ _REWRITES = (
     (rf"{_SHORT_YEAR}([4-9]\d)\b", r"\119\2"),
 )
 _YEAR_AT_THE_END = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
+# A year, a day and a word and a short year, or Excel's count of days: someone meant a date.
+_MEANT_AS_DATE = (
+    r"(^|\D)(19|20)\d\d(\d{4})?(\D|$)|\d[-/. ]*[^ -@]{3,}[-/. ]*\d\d($|,? .*:)|^[34]\d{4}$"
+)
+_SEASON = r"^\d{4}[-/]\d\d$"  # 2013-14 shows that 2011-12 is no month either
+_FILLER = r"^[^1-8]*$"  # 0000-00-00 and 99/99/9999 say that there is none
 MOSTLY = 0.8  # of a column's figures: with fewer, they are codes or versions that look like dates
 FEWEST_AMONG_WORDS = 0.25  # of all its cells: with fewer, the words are what the column is about
 
 
 class Dates(NamedTuple):
     years: Array  # one for each row, NaN where it has none
+    not_known: Mask  # the rows with a date such as 9999-12-31, which stands for none
     order: str | None = None  # which part of a date came first, if that mattered
-    not_known: int = 0  # rows with a date such as 9999-12-31, which stands for none
+    language: str | None = None  # of the month names, unless it is English
 
 
 def is_date(cells: Cells) -> Mask:
     return matches(cells.texts, _DATE)
 
 
+def date_shaped(cells: Cells) -> Mask:
+    """The cells that are written as dates, in any language, and are not plainly impossible."""
+    shaped = is_date(cells)
+    if cells.share(shaped | matches(cells.texts, _MEANT_AS_DATE)) < FEWEST_AMONG_WORDS:
+        return shaped
+    texts, shaped, _ = _translated(cells, shaped, surely_dates=False)
+    return shaped & ~fits_no_order(texts)
+
+
 def holds_dates(cells: Cells, dated: Mask) -> bool:
     """Whether these dates make a column of dates. Words and zeros stand where one is not known."""
     if cells.share(dated) < FEWEST_AMONG_WORDS:
         return False
+    if (dated | cells.missing).all():
+        return True
     no_date = ~dated & (cells.missing | matches(cells.texts, rf"\pL|^\D*$|{BARE_ZERO}"))
-    return cells.rows(dated) >= MOSTLY * cells.rows(~no_date)
+    attempts = dated | (_look_like_dates(cells) & ~matches(cells.texts, _SEASON))
+    return cells.rows(attempts) >= MOSTLY * cells.rows(attempts | ~no_date)
+
+
+def refuse_unreadable(cells: Cells, dates: Dates) -> None:
+    """A word in place of a date is a gap. Many dates that we cannot read are not."""
+    gaps = cells.where(np.isnan(dates.years) & ~dates.not_known)
+    if not len(gaps):
+        return
+    unreadable = _look_like_dates(gaps) & ~matches(gaps.texts, _FILLER)
+    if unreadable.any() and is_common(gaps.rows(unreadable), cells.filled):
+        raise InputError(
+            f"column {cells.name!r}: {gaps.rows(unreadable):,} of {cells.filled:,} cells look like "
+            f"dates but cannot be read, such as {gaps.locate(unreadable)}; write them like "
+            "2024-07-02 or leave them blank, or in training use --drop or --categorical"
+        )
+
+
+def _look_like_dates(cells: Cells) -> Mask:
+    return is_date(cells) | matches(cells.texts, _MEANT_AS_DATE)
 
 
 def plain_dates(cells: Cells, local_time: bool) -> Dates | None:
@@ -94,12 +133,20 @@ def plain_dates(cells: Cells, local_time: bool) -> Dates | None:
 
 def read_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
     """`asked` is the user's order of day, month and year, and `saved` that of the training file."""
+    dates = parse_dates(cells, asked, saved, local_time)
+    refuse_unreadable(cells, dates)
+    return dates
+
+
+def parse_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
+    """For a column that may yet turn out to hold something else."""
     return plain_dates(cells, local_time) or _written_dates(cells, asked, saved, local_time)
 
 
 def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
-    dated = is_date(cells) | matches(cells.texts, COMPACT)
-    texts = pc.replace_substring_regex(pc.if_else(dated, cells.texts, None), *_CLOSE_UP)
+    texts, dated, language = _translated(cells, is_date(cells), surely_dates=True)
+    dated = dated | matches(texts, COMPACT)
+    texts = pc.replace_substring_regex(pc.if_else(dated, texts, None), *_CLOSE_UP)
     if local_time:
         texts = _rewritten(texts, _WITHOUT_ZONE)
     short_and_named = matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")
@@ -112,16 +159,23 @@ def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_tim
     # With the year first and in full, the parser has nothing to guess.
     year_first = r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"
     texts = _rewritten(_rewritten(texts, _REWRITES), [(_YEAR_AT_THE_END, year_first)])
-    return _in_years(_parsed(_rewritten(texts, _NAMED_AS_ISO))[cells.codes], order)
+    dates = _in_years(_parsed(_rewritten(texts, _NAMED_AS_ISO))[cells.codes])
+    return dates._replace(order=order, language=language)
 
 
-def _in_years(seconds: Array, order: str | None = None) -> Dates:
+def _translated(cells: Cells, dated: Mask, surely_dates: bool) -> tuple[pa.Array, Mask, str | None]:
+    """The texts with English months, which of them are dates then, and their language."""
+    texts, language = in_english(cells, dated, surely_dates)
+    return texts, dated if texts is cells.texts else matches(texts, _DATE), language
+
+
+def _in_years(seconds: Array) -> Dates:
     seconds = np.floor(without_drift(seconds))
     years = as_years(seconds)
     not_known = np.isin(np.floor(seconds / SECONDS_A_DAY), _NOT_KNOWN.astype(int))
     not_known |= (years >= NEVER) | (years < FIRST_YEAR + 1)
     real = (years > EARLIEST) & (years < LATEST) & ~not_known
-    return Dates(np.where(real, years, np.nan), order, int(not_known.sum()))
+    return Dates(np.where(real, years, np.nan), not_known)
 
 
 def _rewritten(texts: pa.Array, rewrites: Sequence[tuple[str, str]]) -> pa.Array:
