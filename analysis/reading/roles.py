@@ -17,7 +17,12 @@ from analysis.reading.identifiers import (
 )
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
-from analysis.reading.numbers.form import is_boolean, read_numbers, read_plain, read_written
+from analysis.reading.numbers.first_numbers import (
+    read_cut,
+    read_first_numbers,
+    without_joined_numbers,
+)
+from analysis.reading.numbers.form import is_boolean, read_plain
 from analysis.reading.numbers.parsed import ParsedNumbers
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import is_fraction
@@ -68,7 +73,7 @@ def interpret(cells: Cells, sheet: Sheet, wanted: Role | None = None) -> Reading
     elif wanted == "categorical":
         read = _as_levels(cells, "as_asked", keep=True)
     elif wanted == "numeric":
-        read = _as_numbers(cells, numbers or read_numbers(cells, sheet))
+        read = _as_numbers(cells, numbers or read_first_numbers(cells, sheet))
     elif numbered or (is_id and is_mostly_unique(len(cells.texts), cells.filled)):
         read = _dropped(cells, "identifier" if is_id else "row_number")
     else:
@@ -102,8 +107,13 @@ def _guess(cells: Cells, sheet: Sheet, is_id: bool) -> Reading:
         return _as_dates(cells, parse_dates(cells, sheet.asked.dates, None, local_time=True))
     if is_code(words_in(cells.name), cells):
         return _as_levels(cells, "code")
-    if not is_id and (_holds_numbers(written := Written.of(cells)) or is_boolean(cells)):
-        return _as_numbers(cells, read_written(written, sheet))
+    if is_id:
+        return _as_levels(cells)
+    written = Written.of(cells)
+    if not _are_few_labels(cells, ~cells.missing):  # as 3/2 and 205/55 may be
+        written = without_joined_numbers(written)
+    if _holds_numbers(written) or is_boolean(cells):
+        return _as_numbers(cells, read_cut(written, sheet))
     return _as_levels(cells)
 
 

@@ -15,7 +15,12 @@ from analysis.reading.columns import Column, Reading, Role, Values, read_as, wit
 from analysis.reading.formats.opening import open_sheet
 from analysis.reading.levels import Levels
 from analysis.reading.names import listed, names_a_price
-from analysis.reading.numbers.form import read_numbers, read_plain, read_written
+from analysis.reading.numbers.first_numbers import (
+    cut_to_first_numbers,
+    read_cut,
+    read_first_numbers,
+)
+from analysis.reading.numbers.form import read_plain
 from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.numbers.written import Written
 from analysis.reading.roles import interpret
@@ -124,7 +129,7 @@ def read_new_rows(
     rows, y = len(sheet), np.full(len(sheet), np.nan)
     if target is not None and (name := sheet.match(target.name)):
         with suppress(InputError):  # pricing needs no target
-            prices = read_numbers(sheet.cells(name), sheet, target.number)
+            prices = read_first_numbers(sheet.cells(name), sheet, target.number)
             target, y = with_form(replace(target, notes=()), prices, learn=False), prices.values
     source = Source(sheet.file, sheet.sha256, rows, rows, [], sheet.notes, sheet.encoding)
     return _table(source, target or Column("", "dropped"), read, y, np.arange(1, rows + 1), sheet)
@@ -205,13 +210,13 @@ def _why_unpriced(cells: Cells) -> list[Note]:
 def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> ParsedNumbers:
     if (plain := read_plain(cells, known)) and not plain.form.boolean:
         return plain
-    written = Written.of(cells)
+    written = cut_to_first_numbers(Written.of(cells), known)
     if cells.filled and cells.share(written.holds_number) < FEWEST_PRICES and not written.time:
         raise InputError(
             f"the target {cells.name!r} holds text such as {cells.example(~written.holds_number)}, "
             "not numbers; choose another with --target"
         )
-    return read_written(written, sheet, known)
+    return read_cut(written, sheet, known)
 
 
 def _choose_target(sheet: Sheet, asked: str | None, dropped: set[str]) -> str:

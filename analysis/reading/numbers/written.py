@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analysis.core.arrays import Array, Indices, Mask
-from analysis.reading.cells import BARE_ZERO, Cells, is_common, matches
+from analysis.reading.cells import BARE_ZERO, Cells, is_common, mask, matches
 from analysis.reading.numbers.spellings import split_ranges, tidied
 from analysis.reading.numbers.times import kind_of_time
 from analysis.reading.numbers.units import Affix, read_affix, unit_key
@@ -46,6 +46,8 @@ class Written:
 
     cells: Cells
     cell_of: Indices  # a position in `cells.texts`
+    texts: pa.Array  # tidied
+    remarks: pa.Array  # what followed the number, where that has been cut short. Else ""
     digits: pa.Array  # null for a word
     exponents: pa.Array
     reads_with: dict[str, Mask]  # each decimal mark -> the entries that are numbers under it
@@ -55,6 +57,21 @@ class Written:
     @classmethod
     def of(cls, cells: Cells) -> "Written":
         texts, ranges = split_ranges(tidied(cells.texts))
+        cell_of = np.append(np.arange(len(cells.texts)), ranges)
+        return cls._taken_apart(cells, cell_of, texts, remarks=pa.repeat("", len(texts)))
+
+    def cut_to(self, texts: pa.Array, remarks: pa.Array | str) -> "Written":
+        """The same entries, read from shorter texts."""
+        is_cut = mask(pc.not_equal(texts, self.texts))
+        if not is_cut.any():
+            return self
+        remarks = pc.if_else(is_cut, remarks, self.remarks)
+        return self._taken_apart(self.cells, self.cell_of, texts, remarks)
+
+    @classmethod
+    def _taken_apart(
+        cls, cells: Cells, cell_of: Indices, texts: pa.Array, remarks: pa.Array
+    ) -> "Written":
         digits, exponents = pc.extract_regex(texts, _NUMBER).flatten()
         frames = pc.replace_substring_regex(texts, _NUMBER, "0", max_replacements=1)
         frames = pc.if_else(matches(frames, _FRAME), frames, _NO_FRAME).dictionary_encode()
@@ -64,7 +81,9 @@ class Written:
         digits = pc.if_else(is_word, None, digits)
         written = cls(
             cells,
-            cell_of=np.append(np.arange(len(cells.texts)), ranges),
+            cell_of=cell_of,
+            texts=texts,
+            remarks=remarks,
             digits=digits,
             exponents=pc.if_else(is_word, None, exponents),
             reads_with={mark: matches(digits, pattern) for mark, pattern in _READS_WITH.items()},
