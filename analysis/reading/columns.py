@@ -10,7 +10,7 @@ from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
 from analysis.reading.gaps import gaps_in, placeholder_labels, placeholders, usual_span
 from analysis.reading.levels import BLANK, Levels
-from analysis.reading.numbers.form import read_numbers
+from analysis.reading.numbers.first_numbers import read_first_numbers
 from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.sheet import Sheet
 from analysis.reading.written_dates import Dates, is_date, read_dates
@@ -58,7 +58,7 @@ def read_as(column: Column, cells: Cells, sheet: Sheet) -> Reading:
     if column.role == "categorical":
         return Reading(column, Levels.of(cells.texts.to_pylist(), cells.codes))
     if column.role == "numeric":
-        numbers = read_numbers(cells, sheet, column.number, column.gap_labels)
+        numbers = read_first_numbers(cells, sheet, column.number, column.gap_labels)
         return number_reading(column, cells, numbers, learn=False)
     dates = read_dates(cells, sheet.asked.dates, column.date_order, column.local_time)
     return date_reading(column, cells, dates)
