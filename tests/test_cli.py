@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -157,3 +158,23 @@ def test_an_unwritable_folder_is_found_before_training():
     done = run("render", "--out", "/proc/report")
     assert done.returncode == 1
     assert ["cannot write in /proc" in line for line in done.stderr.splitlines()] == [True]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("most_bytes", [2000, 200_000])
+def test_a_render_that_cannot_write_says_so_in_one_line(tmp_path, most_bytes):
+    import resource
+
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    done = run("render", "--to", "none", "--out", tmp_path / "out", preexec_fn=limit)
+    *progress, error = done.stderr.splitlines()
+    assert done.returncode == 1 and all(line.startswith("[") for line in progress)
+    assert error.startswith("Error: cannot write to") and str(tmp_path / "out") in error
+
+
+def test_zeros_are_answered_by_an_option_and_are_then_no_miss_of_predicts(save, tmp_path):
+    table = save(homes().assign(price=lambda f: f.price.where(f.index % 4 > 0, 0)))
+    render = "render", table, "--to", "none", "--out", tmp_path / "out"
+    assert run(*render).returncode == 2
+    assert "We left out some rows: 50 (a price of 0" in run(*render, "--zeros", "unknown").stdout
+    assert "'price' in 150 rows" in run("predict", tmp_path / "out/model.json", table).stderr

@@ -9,6 +9,7 @@ short_rows: "short rows, padded with blanks: {count:,}"
 blank_rows: "blank rows skipped: {count:,}"
 from_zip: "{name!r} read from the zip"
 from_sheet: "sheet {name!r} read, of {count}"
+no_date_column: "no column {name!r}, so its dates are taken as missing"
 hidden_rows: "hidden rows, read like the others: {count:,}"
 unsaved_formulas: "formulas with no saved value, blank until the workbook is opened and saved again: {count:,}"
 

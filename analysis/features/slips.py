@@ -86,7 +86,7 @@ def _past_the_tail(values: Array, known: int, rows: int) -> Mask:
     believed, doubtful = values[:known], values[known:]
     for value in np.sort(doubtful):
         if value > _end_of_the_tail(believed, rows):
-            return doubtful >= value
+            return np.asarray(doubtful >= value)
         believed = np.append(believed, value)
     return np.zeros(len(doubtful), dtype=bool)
 

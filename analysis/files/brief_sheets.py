@@ -10,6 +10,7 @@ from analysis.paper.brief_tables import reason
 from analysis.reading.cells import as_text
 from analysis.results.brief.oddities import percent_gaps
 from analysis.results.brief.reasons import reasons
+from analysis.results.brief.valuer import Worth
 from analysis.results.predictions import Predictions
 from analysis.results.study import Study
 
@@ -24,11 +25,12 @@ def brief_sheets(study: Study, data: Dataset, priced: Predictions) -> dict[str, 
 
 def _worth(study: Study) -> pa.Table:
     lines, driver = study.brief.worth, {one.column: one for one in study.brief.drivers}
+    ends = list(map(_ends, lines))
     return pa.table(
         {
             "column": [one.column for one in lines],
-            "from": [f"{one.start:.12g}" if one.kind == "number" else one.start for one in lines],
-            "to": [f"{one.end:.12g}" if one.kind == "number" else one.end for one in lines],
+            "from": [start for start, _ in ends],
+            "to": [end for _, end in ends],
             "amount": [one.amount for one in lines],
             "percent": [one.percent for one in lines],
             "margin (95%)": [one.margin for one in lines],
@@ -39,6 +41,12 @@ def _worth(study: Study) -> pa.Table:
             "goes with": [", ".join(driver[one.column].carries) for one in lines],
         }
     )
+
+
+def _ends(line: Worth) -> tuple[float | str, float | str]:
+    if line.kind == "number":
+        return f"{line.start:.12g}", f"{line.end:.12g}"
+    return line.in_full or (line.start, line.end)
 
 
 def _index(study: Study) -> pa.Table:

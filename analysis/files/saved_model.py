@@ -154,7 +154,7 @@ def _pricer(content: bytes, path: str | os.PathLike[str]) -> Pricer:
         saved = _from_format_2(_from_format_1(_Format1.model_validate_json(content)))
     elif version == 2:
         saved = _from_format_2(_Format2.model_validate_json(content))
-    else:
+    else:  # format 4 only adds keys, whose defaults are what format 3 did
         saved = _Format3.model_validate_json(content)
     terms = [tuple(term.factors) for term in saved.terms]
     weights = np.array([term.weight for term in saved.terms])

@@ -22,7 +22,7 @@ from analysis.reading.columns import Column
 from analysis.reading.table import Table
 from analysis.threads import side_by_side
 
-FORMAT = 3
+FORMAT = 4
 BLOCK_ROWS = 32_768  # priced at once: few enough to stay in the cache, enough to keep it busy
 
 

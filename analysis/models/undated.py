@@ -36,8 +36,14 @@ def find_undated(features: list[Feature], table: Table, inputs: Inputs) -> list[
             missing &= inputs.read(feature.name, "gap") == 0
         return missing
 
+    undated_rows = lack(last)
+    for feature in features:  # a later date may be known to the model only by the time until it
+        if isinstance(feature, Quantity) and feature.between[:1] == [last.name]:
+            undated_rows &= np.isnan(np.asarray(table.values[feature.between[1]]))
     found = (
-        Undated(date, lack(last) & lack(date), min(last.high - (last.fill - date.fill), date.high))
+        Undated(
+            date, undated_rows & lack(date), min(last.high - (last.fill - date.fill), date.high)
+        )
         for date in dates
     )
     return [undated for undated in found if undated.rows.any()]

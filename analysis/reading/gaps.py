@@ -1,5 +1,7 @@
 """The rows of a column that have no number, and why."""
 
+from itertools import islice
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.reading.cells import Cells, mask
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.numbers.units import unit_key
+from analysis.reading.privacy import digest, may_show
 
 # What people and programs type for "not known".
 _NINES = [10.0**digits - short for digits in range(2, 16) for short in (1, 0.1, 0.01)]
@@ -16,6 +19,7 @@ _TYPE_LIMITS = [2**15 - 1, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1]
 _PLACEHOLDERS = [*_NINES, *_ONE_DIGIT, *_TYPE_LIMITS, 888, 998, 9998, 99998]
 _NEGATIVE_ONLY = [-1, -9, -999.25, -(2**15)]
 _EITHER_SIGN = [sign * size for size in _PLACEHOLDERS for sign in (1, -1)]
+MOST_GAP_LABELS = 20  # of a column, so that a saved model stays small
 REACH = 2  # times a column's span or size: a real value is seldom further than that from the rest
 LOWEST_FLOOR, GROUND_FLOORS = -9, 2  # where values start as low as 2, a -1 can be a basement
 
@@ -74,6 +78,17 @@ def gaps_in(cells: Cells, absent: Mask, labels: dict[str, str], known: list[str]
     codes = np.zeros(len(absent), dtype=np.int32)
     codes[absent] = code_of[own.codes]
     return Levels(list(position), codes)
+
+
+def labels_to_save(gaps: Levels) -> list[str]:
+    """The commonest kinds of gap, for a model to know again. A private one is a digest."""
+    counts = gaps.counts
+    commonest = ((gaps.labels[at], counts[at]) for at in np.argsort(-counts, kind="stable"))
+    named = ((label, rows) for label, rows in commonest if label not in ("", BLANK))
+    return [
+        label if may_show(label, rows) else digest(_key(label))
+        for label, rows in islice(named, MOST_GAP_LABELS)
+    ]
 
 
 def _key(label: str) -> str:

@@ -8,6 +8,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.notes import counted, note
 from analysis.reading.cells import Cells, is_common, is_most, is_text, matches
 from analysis.reading.columns import Column, Reading, Role, date_reading, number_reading
+from analysis.reading.gaps import labels_to_save
 from analysis.reading.identifiers import (
     is_code,
     is_mostly_unique,
@@ -15,7 +16,7 @@ from analysis.reading.identifiers import (
     names_items,
     numbering,
 )
-from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 from analysis.reading.names import words_in
 from analysis.reading.numbers.first_numbers import (
     read_cut,
@@ -39,7 +40,6 @@ from analysis.reading.written_dates import (
 )
 
 LONGEST_MEASURE = 1e16  # a whole number with more digits than a float keeps is a serial number
-MOST_GAP_LABELS = 20  # of a column, so that a saved model stays small
 FEWEST_NUMBERS = 0.5  # of the filled cells: with fewer, the words are what the column is about
 MOST_RUNGS = 12  # numbers in a scale such as 1, 2, 3, 4+. More than that measure something
 MOST_LABELS, ROWS_A_LABEL = 30, 3  # labels such as 1Story and 1.5Fin are few, and they repeat
@@ -196,6 +196,4 @@ def _if_it_varies(read: Reading, cells: Cells) -> Reading:
         return _dropped(cells, "no_numbers")
     if np.nanmin(values) == np.nanmax(values):  # a tick or a blank is still information
         return _as_levels(cells, keep=True)
-    commonest = [gaps.labels[at] for at in np.argsort(-gaps.counts, kind="stable")] if gaps else []
-    labels = [label for label in commonest if label not in ("", BLANK)]
-    return Reading(replace(column, gap_labels=labels[:MOST_GAP_LABELS]), values, gaps)
+    return Reading(replace(column, gap_labels=labels_to_save(gaps) if gaps else []), values, gaps)

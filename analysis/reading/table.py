@@ -9,12 +9,12 @@ import numpy as np
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.errors import InputError
 from analysis.limits import FEWEST_ROWS
-from analysis.notes import Note, counted
+from analysis.notes import Note, counted, note
 from analysis.reading.cells import Cells
 from analysis.reading.columns import Column, Reading, Role, Values, read_as, with_form
 from analysis.reading.formats.opening import open_sheet
 from analysis.reading.levels import Levels
-from analysis.reading.names import listed, names_a_price
+from analysis.reading.names import listed, names_a_price, spelt_like
 from analysis.reading.numbers.first_numbers import (
     cut_to_first_numbers,
     read_cut,
@@ -125,8 +125,18 @@ def read_new_rows(
     trained_on = known[0].encoding if known else None
     asked = _asked(settings, [column.name for column in known], trained_on)
     sheet = open_sheet(settings.data, replace(asked, levels=levels, checksum=False))
-    read = _read_as_known(known, sheet, np.ones(len(sheet), dtype=bool))
     rows, y = len(sheet), np.full(len(sheet), np.nan)
+    # Listings have no date of sale yet, so their file may have no column for it.
+    dates = (column for column in known if column.role == "date")
+    absent = [column for column in dates if not spelt_like(column.name, sheet.names)]
+    given = [column for column in known if column not in absent]
+    found = iter(_read_as_known(given, sheet, np.ones(rows, dtype=bool)))
+    read = [
+        Reading(column, np.full(rows, np.nan)) if column in absent else next(found)
+        for column in known
+    ]
+    no_dates = (note("no_date_column", name=column.name) for column in absent)
+    sheet = replace(sheet, notes=(*sheet.notes, *no_dates))
     if target is not None and (name := sheet.match(target.name)):
         with suppress(InputError):  # pricing needs no target
             prices = read_first_numbers(sheet.cells(name), sheet, target.number)

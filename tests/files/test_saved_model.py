@@ -11,6 +11,7 @@ from analysis.files.saved_model import load_pricer
 SAVED = ROOT / "tests/saved"
 ROW = "age,sex,bmi,children,smoker,region\n19,female,27.9,0,yes,southwest"
 FORMAT_2_PRICES = [17766.41863774, 16194.13362599, 31376.05645459]
+FORMAT_3_PRICES = [17790.567122, 16521.777267, 27479.940506]
 
 
 def holds(whole, part):
@@ -24,7 +25,7 @@ def holds(whole, part):
 def test_format_1_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-1.json"
     old = json.loads(path.read_bytes())
-    old |= {"format": 3, "transform": old["link"], "link": "identity"}
+    old |= {"format": 4, "transform": old["link"], "link": "identity"}
     assert holds(load_pricer(path).to_json(), old)
     priced = predict(path, save(ROW + "\n64,male,53.13,5,no,northeast\n90,male,70,9,no,northeast"))
     assert list(priced.iloc[1, -4:-1]) == list(priced.iloc[2, -4:-1])  # it followed no trend
@@ -93,7 +94,7 @@ def test_a_monstrous_model_is_refused_under_a_memory_cap(save, kind):
 
 def test_format_2_opens_whole_and_prices_as_it_did(save):
     path = SAVED / "model-2.json"
-    old = json.loads(path.read_bytes()) | {"format": 3}
+    old = json.loads(path.read_bytes()) | {"format": 4}
     for category in (one for one in old["features"] if "levels" in one):
         del category["commonest"]  # it now leads `ranked`, which every category has
     old["features"][1]["ranked"], old["features"][4]["ranked"] = ["male", "female"], ["no", "yes"]
@@ -128,3 +129,10 @@ def test_a_ranking_that_does_not_start_with_the_one_hot_levels_is_refused(save):
     model["features"][5]["ranked"][0] = "elsewhere"
     with pytest.raises(InputError, match="'region' is unsound"):
         load_pricer(save(json.dumps(model), "model.json"))
+
+
+def test_format_3_opens_whole_and_prices_as_it_did(save):
+    path = SAVED / "model-3.json"
+    assert holds(load_pricer(path).to_json(), json.loads(path.read_bytes()) | {"format": 4})
+    priced = predict(path, save(ROW))
+    assert list(priced.loc[0, ["prediction", "lower", "upper"]]) == pytest.approx(FORMAT_3_PRICES)

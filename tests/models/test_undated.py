@@ -36,8 +36,9 @@ def test_blank_dates_have_an_effect_of_their_own_only_if_they_are_common(blanks,
 def test_an_earlier_date_moves_on_only_with_the_last():
     waits = pd.to_timedelta(np.random.default_rng(0).integers(10, 90, 600), "D")
     pricer = pricer_of(RISING.assign(listed=(SOLD - waits).strftime("%Y-%m-%d")))
-    dated = predict(pricer, LISTINGS.assign(sold=LATEST, listed="2025-07-03"))
-    assert list(predict(pricer, LISTINGS).prediction) == pytest.approx(list(dated.prediction), 0.01)
+    formula = 50_000 + 1500 * LISTINGS.area + 4000 * LISTINGS.rooms
+    latest = (formula + 20_000 * (LISTINGS.town == "Bath")) * 1.0007 ** DAYS[-1]
+    assert list(predict(pricer, LISTINGS).prediction) == pytest.approx(list(latest), rel=0.04)
     note = predict(pricer, LISTINGS.assign(sold="2024-03-01", listed="")).note[0]
     assert "listed is missing or unreadable: taken as 2024-" in note
 

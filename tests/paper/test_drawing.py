@@ -56,3 +56,15 @@ def test_a_made_up_bowl_needs_no_study_and_is_legible(plot):
         for axes in panels:
             assert_legible(axes)
             assert not any("…" in text.get_text() for text in axes.figure.findobj(Text))
+
+
+def test_a_figure_has_the_same_bytes_whatever_the_last_digits_of_its_layout(tmp_path):
+    def saved(left):
+        figure = Figure()
+        figure.add_axes((left, 0.1, 0.8, 0.8)).plot([1, 2], "o")
+        with canvas.styled():
+            canvas.save(figure, tmp_path / "plot-1.svg")
+        return (tmp_path / "plot-1.svg").read_text()
+
+    assert saved(0.1) == saved(0.1 + 1e-13)
+    assert 'clip-path="url(#plot-1-' in saved(0.1)

@@ -131,7 +131,7 @@ def test_a_named_month_is_never_taken_for_the_day(learn):
 
 
 def test_a_gap_keeps_the_spelling_of_training(learn, later):
-    column = learn(["2 acres", "New build", *written("{} sqft")]).columns[0]
+    column = learn(5 * ["2 acres", "New build", *written("{} sqft")]).columns[0]
     assert [gap(later(column, cell)) for cell in ("1 Acre", "NEW BUILD")] == ["acres", "New build"]
 
 

@@ -12,7 +12,7 @@ from analysis.errors import InputError
 from analysis.notes import counted
 from analysis.reading.cells import Cells, as_floats, is_common, mask, matches
 from analysis.reading.levels import FEWEST_IN_LEVEL
-from analysis.reading.numbers.form import read_plain, read_written
+from analysis.reading.numbers.form import is_stray, read_plain, read_written
 from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.numbers.remarks import without_remark
 from analysis.reading.numbers.written import Written
@@ -96,7 +96,8 @@ def _are_fractions(texts: pa.Array) -> Mask:
 
 def _end_in_unit(written: Written, known: NumberFormat | None, strays: Sequence[str]) -> Mask:
     """The entries whose words are all unit: training had them, or every cell has the same."""
-    units = ["", known.base_unit, *strays] if known else [""]
+    units = ["", known.base_unit] if known else [""]
+    units += [unit for unit in written.units() if is_stray(unit, strays)]
     if not known and (commonest := next(iter(written.units()), "")):
         alike = (written.is_number & written.in_unit(commonest)) | written.is_bare_zero
         if alike.all() or not matches(written.texts.filter(~alike), r"\d").any():

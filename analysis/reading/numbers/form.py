@@ -20,6 +20,7 @@ from analysis.reading.numbers.times import UNITS, minutes_in, read_times
 from analysis.reading.numbers.units import MAGNITUDES, unit_key, with_shared_sign
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import has_decimals, plain_numbers
+from analysis.reading.privacy import digest
 from analysis.reading.sheet import Sheet
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
@@ -30,13 +31,6 @@ DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a
 MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
 _BARE = r"^-?\d+(\.\d+)?$"
-
-
-def read_numbers(
-    cells: Cells, sheet: Sheet, known: NumberFormat | None = None, strays: Sequence[str] = ()
-) -> ParsedNumbers:
-    """In the form that is `known`, or else in their own. `strays` are units that it leaves out."""
-    return read_plain(cells, known) or read_written(Written.of(cells), sheet, known, strays)
 
 
 def read_plain(cells: Cells, known: NumberFormat | None = None) -> ParsedNumbers | None:
@@ -235,9 +229,14 @@ def _newly_named_unit(written: Written, form: NumberFormat, strays: Sequence[str
     # A model that records no span takes a unit however few cells have it.
     for unit in written.units() if form.low is None else written.common_units():
         is_prefix = written.commonest_affix(written.in_unit(unit)).prefix
-        if not is_prefix and unit_key(unit) not in map(unit_key, strays):
+        if not is_prefix and not is_stray(unit, strays):
             return unit
     return ""
+
+
+def is_stray(unit: str, strays: Sequence[str]) -> bool:
+    """Whether training left this unit out. One that few rows had is saved only as a digest."""
+    return unit_key(unit) in map(unit_key, strays) or digest(unit_key(unit)) in strays
 
 
 def _bare_dwarf_suffixed(written: Written, amounts: Array) -> bool:

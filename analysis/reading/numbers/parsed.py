@@ -21,9 +21,7 @@ class NumberFormat:
     low: float | None = None  # the span of the numbers, which shows up a later placeholder
     high: float | None = None
     fractions: bool = False  # a workbook showed 0.1 as 10%, so later the two are one number
-    as_shown: bool = (
-        False  # models up to 0.3.0 learnt what a workbook stores, and not what it shows
-    )
+    as_shown: bool = False  # models up to format 3 learnt what a workbook stores instead
 
 
 @dataclass(frozen=True)
