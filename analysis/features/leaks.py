@@ -46,7 +46,7 @@ def find_leaks(table: Table, keep: set[str]) -> Iterator[Leak]:
     if not can_judge(y):
         return
     copies = [name for name, x in columns.items() if _sorts_alike(x, y)]
-    if len(copies) == 1 and not _others_predict(sample, copies[0], and_it=False):
+    if len(copies) == 1 and not _others_predict(sample, copies[0], sample.y):
         return  # a tariff: there is nothing else that the price could come from
     for name in copies:
         yield Leak([name], "copy", name, name in keep)
@@ -74,11 +74,12 @@ def followers(table: Table) -> list[str]:
 
 
 def seems_to_come_from_the_price(table: Table, name: str) -> bool:
-    """What predicts the price also predicts a number that is worked out from it.
+    """A number that is worked out from the price and other columns can be told from those columns.
 
-    A number that the price is worked out from, as in a tariff, need share nothing with the rest.
+    One that the price is worked out from, as in a tariff, need share nothing with the rest.
     """
-    return _others_predict(_paid_rows(table), name, and_it=True)
+    sample = _paid_rows(table)
+    return _others_predict(sample, name, np.asarray(sample.values[name]))
 
 
 def _paid_rows(table: Table) -> Table:
@@ -95,20 +96,15 @@ def _numbers(table: Table) -> dict[str, Array]:
     }
 
 
-def _others_predict(table: Table, name: str, and_it: bool) -> bool:
-    """Whether another column predicts the price, `and_it` too, in the rows that have this one."""
-    table = table.take(np.flatnonzero(np.isfinite(np.asarray(table.values[name]))))
-    predicted = [table.y, np.asarray(table.values[name])] if and_it else [table.y]
-    others = [x for other, x in table.values.items() if other != name]
+def _others_predict(table: Table, name: str, values: Array) -> bool:
+    """Whether any column but this one predicts these values, in the rows that have this one."""
+    rows = np.flatnonzero(np.isfinite(np.asarray(table.values[name])))
+    others = [x[rows] for other, x in table.values.items() if other != name]
+    if len(np.unique(values[rows])) <= 1:
+        return False
     # The more columns there are, the further the luckiest of them gets by chance.
     luckiest = np.sqrt(2 * np.log(max(len(others), 1) / BY_LUCK))
-    return all(map(_varies, predicted)) and any(
-        all(evidence(x, values) > luckiest for values in predicted) for x in others
-    )
-
-
-def _varies(values: Array) -> bool:
-    return len(np.unique(values)) > 1
+    return any(evidence(x, values[rows]) > luckiest for x in others)
 
 
 def _spread(values: Array) -> float:

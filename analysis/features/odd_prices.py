@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.core.arrays import Mask
 from analysis.errors import InputError
-from analysis.features.placeholders import FEW, FarPrices, is_accounted_for, placeholders
+from analysis.features.placeholders import FEW, SCREENED_ROWS, FarPrices, accounts, placeholders
+from analysis.features.sample import spread_over
 from analysis.features.slips import slips
 from analysis.limits import FEWEST_ROWS
 from analysis.notes import counted
@@ -52,13 +53,21 @@ def questions_on_zeros(table: Table, settings: Settings) -> list[str]:
         return []
     zero, prices = table.y == 0, np.unique(table.y)
     runs_through_zero = min(np.sum(prices < 0), np.sum(prices > 0)) > FEW
-    if runs_through_zero or is_accounted_for(table, zero, ~zero):
+    if runs_through_zero or _a_column_tells_the_zeros(table):
         return []
     return [
         f"{table.target.name!r} is 0 in {zero.sum():,} of {len(zero):,} rows of "
         f"{table.source.file}: if those are real, as when nothing was claimed, add --zeros real; "
         "if 0 stands for a price that is not known, as for a gift, add --zeros unknown"
     ]
+
+
+def _a_column_tells_the_zeros(table: Table) -> bool:
+    """As a free plan does, with too few other zeros to ask about."""
+    sample = table.take(spread_over(len(table.y), SCREENED_ROWS))
+    zero = sample.y == 0
+    unexpected = (zero & (chances < 1 / 2) for chances in accounts(sample, zero))
+    return any(rows.mean() <= MANY_ZEROS for rows in unexpected)
 
 
 def _has_many_zeros(table: Table) -> bool:

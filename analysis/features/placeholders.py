@@ -1,5 +1,6 @@
 """Find the prices that lie far from all the others, and the placeholders among them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,19 +60,24 @@ def placeholders(table: Table, prices: FarPrices) -> Mask:
         # Repeated prices within a step of each other, such as 0 and 1 among houses, count as one
         # placeholder. Several that lie further apart are real prices.
         is_one_mark = np.ptp(table.y[marked]) < prices.step
-        if is_one_mark and not is_accounted_for(table, marked, prices.ordinary):
+        if is_one_mark and not _is_accounted_for(table, marked, prices.ordinary):
             found |= marked
     return found
 
 
-def is_accounted_for(table: Table, marked: Mask, others: Mask) -> bool:
-    """Whether one column tells the marked rows from the others, as a free plan does."""
+def accounts(table: Table, marked: Mask) -> Iterator[Array]:
+    """Each row's chance of being marked, by each column that tells which are, as a plan does."""
+    ranges = int(np.sqrt(len(marked)))
+    for column in table.values.values():
+        chances = mean_of_the_others(bins(column, ranges), 1.0 * marked)
+        if np.var(marked - chances) < (1 - ACCOUNTED_FOR) * marked.var():
+            yield chances
+
+
+def _is_accounted_for(table: Table, marked: Mask, others: Mask) -> bool:
     sides = np.flatnonzero(marked), np.flatnonzero(others)
     rows = np.concatenate([side[spread_over(len(side), SCREENED_ROWS)] for side in sides])
-    table, has_it = table.take(rows), marked[rows].astype(float)
-    ranges = int(np.sqrt(len(has_it)))
-    guesses = (mean_of_the_others(bins(x, ranges), has_it) for x in table.values.values())
-    return any(np.var(has_it - guess) < (1 - ACCOUNTED_FOR) * has_it.var() for guess in guesses)
+    return next(accounts(table.take(rows), marked[rows]), None) is not None
 
 
 def _runs(prices: Array, step: float) -> Indices:

@@ -14,7 +14,7 @@ from analysis.features.inputs import Inputs
 from analysis.models.explain import shares
 from analysis.models.model import Model
 from analysis.models.pricer import Pricer
-from analysis.models.undated import Undated, find_undated, with_dates
+from analysis.models.undated import dates_to_assume, with_assumed
 from analysis.notes import Note
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
@@ -45,11 +45,11 @@ def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> Pri
     levels = [label for one in categories for label in one.ranked[:HINTING_LEVELS]]
     table = read_new_rows(pricer.columns, settings, pricer.target, levels)
     inputs = encode(pricer.model.features, table)
-    undated = find_undated(pricer.model.features, table, inputs)
-    inputs = with_dates(inputs, undated)
+    assumed = dates_to_assume(pricer.model.features, table, inputs)
+    inputs = with_assumed(pricer.model.features, inputs, assumed)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
     added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
-    notes = _notes(pricer, table, inputs, undated, prices["prediction"])
+    notes = _notes(pricer, table, inputs, assumed, prices["prediction"])
     added["note"] = _joined(notes, len(table.y))
     if explain:
         base, effects = shares(pricer, inputs)
@@ -80,7 +80,7 @@ def _joined(notes: Iterable[tuple[Mask, str]], rows: int) -> pa.Array:
 
 
 def _notes(
-    pricer: Pricer, table: Table, inputs: Inputs, undated: list[Undated], predicted: Array
+    pricer: Pricer, table: Table, inputs: Inputs, assumed: dict[str, Array], predicted: Array
 ) -> Iterator[tuple[Mask, str]]:
     model = pricer.model
     for column, new in zip(pricer.columns, table.columns, strict=True):
@@ -89,13 +89,14 @@ def _notes(
                 f"{column.name} is in {new.number.unit} but had no unit in training: not converted"
             )
             yield np.ones(len(predicted), dtype=bool), unit
-    dated = {filled.feature.name: filled for filled in undated}
     for feature in model.features:
         if isinstance(feature, Quantity):
             values = feature.values(table)
-            if filled := dated.get(feature.name):
-                values, latest = np.where(filled.rows, filled.date, values), as_date(filled.date)
-                yield filled.rows, f"{feature.name} is missing: priced as of {latest}"
+            if feature.name in assumed:
+                rows = ~np.isnan(assumed[feature.name])
+                values = np.where(rows, assumed[feature.name], values)
+                if feature.is_date:
+                    yield rows, f"{feature.name} is missing: priced as of {as_date(feature.high)}"
             yield from _odd_numbers(feature, values, inputs, model)
         elif isinstance(table.values.get(feature.name), Levels):
             yield _unknown_levels(feature, inputs, model)

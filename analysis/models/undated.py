@@ -1,62 +1,52 @@
 """A listing has no date of sale yet. It is priced as of the latest date that the model knows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from analysis.core.arrays import Mask
+from analysis.core.arrays import Array
 from analysis.features.encoding import Feature, Quantity
 from analysis.features.inputs import Inputs
 from analysis.reading.table import Table
 
-
-@dataclass(frozen=True)
-class Undated:
-    """The rows that lack one date, and the date that they are given."""
-
-    feature: Quantity
-    rows: Mask
-    date: float
+HISTORY = 3  # times as wide a range. Listing and selling, or a warranty's end, have about the same
 
 
-def find_undated(features: list[Feature], table: Table, inputs: Inputs) -> list[Undated]:
-    """A row's own date is the one that comes last, as a sale follows a listing.
-
-    Where that is missing, any earlier date that is missing too moves on by as much.
-    """
-    dates = [feature for feature in features if isinstance(feature, Quantity) and feature.is_date]
-    if not dates:
-        return []
-    last = max(dates, key=lambda feature: (feature.fill, feature.name))
-
-    def lack(feature: Quantity) -> Mask:
-        """A kind of gap that training gave its own effect, such as "never", keeps it."""
-        missing: Mask = np.isnan(feature.values(table))
-        if feature.gaps and table.sheet.match(feature.name):
-            missing &= inputs.read(feature.name, "gap") == 0
-        return missing
-
-    undated_rows = lack(last)
-    for feature in features:  # a later date may be known to the model only by the time until it
-        if isinstance(feature, Quantity) and feature.between[:1] == [last.name]:
-            undated_rows &= np.isnan(np.asarray(table.values[feature.between[1]]))
-    found = (
-        Undated(
-            date, undated_rows & lack(date), min(last.high - (last.fill - date.fill), date.high)
-        )
-        for date in dates
-    )
-    return [undated for undated in found if undated.rows.any()]
+def dates_to_assume(features: list[Feature], table: Table, inputs: Inputs) -> dict[str, Array]:
+    """For each date, and each time between two: what a row that lacks it is given, or else NaN."""
+    numbers = [feature for feature in features if isinstance(feature, Quantity)]
+    dates = [feature for feature in numbers if feature.is_date]
+    assumed, filled = {}, dict(table.values)
+    for date in dates:
+        missing = np.isnan(date.values(table))
+        if date.gaps and table.sheet.match(date.name):  # such as "never", which has its own effect
+            missing &= inputs.read(date.name, "gap") == 0
+        if missing.any() and not _is_history(date, dates):
+            assumed[date.name] = np.where(missing, date.high, np.nan)
+            filled[date.name] = np.where(missing, date.high, date.values(table))
+    for span in (feature for feature in numbers if assumed.keys() & feature.between):
+        # A house has aged until then. A trip that began last year has not gone on until then.
+        given, until_then = span.values(table), span.values(replace(table, values=filled))
+        one_is_given = ~np.all([np.isnan(np.asarray(table.values[end])) for end in span.between], 0)
+        fits = np.isnan(given) & one_is_given & (until_then >= span.low) & (until_then <= span.high)
+        assumed[span.name] = np.where(fits, until_then, np.nan)
+    return assumed
 
 
-def with_dates(inputs: Inputs, found: list[Undated]) -> Inputs:
-    for undated in found:
-        name, feature = undated.feature.name, undated.feature
-        given, latest = inputs.numbers[name], feature.made_up(np.array([undated.date]))
-        filled = {
-            kind: np.where(undated.rows, getattr(latest, kind), cells)
-            for kind, cells in vars(given).items()
-            if cells is not None
-        }
-        inputs |= Inputs({name: replace(given, **filled)})
+def _is_history(date: Quantity, dates: list[Quantity]) -> bool:
+    """Whether it ranges far further back than another date, as that of building does."""
+    return any(date.fill < other.low and date.width > HISTORY * other.width for other in dates)
+
+
+def with_assumed(features: list[Feature], inputs: Inputs, assumed: dict[str, Array]) -> Inputs:
+    for feature in features:
+        if isinstance(feature, Quantity) and feature.name in assumed:
+            values, given = assumed[feature.name], inputs.numbers[feature.name]
+            made_up = feature.made_up(values)
+            filled = {
+                kind: np.where(np.isnan(values), cells, getattr(made_up, kind))
+                for kind, cells in vars(given).items()
+                if cells is not None
+            }
+            inputs |= Inputs({feature.name: replace(given, **filled)})
     return inputs

@@ -66,6 +66,10 @@ def _readings(texts: pa.Array) -> tuple[dict[str, Array], dict[str, Mask]]:
     return readings, valid
 
 
+def run_as_days(numbers: Array) -> bool:
+    return bool(SHORTEST_MONTH <= numbers.max() <= LONGEST_MONTH and np.ptp(numbers) > USUAL_SPAN)
+
+
 def _with_likely_years(years: dict[str, Array]) -> list[str]:
     """The orders whose years do not look like the days of a month."""
     widest = max(USUAL_SPAN, 2 * min(np.ptp(own) for own in years.values()))

@@ -224,7 +224,7 @@ def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> Pars
     if cells.filled and cells.share(written.holds_number) < FEWEST_PRICES and not written.time:
         raise InputError(
             f"the target {cells.name!r} holds text such as {cells.example(~written.holds_number)}, "
-            "not numbers; choose another with --target"
+            f"not numbers; choose another with --target{sheet.read_as}"
         )
     return read_cut(written, sheet, known)
 

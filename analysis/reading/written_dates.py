@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import BARE_ZERO, Cells, is_common, matches
-from analysis.reading.date_order import find_order, fits_no_order
+from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
+from analysis.reading.date_order import find_order, fits_no_order, run_as_days
 from analysis.reading.dates import CALENDAR, SECONDS_A_DAY, as_years
 from analysis.reading.numbers.times import without_drift
 from analysis.reading.plain import plain_seconds, seconds_since_1970
@@ -21,7 +21,9 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _OFFSET = r"(?:z|[+-]\d\d:?\d\d)"
 _TIME = rf"(?:,?[ t]\d\d?:\d\d.*| ?{_OFFSET})?"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/](?:0\d|1[012])|\d{8}t\d{6}"
-_YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
+_WORD_FOR_YEAR = r" ?(?:г|р|r|года)\.?"  # as Russian, Ukrainian and Polish put after it
+_YEAR_LAST = rf"\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)(?:{_WORD_FOR_YEAR})?"
+_MONTH_AND_YEAR = rf"({'|'.join(_MONTHS)})-(\d\d)"  # Mar-23, as Excel shows a month
 _NAMED = rf"(?:\d\d?(?:st|nd|rd|th)?[-./ ]+)?{_MONTH}[-/ ]+(?:\d\d?(?:st|nd|rd|th)?,? +)?\d{{4}}"
 _EAST_ASIAN = r"(\d{4})[年년] ?(\d\d?)[月월](?: ?(\d\d?)[日일])?"
 _SPACED_DOTS = r"(\d{1,4})\. (\d\d?)\. (\d{1,4})\.?"
@@ -29,7 +31,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
 _DATE = (
     rf"(?i)^{_WEEKDAY}(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}|\d\d?[-/ ]{_MONTH}[-/ ]\d\d"
     rf"|\d\d?/\d{{4}}|{_EAST_ASIAN}|{_SPACED_DOTS}|\d{{4}}-{_MONTH}-\d\d?|\d\d{_MONTH}\d{{4}}"
-    rf"|\d{{4}}[- ]?(?:q[1-4]|h[12])|(?:q[1-4]|h[12])[-/ ]?\d{{4}}){_TIME}$"
+    rf"|{_MONTH_AND_YEAR}|\d{{4}}[- ]?(?:q[1-4]|h[12])|(?:q[1-4]|h[12])[-/ ]?\d{{4}}){_TIME}$"
 )
 # 20240131 and 01.2024 are dates only in a column that is named as one.
 COMPACT = r"^((19|20)\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])|(0[1-9]|1[012])\.(19|20)\d\d)$"
@@ -40,7 +42,12 @@ _NOT_KNOWN = np.array(
 )
 FIRST_YEAR, NEVER = 1, 9999  # so is the first or the last year that they can hold
 EARLIEST, LATEST = 1000, 2500  # any other year outside these is a slip
-_CLOSE_UP = f"^{_SPACED_DOTS}", r"\1.\2.\3"
+_TIDIED = (
+    (f"^{_SPACED_DOTS}", r"\1.\2.\3"),
+    (rf"(?i)(\d){_WORD_FOR_YEAR}($|,? \d)", r"\1\2"),
+    (r"^(\pL{3})-([0-3]\d)$", r"1 \1 20\2"),
+    (r"^(\pL{3})-([4-9]\d)$", r"1 \1 19\2"),
+)
 # 21-Mar-04 as 21.3.04, so that the column settles which end is the year.
 _MONTHS_AS_NUMBERS = [
     (rf"(?i)^(\d\d?)[-/ ]{month}[a-z]*\.?[-/ ]", rf"\1.{n}.") for n, month in enumerate(_MONTHS, 1)
@@ -89,11 +96,19 @@ def is_date(cells: Cells) -> Mask:
 
 def date_shaped(cells: Cells) -> Mask:
     """The cells that are written as dates, in any language, and are not plainly impossible."""
-    shaped = is_date(cells)
+    shaped = is_date(cells) & ~_are_days_of_a_month(cells)
     if cells.share(shaped | matches(cells.texts, _MEANT_AS_DATE)) < FEWEST_AMONG_WORDS:
         return shaped
     texts, shaped, _ = _translated(cells, shaped, surely_dates=False)
     return shaped & ~fits_no_order(texts)
+
+
+def _are_days_of_a_month(cells: Cells) -> Mask:
+    """Mar-23 is a month of 2023, unless the column's numbers run as days do."""
+    found = matches(cells.texts, f"(?i)^{_MONTH_AND_YEAR}$")
+    if not found.any():
+        return found
+    return found & run_as_days(as_floats(pc.utf8_slice_codeunits(cells.texts.filter(found), -2)))
 
 
 def holds_dates(cells: Cells, dated: Mask) -> bool:
@@ -146,7 +161,7 @@ def parse_dates(cells: Cells, asked: str | None, saved: str | None, local_time: 
 def _written_dates(cells: Cells, asked: str | None, saved: str | None, local_time: bool) -> Dates:
     texts, dated, language = _translated(cells, is_date(cells), surely_dates=True)
     dated = dated | matches(texts, COMPACT)
-    texts = pc.replace_substring_regex(pc.if_else(dated, texts, None), *_CLOSE_UP)
+    texts = _rewritten(pc.if_else(dated, texts, None), _TIDIED)
     if local_time:
         texts = _rewritten(texts, _WITHOUT_ZONE)
     short_and_named = matches(texts, rf"(?i)^\d\d?[-/ ]{_MONTH}[-/ ]\d\d$")

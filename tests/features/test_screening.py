@@ -328,3 +328,13 @@ def test_up_to_three_copies_are_asked_about_one_by_one():
         screened(frame)
     with pytest.raises(InputError, match="'fee1' and 3 columns like it"):
         screened(frame.assign(fee4=frame.price))
+
+
+def test_a_free_plan_does_not_account_for_many_other_zeros():
+    def with_other_zeros(count):
+        frame = with_zeros(40 + count)
+        return frame.assign(town=frame.town.where(frame.index >= 40, "free"))
+
+    assert rows_used(with_other_zeros(10)) == 200
+    with pytest.raises(InputError, match="--zeros"):
+        rows_used(with_other_zeros(11))

@@ -78,3 +78,11 @@ def test_a_nearly_perfect_model_that_a_number_leads_is_a_question():
 def test_a_perfect_model_of_a_formula_is_no_question(price):
     study = run_study(Settings(homes(400).assign(price=price)))
     assert study.brief.is_exact and study.schema.screening.leaks == []
+
+
+def test_a_line_total_gives_the_unit_price_away_though_nothing_else_predicts_it():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"qty": random.integers(1, 9, 400), "off": random.integers(0, 4, 400)})
+    frame["price"] = random.uniform(10, 90, 400).round(2)
+    with pytest.raises(InputError, match="--drop total"):
+        run_study(Settings(frame.assign(total=frame.qty * frame.price * (1 - frame.off / 10))))

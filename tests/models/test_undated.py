@@ -33,16 +33,36 @@ def test_blank_dates_have_an_effect_of_their_own_only_if_they_are_common(blanks,
     assert "priced as of" in predict(pricer, LISTINGS).note[0]
 
 
-def test_an_earlier_date_moves_on_only_with_the_last():
+def test_two_dates_that_go_together_are_both_taken_as_their_latest():
     waits = pd.to_timedelta(np.random.default_rng(0).integers(10, 90, 600), "D")
     pricer = pricer_of(RISING.assign(listed=(SOLD - waits).strftime("%Y-%m-%d")))
     formula = 50_000 + 1500 * LISTINGS.area + 4000 * LISTINGS.rooms
     latest = (formula + 20_000 * (LISTINGS.town == "Bath")) * 1.0007 ** DAYS[-1]
     assert list(predict(pricer, LISTINGS).prediction) == pytest.approx(list(latest), rel=0.04)
-    note = predict(pricer, LISTINGS.assign(sold="2024-03-01", listed="")).note[0]
-    assert "listed is missing or unreadable: taken as 2024-" in note
+
+
+@pytest.mark.parametrize(
+    ("start", "stretch", "note"),
+    [("2028", 1, "priced as of"), ("2015", 2.9, "priced as of"), ("2015", 3.1, "taken as")],
+)
+def test_only_a_date_that_ranges_far_further_back_keeps_its_median(start, stretch, note):
+    days = stretch * np.random.default_rng(0).permutation(600)
+    other = pd.Timestamp(start) + pd.to_timedelta(days, "D")
+    pricer = pricer_of(RISING.assign(other=other.strftime("%Y-%m-%d")))
+    notes = predict(pricer, LISTINGS).note[0].split("; ")
+    assert f"sold is missing: priced as of {LATEST}" in notes
+    assert any(text.startswith("other") and note in text for text in notes)
 
 
 def test_any_other_missing_column_is_an_error():
     with pytest.raises(InputError, match="no column 'area'"):
         predict(pricer_of(RISING), LISTINGS.drop(columns="area"))
+
+
+def test_a_house_with_no_date_of_sale_has_aged_until_the_latest():
+    built = pd.Timestamp("1960") + pd.to_timedelta(DAYS * 7919 % 20_000, "D")
+    ages = (SOLD - built).days / 365
+    frame = RISING.assign(built=built.strftime("%Y-%m-%d"), price=RISING.price * 0.99**ages)
+    pricer, listings = pricer_of(frame), LISTINGS.assign(built="2005-05-05")
+    undated, dated = predict(pricer, listings), predict(pricer, listings.assign(sold=LATEST))
+    assert list(undated.prediction) == pytest.approx(list(dated.prediction))

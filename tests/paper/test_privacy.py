@@ -10,6 +10,7 @@ from helpers import homes
 from matplotlib.text import Text
 
 from analysis import Settings, predict
+from analysis.files.outputs import results
 from analysis.files.pipeline import render
 from analysis.paper import play
 from analysis.paper.play.page import describe
@@ -105,3 +106,11 @@ def test_a_level_is_shown_if_five_rows_share_it_and_it_is_short():
     assert [shown("Ash", rows) for rows in (4, 5)] == ["(rare)", "Ash"]
     assert shown("a" * 80, 5) == "a" * 80 and shown("a" * 81, 5).startswith("(text ")
     assert shown("<b>2 @ 5</b>", 5) == "<b>2 @ 5</b>"
+
+
+def test_private_words_after_a_number_are_no_unit(study_of):
+    frame = homes().assign(arrears="", price=homes().price.map("${} mail qzx@example.com".format))
+    frame.loc[:2, "arrears"] = [f"{amount} owed by Qzx" for amount in (500, 700, 900)]
+    study = study_of(frame.assign(size=frame.rooms.map("{} qzx@example.com".format)))
+    assert study.unit == "$" and study.train_rows + study.test_rows == 200
+    assert "qzx" not in json.dumps([results(study), study.pricer.to_json()]).lower()

@@ -209,3 +209,12 @@ def test_a_table_that_was_still_being_saved_is_never_the_comparison(rerun, save,
         assert (changes.rows_added, changes.rows_removed) == (100, 0)
     assert len(list(tmp_path.glob("out/previous/**/model.json"))) == 2  # and no model is lost
     assert rerun(FIRST[:550]).changes.rows_removed == 50
+
+
+def test_a_group_that_moved_may_hold_most_of_the_rows(rerun):
+    frame = FIRST.assign(kind=np.where(FIRST.index % 3 > 0, "flat", "house"))
+    rerun(frame)
+    moved = frame.assign(price=frame.price * np.where(frame.kind == "flat", 1.2, 1))
+    assert [(group.column, group.level) for group in rerun(moved).changes.groups] == [
+        ("kind", "flat")
+    ]

@@ -98,9 +98,10 @@ def _end_in_unit(written: Written, known: NumberFormat | None, strays: Sequence[
     """The entries whose words are all unit: training had them, or every cell has the same."""
     units = ["", known.base_unit] if known else [""]
     units += [unit for unit in written.units() if is_stray(unit, strays)]
-    if not known and (commonest := next(iter(written.units()), "")):
+    commonest = next(iter(written.units()), "")
+    if not known and commonest.replace(" ", "").isalpha():  # such as Swiss francs
         alike = (written.is_number & written.in_unit(commonest)) | written.is_bare_zero
-        if alike.all() or not matches(written.texts.filter(~alike), r"\d").any():
+        if not matches(written.texts.filter(~alike), r"\d").any():
             units.append(commonest)
     return np.asarray(written.is_number & np.any(list(map(written.in_unit, units)), axis=0))
 

@@ -20,7 +20,7 @@ from analysis.reading.numbers.times import UNITS, minutes_in, read_times
 from analysis.reading.numbers.units import MAGNITUDES, unit_key, with_shared_sign
 from analysis.reading.numbers.written import Written
 from analysis.reading.plain import has_decimals, plain_numbers
-from analysis.reading.privacy import digest
+from analysis.reading.privacy import digest, has_only_shared_words
 from analysis.reading.sheet import Sheet
 
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
@@ -159,7 +159,7 @@ def _times_or_bare(cells: Cells, kind: str) -> Array:
 def _in_own_form(written: Written, amounts: Array, mark: str | None) -> tuple[Array, NumberFormat]:
     """Each entry as a number, or NaN; and the form that the column turns out to have."""
     factors, unit = written.factors, _one_unit(written)
-    in_unit = written.in_unit(unit) & ~np.isnan(amounts)
+    in_unit = written.in_unit(unit) & _in_one_currency(written) & ~np.isnan(amounts)
     readable = in_unit | (written.in_unit("") & ~np.isnan(amounts))
     common = [
         f for f in np.unique(factors[readable]) if written.is_common(readable & (factors == f))
@@ -221,7 +221,21 @@ def _one_unit(written: Written) -> str:
             f"({written.locate(written.in_unit(others[0]))}); convert them to one, "
             "or for a feature use --drop or --categorical"
         )
-    return unit
+    # A document prints the unit, so words that may be private are none.
+    return unit if has_only_shared_words(unit, written.cells.rows_with) else ""
+
+
+def _in_one_currency(written: Written) -> Mask:
+    """The entries that do not say, as $900 CAD among $900 does, that they are in another."""
+    named = written.each(lambda affix: unit_key(affix.code or affix.currency))
+    common = [key for key in np.unique(named) if key and written.is_common(named == key)]
+    if len(common) > 1:
+        first, second = (written.locate(named == key) for key in common[:2])
+        raise InputError(
+            f"column {written.cells.name!r} mixes currencies: {first} and {second}; "
+            "convert them to one, or for a feature use --drop or --categorical"
+        )
+    return np.isin(named, ["", *common]) | written.each(lambda affix: not affix.code)
 
 
 def _newly_named_unit(written: Written, form: NumberFormat, strays: Sequence[str]) -> str:
@@ -279,13 +293,15 @@ def _median(values: Array, chosen: Mask) -> float:
 
 def _refuse_unclear_size(written: Written, amounts: Array, chosen: Mask) -> None:
     """80 beside 75万, or 1.60 beside 77p, where neither form has nine cells in ten."""
-    share_suffixed = written.by_cell(written.suffixed)[written.cell_of]  # a half for 900-1.2k
+    # Beside a magnitude, any other word is as good as none: 80 DR beside 75 CR is no 75 crore.
+    has_magnitudes = written.is_common(chosen & (written.factors > 1))
+    suffixed = written.factors > 1 if has_magnitudes else written.suffixed
+    share_suffixed = written.by_cell(suffixed)[written.cell_of]  # a half for 900-1.2k
     bare, marked = chosen & (share_suffixed == 0), chosen & (share_suffixed == 1)
     if not (written.is_common(bare) and written.is_common(marked)):
         return
     # Bare numbers are written in full if they are nearer to 750000 than to 75, on a log scale.
     gap = _median(amounts, bare) / _median(amounts * np.sqrt(written.factors), marked)
-    has_magnitudes = (written.factors[marked] > 1).any()
     is_unclear = gap < 1 if has_magnitudes else max(gap, 1 / gap) > FAR_APART
     if is_unclear:
         raise InputError(

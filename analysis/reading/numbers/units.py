@@ -91,6 +91,7 @@ class Affix:
     suffix: str = ""  # a magnitude, a unit, or one and then the other
     prefix: str = ""  # as in Size 12
     factor: float = 1.0  # of the suffix's magnitude, once that is known to be one
+    code: str = ""  # a second mark of currency, as in $900 CAD
 
     @property
     def magnitude(self) -> str:
@@ -117,6 +118,7 @@ def read_affix(before: str, after: str) -> Affix | None:
     before, after = before.strip(" '"), re.sub(r"^[.,/]-+", "", after).strip()  # 250,- is 250
     before, after = (_HEDGE.sub("", side).strip() for side in (before, after))
     currency = _CURRENCY.search(before) or _CURRENCY.search(after)
+    code = _CURRENCY.search(after) if _CURRENCY.search(before) else None
     before, after = (_CURRENCY.sub("", side, 1).strip() for side in (before, after))
     after, prefix = after.strip("+ "), ""
     negative = before in ("-", "−", "–")
@@ -130,7 +132,8 @@ def read_affix(before: str, after: str) -> Affix | None:
         return None
     if after and (len(after) > LONGEST_UNIT or not (after[0].isalpha() or after[0] in "%‰°/\"'′″")):
         return None
-    return Affix(-1.0 if negative else 1.0, currency[0] if currency else "", after, prefix)
+    sign = -1.0 if negative else 1.0
+    return Affix(sign, currency[0] if currency else "", after, prefix, code=code[0] if code else "")
 
 
 def makes_a_name(before: str) -> bool:

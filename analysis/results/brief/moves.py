@@ -112,8 +112,9 @@ def _surprise(both: BothModels, group: Mask, pool: Mask, scores: list[Array]) ->
     among_changed, among_all = scores
     inside = group & pool & both.changed
     outside, score = ~group & pool & both.changed, among_changed
-    is_minority = group.sum() < (~group).sum()
-    if outside.sum() < FEWEST_ITEMS and is_minority:  # only this group has changed
+    # A few changed rows may all be in a large group by chance.
+    is_no_chance = (~group).mean() > 1 / 2 or (~group).mean() * inside.sum() >= 2 * FEWEST_ITEMS
+    if outside.sum() < FEWEST_ITEMS and is_no_chance:  # only this group has changed
         outside, score = ~group & pool, among_all
     if inside.sum() < FEWEST_IN_LEVEL or outside.sum() < FEWEST_ITEMS:
         return 0.0
