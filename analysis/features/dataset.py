@@ -165,10 +165,10 @@ def _word_terms(features: list[Feature]) -> list[Term]:
 
 
 def _says_more(feature: Feature) -> bool:
-    """Whether it has words, levels or a calendar that its terms leave out."""
-    if isinstance(feature, Quantity):
-        return feature.is_date
-    return bool(feature.words or feature.ranked[len(feature.levels) :])
+    """Whether it has words or levels that its one-hot terms leave out."""
+    return isinstance(feature, Category) and bool(
+        feature.words or feature.ranked[len(feature.levels) :]
+    )
 
 
 def _distinct_rows(train: Table, terms: int) -> int:

@@ -25,6 +25,7 @@ MOST_ONE_HOT = 40  # levels of one column
 # How many of each unit make a year.
 TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}
 FEWEST_UNITS = 2  # a usual time of less, such as half a day, reads better in the next unit down
+WIDER = 1.5  # times. The dates of listing and of sale have ranges that are more alike than this
 ROWS_FOR_A_WILD_VALUE = 500  # so many rows may hold one value that is not to be believed
 
 
@@ -236,6 +237,12 @@ def times_between(dates: list[Quantity], table: Table) -> list[Quantity]:
         low, middle, high = map(float, np.nanquantile(span.values(table), [0, 0.5, 1]))
         found.append(replace(span, fill=middle, low=low, high=high))
     return [span for span in found if span.name not in table.sheet.names]
+
+
+def is_history(date: Quantity, features: Iterable[Feature]) -> bool:
+    """Whether a date ranges well further back than another, as that of building may."""
+    others = (other for other in features if isinstance(other, Quantity) and other.is_date)
+    return any(date.fill < other.fill and date.width > WIDER * other.width for other in others)
 
 
 def is_useful(feature: Feature) -> bool:

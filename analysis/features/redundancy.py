@@ -5,7 +5,7 @@ import numpy as np
 from analysis.core.arrays import Mask
 from analysis.core.bowl import Bowl
 from analysis.core.scaling import Scaling
-from analysis.features.encoding import Category, Feature
+from analysis.features.encoding import Category, Feature, is_history
 from analysis.features.terms import Factor, Term
 
 REDUNDANT = 1e-6  # 1 - R² under which other terms explain a term
@@ -27,14 +27,17 @@ def independent(bowl: Bowl, terms: list[Term], features: list[Feature]) -> Mask:
 
 def _preferred_first(unit: Bowl, terms: list[Term], features: list[Feature]) -> list[int]:
     """Times between dates; numbers, by their correlation with the price, so that a total outlasts
-    its parts; and then categories, the coarsest first."""
+    its parts; and then categories, the coarsest first. A date of building comes after all numbers,
+    as the age and the date of sale say the same more plainly."""
     feature_of = {feature.name: feature for feature in features}
     closeness = np.round(np.abs(unit.cross) / (np.sqrt(unit.y_variance) or 1), 6)
 
     def preference(j: int) -> tuple[int, float, Term]:
         feature = feature_of[terms[j][0].column]
         if isinstance(feature, Category):
-            return 2, len(feature.ranked), terms[j]
+            return 3, len(feature.ranked), terms[j]
+        if feature.is_date and is_history(feature, features):
+            return 2, -closeness[j], terms[j]
         return 0 if feature.between else 1, -closeness[j], terms[j]
 
     return sorted(range(len(terms)), key=preference)

@@ -96,7 +96,9 @@ def _notes(
                 rows = ~np.isnan(assumed[feature.name])
                 values = np.where(rows, assumed[feature.name], values)
                 if feature.is_date:
-                    yield rows, f"{feature.name} is missing: priced as of {as_date(feature.high)}"
+                    is_latest, missing = values == feature.high, f"{feature.name} is missing"
+                    yield rows & is_latest, f"{missing}: priced as of {as_date(feature.high)}"
+                    yield rows & ~is_latest, f"{missing}: worked out from the row's other date"
             yield from _odd_numbers(feature, values, inputs, model)
         elif isinstance(table.values.get(feature.name), Levels):
             yield _unknown_levels(feature, inputs, model)

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
-from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, matches
-from analysis.reading.date_order import find_order, fits_no_order, run_as_days
+from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, is_most, matches
+from analysis.reading.date_order import MONTHS, find_order, fits_no_order, run_as_days
 from analysis.reading.dates import CALENDAR, SECONDS_A_DAY, as_years
 from analysis.reading.numbers.times import without_drift
 from analysis.reading.plain import plain_seconds, seconds_since_1970
@@ -96,19 +96,21 @@ def is_date(cells: Cells) -> Mask:
 
 def date_shaped(cells: Cells) -> Mask:
     """The cells that are written as dates, in any language, and are not plainly impossible."""
-    shaped = is_date(cells) & ~_are_days_of_a_month(cells)
+    shaped = is_date(cells) & ~_only_look_like_months(cells)
     if cells.share(shaped | matches(cells.texts, _MEANT_AS_DATE)) < FEWEST_AMONG_WORDS:
         return shaped
     texts, shaped, _ = _translated(cells, shaped, surely_dates=False)
     return shaped & ~fits_no_order(texts)
 
 
-def _are_days_of_a_month(cells: Cells) -> Mask:
-    """Mar-23 is a month of 2023, unless the column's numbers run as days do."""
+def _only_look_like_months(cells: Cells) -> Mask:
+    """Mar-23 is a month of 2023 if the column fills most months of its years, and has no days."""
     found = matches(cells.texts, f"(?i)^{_MONTH_AND_YEAR}$")
     if not found.any():
         return found
-    return found & run_as_days(as_floats(pc.utf8_slice_codeunits(cells.texts.filter(found), -2)))
+    numbers = as_floats(pc.utf8_slice_codeunits(cells.texts.filter(found), -2))
+    fills_its_years = is_most(len(numbers), MONTHS * max(len(np.unique(numbers)) - 1, 1))
+    return found & (run_as_days(numbers) or not fills_its_years)
 
 
 def holds_dates(cells: Cells, dated: Mask) -> bool:

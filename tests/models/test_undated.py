@@ -39,16 +39,21 @@ def test_two_dates_that_go_together_are_both_taken_as_their_latest():
     formula = 50_000 + 1500 * LISTINGS.area + 4000 * LISTINGS.rooms
     latest = (formula + 20_000 * (LISTINGS.town == "Bath")) * 1.0007 ** DAYS[-1]
     assert list(predict(pricer, LISTINGS).prediction) == pytest.approx(list(latest), rel=0.04)
+    both = LISTINGS.assign(listed="2024-02-01", sold="2024-03-22")
+    for blank in ("listed", "sold"):  # then the other one says when it was
+        prices = predict(pricer, both.assign(**{blank: ""})).prediction
+        assert list(prices) == pytest.approx(list(predict(pricer, both).prediction), rel=0.02)
 
 
 @pytest.mark.parametrize(
     ("start", "stretch", "note"),
-    [("2028", 1, "priced as of"), ("2015", 2.9, "priced as of"), ("2015", 3.1, "taken as")],
+    [("2028", 1, "priced as of"), ("2015", 1.4, "priced as of"), ("2015", 1.6, "taken as")],
 )
 def test_only_a_date_that_ranges_far_further_back_keeps_its_median(start, stretch, note):
     days = stretch * np.random.default_rng(0).permutation(600)
     other = pd.Timestamp(start) + pd.to_timedelta(days, "D")
-    pricer = pricer_of(RISING.assign(other=other.strftime("%Y-%m-%d")))
+    with_gaps = other.strftime("%Y-%m-%d").where(DAYS % 50 > 0, "")  # so that none is redundant
+    pricer = pricer_of(RISING.assign(other=with_gaps))
     notes = predict(pricer, LISTINGS).note[0].split("; ")
     assert f"sold is missing: priced as of {LATEST}" in notes
     assert any(text.startswith("other") and note in text for text in notes)
@@ -66,3 +71,4 @@ def test_a_house_with_no_date_of_sale_has_aged_until_the_latest():
     pricer, listings = pricer_of(frame), LISTINGS.assign(built="2005-05-05")
     undated, dated = predict(pricer, listings), predict(pricer, listings.assign(sold=LATEST))
     assert list(undated.prediction) == pytest.approx(list(dated.prediction))
+    assert "built" not in [feature.name for feature in pricer.model.features]  # its age is

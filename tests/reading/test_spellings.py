@@ -43,6 +43,15 @@ def test_dates_with_a_word_for_year_and_excels_months(form, start, step):
     assert list(map(as_date, years)) == list(days.strftime("%Y-%m-%d"))
 
 
-def test_a_month_and_its_day_is_no_month_and_year():
-    days = pd.date_range("2023", periods=100, freq="D").strftime("%b-%d")
-    assert read_table(Settings(homes(100).assign(sold=days))).columns[-1].role != "date"
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.date_range("2023", periods=365, freq="D").strftime("%b-%d"),
+        pd.date_range("2023-03", periods=14, freq="D").strftime("%b-%d"),
+        pd.date_range("2023-03", periods=8, freq="7D").strftime("%b-%d"),
+        ["MAR-01", "SEP-02", "DEC-05", "ABC-03"],
+    ],
+)
+def test_days_and_codes_are_no_months_and_years(cells):
+    frame = homes(400).assign(sold=[cells[row % len(cells)] for row in range(400)])
+    assert read_table(Settings(frame)).columns[-1].role != "date"
