@@ -23,32 +23,34 @@ execute:
   warning: false
 
 lang: en-GB
+# Each render copies the filters, styles and scripts from the package. To change one, put your own
+# version under the same name in assets/, as in assets/styles/paper.css.
 filters:
-  - assets/formats.lua
-  - assets/title.lua
-  - assets/paper.lua
-  - assets/exercises.lua
-  - assets/appendices.lua
-  - {path: assets/equations.lua, at: post-quarto}
-  - {path: assets/notebook.lua, at: post-quarto}
-  - {path: assets/word.lua, at: post-quarto}
+  - .quarto/price-report-assets/filters/formats.lua
+  - .quarto/price-report-assets/filters/title.lua
+  - .quarto/price-report-assets/filters/paper.lua
+  - .quarto/price-report-assets/filters/exercises.lua
+  - .quarto/price-report-assets/filters/appendices.lua
+  - {path: .quarto/price-report-assets/filters/equations.lua, at: post-quarto}
+  - {path: .quarto/price-report-assets/filters/notebook.lua, at: post-quarto}
+  - {path: .quarto/price-report-assets/filters/word.lua, at: post-quarto}
 syntax-highlighting: idiomatic # Typst's own, which is quicker
 papersize: a4
 margin: {x: 2.3cm, y: 2.1cm}
 fontsize: 10pt
 wrap: none
 callout-icon: false
-reference-doc: assets/word.docx # the styles for `--to docx`
+reference-doc: .quarto/price-report-assets/styles/word.docx # the styles for `--to docx`
 
 format:
   html:
-    theme: {light: default, dark: [default, assets/dark.scss]}
+    theme: {light: default, dark: [default, .quarto/price-report-assets/styles/dark.scss]}
     respect-user-color-scheme: true
     syntax-highlighting: a11y
     fontsize: 1em
     code-copy: true
-    css: assets/paper.css
-    include-after-body: {text: '<script src="assets/paper.js"></script>'}
+    css: .quarto/price-report-assets/styles/paper.css
+    include-after-body: {text: '<script src=".quarto/price-report-assets/scripts/paper.js"></script>'}
     embed-resources: true
     html-math-method: mathml
     format-links:

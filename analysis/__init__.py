@@ -1,9 +1,14 @@
-"""Price prediction by hand-written gradient descent. See docs/python.md."""
+"""Price prediction by hand-written gradient descent. See docs/python.md.
+
+core/ has the loop that the paper teaches, in loop.py. tutorial/ and brief/ have the code of the two
+documents, and the other folders what both rest on: docs/architecture.md has the map.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from analysis.core import warmup
     from analysis.core.batches import minibatches
     from analysis.core.bowl import measure
     from analysis.core.descent import Run, descend, iterate
@@ -13,26 +18,28 @@ if TYPE_CHECKING:
     from analysis.core.scaling import standardise
     from analysis.core.scores import score
     from analysis.core.spectrum import spectrum
+    from analysis.documents.paper import Paper
     from analysis.errors import InputError
-    from analysis.exercises import check
-    from analysis.features.arrays import load
     from analysis.files.pipeline import run_study
     from analysis.files.predict import predict
     from analysis.settings import Settings
+    from analysis.tutorial.arrays import load
+    from analysis.tutorial.exercises import check
 
 # Each name is imported on first use, so that `price-report --help` does not wait for numpy.
 _HOMES = {
     "InputError": "errors",
+    "Paper": "documents.paper",
     "Run": "core.descent",
     "Settings": "settings",
-    "check": "exercises",
+    "check": "tutorial.exercises",
     "conjugate": "core.rules",
     "descend": "core.descent",
     "falling_rate": "core.rules",
     "fit": "core.fitting",
     "fixed_rate": "core.rules",
     "iterate": "core.descent",
-    "load": "features.arrays",
+    "load": "tutorial.arrays",
     "measure": "core.bowl",
     "minibatches": "core.batches",
     "momentum": "core.rules",
@@ -45,6 +52,7 @@ _HOMES = {
 }
 __all__ = [
     "InputError",
+    "Paper",
     "Run",
     "Settings",
     "check",
@@ -63,11 +71,14 @@ __all__ = [
     "score",
     "spectrum",
     "standardise",
+    "warmup",
     "worst_group",
 ]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "warmup":  # a module, whose home is among the core's
+        return import_module("analysis.core.warmup")
     if name not in _HOMES:
         raise AttributeError(f"module 'analysis' has no attribute {name!r}")
     return getattr(import_module(f"analysis.{_HOMES[name]}"), name)

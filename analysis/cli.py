@@ -86,10 +86,10 @@ def render(table: Path, out: Path, to: str, only: str | None, **options: Any) ->
     if (only, to) == ("brief", "ipynb"):
         raise InputError("only the paper has a notebook; leave out --only, or choose another --to")
     settings = _settings(table, options)
+    from analysis.documents.fonts import lacks_font
+    from analysis.documents.wording import Wording, summary
     from analysis.files import pipeline
-    from analysis.paper.fonts import lacks_font
-    from analysis.paper.text import printable
-    from analysis.paper.wording import Wording, summary
+    from analysis.typeset.text import printable
 
     progress = _progress()
     if sys.stderr.isatty():  # not in a log, where a refusal should be the only line

@@ -18,7 +18,7 @@ from analysis import Settings, run_study
 from analysis.core.arrays import Array
 from analysis.reading.levels import Levels
 from analysis.reading.table import read_table
-from analysis.results.study import Study
+from analysis.study.study import Study
 
 FIRST_SEED = 30  # the model was developed on lower seeds, and on those from 100
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 10)))

@@ -48,7 +48,7 @@ def write_empty_project(folder: Path) -> None:
     config = {"project": {"type": "default"}, "execute": ours["execute"], "format": formats}
     (folder / "_quarto.yml").write_text(yaml.safe_dump(config, sort_keys=False))
     (folder / "assets").mkdir()
-    shutil.copy(ROOT / "assets/dark.scss", folder / "assets")
+    shutil.copy(ROOT / "assets/styles/dark.scss", folder / "assets")
     (folder / "report.qmd").write_text(EMPTY)
     no_notebook = "title: Empty\nformat: {html: default, typst: default}"
     (folder / "brief.qmd").write_text(EMPTY.replace("title: Empty", no_notebook))

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from analysis import Settings, run_study
+from analysis.brief.changes import Changes, Earlier, compare_runs
+from analysis.brief.valuer import Worth
 from analysis.core.arrays import Array
 from analysis.features.dataset import prepare
 from analysis.features.items import row_keys
 from analysis.files.outputs import results
-from analysis.results.brief.changes import Changes, Earlier, compare_runs
-from analysis.results.brief.valuer import Worth
-from analysis.results.study import Study, conduct
+from analysis.study.study import Study, conduct
 
 FIRST_SEED = 1000  # the brief's rules were chosen on lower ones
 TOWNS = [f"town {letter}x" for letter in "ABCDEFGHIJ"]

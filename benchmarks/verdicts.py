@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.scores import METRICS
-from analysis.results.uncertainty import compare
+from analysis.study.uncertainty import compare
 
 TRIALS = 4000
 SIZES = (10, 15, 20, 30, 100, 400)

@@ -5,15 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.warmup import PLANTED
+from analysis.core import warmup
 
 
 def main(folder: Path) -> None:
-    random = np.random.RandomState(0)  # numpy keeps this generator's stream fixed
-    for name, rows in (("train", 1000), ("test", 200)):
-        X = random.uniform(0, [10, 5], (rows, 2)).round(3)
-        y = X @ PLANTED[:-1] + PLANTED[-1] + random.normal(0, 0.3, rows)
-        table = np.column_stack([X, y])
+    for name in warmup.ROWS:
+        table = np.column_stack(warmup.load(name))
         np.savetxt(folder / f"warmup_{name}.csv", table, fmt="%.3f", delimiter=",")
 
 

@@ -9,7 +9,7 @@ from analysis.files.project import copy_project
 
 PAPER = """
 ```{python}
-from analysis.paper.paper import Paper
+from analysis.documents.paper import Paper
 
 source = Paper.open().study.schema.source
 print(source.file, source.sha256, sep="\\n")

@@ -5,12 +5,13 @@ import yaml
 from helpers import ROOT, homes
 
 from analysis import Settings
+from analysis.brief import tables as brief_tables
+from analysis.documents.stage import Stage
+from analysis.documents.wording import Wording
 from analysis.features.dataset import prepare
 from analysis.files.pipeline import stage_study
 from analysis.notes import WORDING, counted, note, worded
-from analysis.paper import brief_tables, tables
-from analysis.paper.stage import Stage
-from analysis.paper.wording import Wording
+from analysis.tutorial import tables
 
 PHRASES = (WORDING / "notes.yml").read_text(encoding="utf-8")
 

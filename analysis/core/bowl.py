@@ -3,7 +3,6 @@
 Throughout, theta holds the n weights and then the intercept.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,21 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.core.arrays import (
-    BLOCK_ROWS,
     Array,
     Indices,
     Rows,
     as_matrix,
     as_vector,
-    blocks,
     require_finite,
 )
+from analysis.core.sums import centred_blocks, sums_about
 
 LAST_DIGIT = 1e-15  # of a number; a smaller spread than this is rounding error
 NEARLY_PERFECT = 1e-7  # of y's variance; under this, the bowl's sums have lost half of J's digits
-# BLAS shares a product of more multiplications than this among its threads. With few features they
-# mostly wait for each other, so a narrow X is multiplied in pieces that stay under it.
-ONE_THREADS_WORK, NARROW = 430_000, 50
 
 
 @dataclass(frozen=True)
@@ -100,22 +95,11 @@ def measure(X: ArrayLike, y: ArrayLike) -> Bowl:
 
 @np.errstate(all="ignore")  # NaN and overflow show in the sums, which are checked once
 def measure_rows(X: Rows, y: Array) -> Bowl:
-    m, n = X.shape
+    m = X.shape[0]
     # Sums are taken about a rough centre, or a feature like 2024.5 +- 0.3 would lose its digits.
     probe = slice(0, m, max(1, m // 64))
     x_centre, y_centre = X[probe].mean(axis=0), y[probe].mean()
-    xx, yx, yy = np.zeros((n, n)), np.zeros((2, n)), np.zeros(2)
-    y_and_ones = np.ones((2, BLOCK_ROWS))
-    piece_rows = ONE_THREADS_WORK // (n + 1) ** 2 if n <= NARROW else BLOCK_ROWS
-    for rows, block in centred_blocks(X, x_centre):
-        pair = y_and_ones[:, : len(block)]
-        np.subtract(y[rows], y_centre, out=pair[0])
-        for start in range(0, len(block), piece_rows):
-            piece = block[start : start + piece_rows]
-            xx += piece.T @ piece
-        yx += pair @ block
-        yy += pair @ pair[0]
-
+    xx, yx, yy = sums_about(X, y, x_centre, y_centre)
     if not (np.isfinite(xx).all() and np.isfinite(yy + y_centre**2 + x_centre @ x_centre).all()):
         require_finite(y, "y")
         require_finite(X[:], "X")
@@ -131,15 +115,6 @@ def measure_rows(X: Rows, y: Array) -> Bowl:
         cross=(yx[0] / m - x_offset * y_offset) * varies,
         y_variance=max(float(yy[0] / m - y_offset**2), 0.0),
     )
-
-
-def centred_blocks(X: Rows, centre: Array) -> Iterator[tuple[slice, Array]]:
-    """X - centre, a block at a time in one buffer. Tiling the centre beats broadcasting it."""
-    for rows in blocks(X):
-        block = X[rows]
-        if rows.start == 0:  # the buffers take the first block's size and memory order
-            centres, buffer = np.full_like(block, centre), np.empty_like(block)
-        yield rows, np.subtract(block, centres[: len(block)], out=buffer[: len(block)])
 
 
 def from_rows(bowl: Bowl, X: Rows, y: Array, theta: Array) -> tuple[float, Array]:

@@ -1,4 +1,4 @@
-"""Gradient descent: the one loop, and plain batch descent by it. rules.py has the steps."""
+"""The descent of loop.py, made fast and general: any gradient, and any step from rules.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

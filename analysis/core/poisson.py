@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from analysis.core.arrays import Array, Rows, blocks, require_finite, times
-from analysis.core.bowl import LAST_DIGIT, Bowl, centred_blocks
+from analysis.core.bowl import LAST_DIGIT, Bowl
 from analysis.core.descent import Run, iterate
 from analysis.core.link import exponential
 from analysis.core.rules import quasi_newton
 from analysis.core.spectrum import FLAT, TOLERANCE, inverse_root
+from analysis.core.sums import centred_blocks
 
 # A sample this large has nearly the same bottom, and the same curvature, as all the rows.
 SAMPLE_ROWS_PER_WEIGHT, FEWEST_SAMPLE_ROWS = 60, 8000

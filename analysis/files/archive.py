@@ -11,9 +11,8 @@ from analysis.files.swap import digest, locked
 
 
 def run_files(folder: Path) -> list[Path]:
-    """What a later run compares with. Version 0.1.0 has its rows only in predictions.csv."""
-    rows = ROWS if (folder / ROWS).is_file() else "predictions.csv"
-    files = (folder / name for name in ("model.json", "results.json", rows))
+    """What a later run compares with."""
+    files = (folder / name for name in ("model.json", "results.json", ROWS))
     return [file for file in files if file.is_file()]
 
 

@@ -3,27 +3,27 @@
 import numpy as np
 import pyarrow as pa
 
+from analysis.brief.oddities import percent_gaps
+from analysis.brief.reasons import reasons
+from analysis.brief.tables import reason
+from analysis.brief.valuer import Worth
+from analysis.documents.whole_study import WholeStudy
 from analysis.features.dataset import Dataset
 from analysis.files.workbook_out import cut_to_fit
 from analysis.models.new_rows import make_way
-from analysis.paper.brief_tables import reason
 from analysis.reading.cells import as_text
-from analysis.results.brief.oddities import percent_gaps
-from analysis.results.brief.reasons import reasons
-from analysis.results.brief.valuer import Worth
-from analysis.results.predictions import Predictions
-from analysis.results.study import Study
+from analysis.study.predictions import Predictions
 
 # Of a large table, only the rows with the widest gaps are listed. More would make the workbook
 # slow to write and to open.
 MOST_ROWS, MOST_CELLS = 20_000, 1_000_000
 
 
-def brief_sheets(study: Study, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
+def brief_sheets(study: WholeStudy, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
     return {"Worth": _worth(study), "Index": _index(study), "Rows": _rows(study, data, priced)}
 
 
-def _worth(study: Study) -> pa.Table:
+def _worth(study: WholeStudy) -> pa.Table:
     lines, driver = study.brief.worth, {one.column: one for one in study.brief.drivers}
     ends = list(map(_ends, lines))
     return pa.table(
@@ -49,7 +49,7 @@ def _ends(line: Worth) -> tuple[float | str, float | str]:
     return line.in_full or (line.start, line.end)
 
 
-def _index(study: Study) -> pa.Table:
+def _index(study: WholeStudy) -> pa.Table:
     periods = study.brief.index.periods if study.brief.index else []
     return pa.table(
         {
@@ -62,7 +62,7 @@ def _index(study: Study) -> pa.Table:
     )
 
 
-def _rows(study: Study, data: Dataset, priced: Predictions) -> pa.Table:
+def _rows(study: WholeStudy, data: Dataset, priced: Predictions) -> pa.Table:
     sample, sheet, honest = data.whole.sample, data.table.sheet, priced.final.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
     each_way = min(MOST_ROWS, MOST_CELLS // len(sheet.names)) // 2

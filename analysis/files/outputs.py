@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from analysis.brief.segments import Segment
+from analysis.brief.valuer import Worth
 from analysis.core.scores import finite
+from analysis.documents.whole_study import WholeStudy
 from analysis.files.csv_out import write_csv
 from analysis.notes import WORDING, worded
 from analysis.reading.table import Source
-from analysis.results.brief.segments import Segment
-from analysis.results.brief.valuer import Worth
-from analysis.results.predictions import Predictions
-from analysis.results.study import Study
-from analysis.results.tutorial.findings import headlines
+from analysis.study.predictions import Predictions
 
 FORMAT = 1
+ROUNDER = 2  # scaling helps if it divides the condition number, and so the epochs, by this
 
 
 def write_outputs(
-    study: Study, predictions: Predictions, folder: Path, wording: Path = WORDING
+    study: WholeStudy, predictions: Predictions, folder: Path, wording: Path = WORDING
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in (("results", results(study, wording)), ("model", study.pricer.to_json())):
@@ -34,7 +34,7 @@ def write_outputs(
         write_csv(predictions.stretches(), file)
 
 
-def results(study: Study, wording: Path = WORDING) -> dict[str, Any]:
+def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
     """`wording` is the project's folder of that name, which words the notes."""
     schema, shaped = study.schema, study.formula("shaped")
     columns = [
@@ -62,7 +62,7 @@ def results(study: Study, wording: Path = WORDING) -> dict[str, Any]:
         "best": study.pricer.experiment,
         "best_test": asdict(study.best_test),
         "interval_coverage": study.coverage,
-        "findings": headlines(study),
+        "findings": _headlines(study),
         "comparisons": [
             {"model": model, "against": against, "metric": metric} | asdict(difference)
             for (model, against, metric), difference in study.comparisons.items()
@@ -90,6 +90,34 @@ def results(study: Study, wording: Path = WORDING) -> dict[str, Any]:
     }
 
 
+def _headlines(study: WholeStudy) -> dict[str, Any]:
+    """The `findings` of results.json."""
+    spectra = study.spectra
+    rmse, mape = (study.verdict("log", "scaled", metric) for metric in ("rmse", "mape"))
+    outcomes = {name: result.attempt.outcome for name, result in study.experiments.items()}
+    return {
+        "raw_diverged": outcomes["raw"] == "diverged",
+        "safe_rate_converged": outcomes["raw_safe"] == "converged",
+        "scaling_helps": ROUNDER * spectra["all"].condition < spectra["none"].condition,
+        "two_scaled_diverged": outcomes["two_scaled"] == "diverged",
+        "target_skewed": study.target.lean != "none",
+        "log_defined": study.target.has_log,
+        "log_lowers_rmse": rmse and rmse == "better",
+        "log_lowers_mape": mape and mape == "better",
+        "log_rmse": rmse,
+        "log_mae": study.verdict("log", "scaled", "mae"),
+        "log_mape": mape,
+        "smearing_rmse": study.verdict("log_smeared", "log", "rmse"),
+        "log_link_rmse": study.verdict("log_link", "log", "rmse"),
+        "log_grouped_rmse": study.verdict("log_grouped", "log", "rmse"),
+        "shaped_rmse": study.verdict("shaped", "scaled", "rmse"),
+        "beats_mean": study.brief.beats_mean,
+        "coverage": study.findings.coverage,
+        "weights_determined": not study.schema.underdetermined,
+        "leak": bool(study.schema.screening.leaks),
+    }
+
+
 def _source(source: Source, wording: Path) -> dict[str, Any]:
     return vars(source) | {
         "left_out": {worded([why], wording): why.values["count"] for why in source.left_out},
@@ -109,7 +137,7 @@ def _flat(segment: Segment) -> dict[str, Any]:
     return {**fields, **accuracy}
 
 
-def _experiment(study: Study, name: str) -> dict[str, Any]:
+def _experiment(study: WholeStudy, name: str) -> dict[str, Any]:
     result = study.experiments[name]
     return {
         "outcome": result.attempt.outcome,
@@ -121,7 +149,7 @@ def _experiment(study: Study, name: str) -> dict[str, Any]:
     }
 
 
-def _results_table(study: Study) -> dict[str, list[Any]]:
+def _results_table(study: WholeStudy) -> dict[str, list[Any]]:
     rows = [_experiment(study, name) for name in study.experiments]
     table: dict[str, list[Any]] = {"experiment": list(study.experiments)}
     table |= {key: [row[key] for row in rows] for key in ("outcome", "learning_rate", "epochs")}

@@ -19,13 +19,6 @@ PREVIOUS, ROWS = "previous", ".price-report-rows.npy"
 OVERTAKEN = ".price-report-overtaken"  # marks a run whose table changed before it had ended
 RECORD = ".price-report.json"  # the checksum of each file that we wrote
 CLAIM = ".price-report-claim"  # the documents that Quarto itself is moving into the folder
-# Version 0.1.0 left some files out of its record. They are known by how they start.
-_UNRECORDED = {
-    "results.json": '{\n "format": 1,\n "data"',
-    "model.json": '{\n "format": 1,\n "experiment"',
-    "results.csv": "experiment,outcome,learning_rate,",
-    "predictions.csv": "row,split,actual,baseline,",
-}
 
 
 def at_rest(out: Path) -> AbstractContextManager[None]:
@@ -39,13 +32,13 @@ def our_files(out: Path) -> dict[str, str]:
         record = dict(json.loads((out / RECORD).read_bytes()))
     except (OSError, TypeError, ValueError):
         record = {}
-    ours = {}
-    for file in (*out.glob("*"), *out.glob("*/*.svg"), *out.glob(f"{PREVIOUS}/*")):
-        name = file.relative_to(out).as_posix()
-        if file.is_file() and (name in record or _is_unrecorded(file, name)):
-            ours[name] = digest(file)
-    changed = {name for name in ours.keys() & record.keys() if ours[name] != record[name]}
-    return {name: checksum for name, checksum in ours.items() if name not in changed}
+    files = (*out.glob("*"), *out.glob("*/*.svg"), *out.glob(f"{PREVIOUS}/*"))
+    names = (file.relative_to(out).as_posix() for file in files if file.is_file())
+    return {
+        name: record[name]
+        for name in names
+        if name in record and digest(out / name) == record[name]
+    }
 
 
 def claim(out: Path, names: Iterable[str]) -> None:
@@ -57,13 +50,6 @@ def claim(out: Path, names: Iterable[str]) -> None:
 def claimed(out: Path) -> set[Path]:
     names = (out / CLAIM).read_text("utf-8").splitlines() if (out / CLAIM).is_file() else []
     return {file for file in out.glob("*") if file.name in names and file.is_file()}
-
-
-def _is_unrecorded(file: Path, name: str) -> bool:
-    if name not in _UNRECORDED:
-        return False
-    with file.open(encoding="latin-1") as content:  # which reads any bytes, and any line ending
-        return content.read(len(_UNRECORDED[name])) == _UNRECORDED[name]
 
 
 def refuse_foreign(targets: Iterable[Path], ours: set[Path]) -> None:

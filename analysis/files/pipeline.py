@@ -10,6 +10,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from analysis.brief.changes import compare_runs
+from analysis.documents.stage import Stage
+from analysis.documents.whole_study import WholeStudy, study_whole
 from analysis.errors import InputError, writing
 from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
@@ -21,22 +24,18 @@ from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import copy_project, project_settings
 from analysis.files.publish import Published, publish
 from analysis.files.workbook_out import save_workbook
-from analysis.paper.listing import FEATURES, is_bundled
-from analysis.paper.notebook import readable
-from analysis.paper.stage import Stage
-from analysis.results.brief.changes import compare_runs
-from analysis.results.study import Study, conduct
 from analysis.settings import Settings
+from analysis.tutorial.listing import FEATURES, is_bundled
 
 Progress = Callable[[str], None]
 _QUARTO_FORMATS = ("html", "pdf", "ipynb", "docx")
 
 
-def run_study(settings: Settings | None = None) -> Study:
+def run_study(settings: Settings | None = None) -> WholeStudy:
     """Read the table, run every experiment, and return the results without writing a file."""
     if not isinstance(settings, Settings | None):
         raise InputError("run_study takes Settings; wrap the table, as in Settings(table)")
-    return readable(conduct(prepare(settings or Settings()))[0])
+    return study_whole(prepare(settings or Settings()))[0]
 
 
 def _warn(line: str) -> None:
@@ -52,14 +51,15 @@ def _make_way(out: Path, settings: Settings, names: list[str]) -> None:
 
 def stage_study(
     data: Dataset, stage: Stage, out: Path, documents: list[str], progress: Progress
-) -> Study:
+) -> WholeStudy:
     """Run the study, once for every document and format, and leave it where the chunks look."""
-    study, predictions = conduct(data, progress)
+    study, predictions = study_whole(data, progress)
     progress("Writing the data files")
     if earlier := earlier_run(out, data, _warn):
         study = replace(study, changes=compare_runs(earlier, data, predictions.final.honest))
     with writing(f"{stage.outputs}, on the way to {out}"):
         stage.clear()
+        stage.gather_assets()
         write_outputs(study, predictions, stage.outputs, stage.project / "wording")
         save_workbook(brief_sheets(study, data, predictions), stage.outputs / "brief.xlsx")
         save_rows(data.table, study.pricer, stage.outputs)
@@ -87,7 +87,7 @@ def before_render(project: Path, progress: Progress) -> None:
 
 def render(
     settings: Settings, out: Path, to: str, only: str | None, progress: Progress
-) -> tuple[Study, Published]:
+) -> tuple[WholeStudy, Published]:
     wanted = [
         name
         for name in (WORD_FILES if to == "docx" else DOCUMENTS)

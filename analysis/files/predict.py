@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from analysis.brief.segments import Accuracy
 from analysis.errors import InputError
 from analysis.files.saved_model import load_pricer
 from analysis.models.estimates import Estimates
 from analysis.models.new_rows import PricedTable, make_way, price_rows
 from analysis.models.pricer import Pricer
 from analysis.notes import worded
-from analysis.paper.text import number, percent, plural, share
 from analysis.reading.cells import is_text
 from analysis.reading.gaps import placeholders
 from analysis.reading.totals import total_rows
-from analysis.results.brief.segments import Accuracy
 from analysis.settings import Settings, TableSource
+from analysis.typeset.text import number, percent, plural, share
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,23 +6,21 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.documents.stage import Stage
 from analysis.errors import writing
 from analysis.files import quarto
-from analysis.files.archive import mark_if_overtaken, to_keep
+from analysis.files.archive import mark_if_overtaken
 from analysis.files.ownership import (
     CLAIM,
     DATA_FILES,
     OVERTAKEN,
-    PREVIOUS,
     RECORD,
     ROWS,
     claimed,
-    our_files,
-    refuse_foreign,
 )
+from analysis.files.plan import Plan, make_plan
 from analysis.files.project import is_site
-from analysis.files.swap import digest, locked, swap
-from analysis.paper.stage import Stage, is_our_figure
+from analysis.files.swap import locked, swap
 
 _HIDDEN = (ROWS, OVERTAKEN)  # of no interest to the user
 _OTHER_FORMATS = re.compile(rb'<div class="quarto-alternate-formats">.*?</div>', re.DOTALL)
@@ -35,62 +33,26 @@ class Published:
 
 
 def publish(finished: Path, out: Path, project: Path | None = None) -> Published:
-    """Figures go to `out`/figures, or to a Quarto project's own folder."""
     _drop_links_to_unmade_formats(finished)
-    figures = (project or out) / "figures"
-    files = {out / file.name: file for file in finished.iterdir() if file.is_file()}
-    drawn = {figures / file.name: file for file in finished.glob("figures/*.svg")}
-    made = sorted((file for file in files if file.name not in _HIDDEN), key=_documents_first)
-    made += [figures] if drawn else []
-    recorded = files if project else files | drawn
-    record = {file.relative_to(out).as_posix(): digest(own) for file, own in recorded.items()}
-    files |= drawn
     out.mkdir(parents=True, exist_ok=True)
     with locked(out):
-        earlier = our_files(out)  # name -> digest, of those that nobody has edited
-        ours = {out / name for name in earlier} | claimed(out)
-        if project:  # its figures lie outside `out` and its record, so they carry a signature
-            ours |= set(filter(Path.is_file, drawn))
-            # In a fresh clone, nothing says that the other document's figures are out of date.
-            if earlier or quarto.renders_every_document():
-                ours |= set(filter(is_our_figure, figures.glob("*.svg")))
-        refuse_foreign(files, ours)
-        # What this render does not replace may stay only if it came from the same study.
-        same_study = earlier.get("results.json") == record["results.json"]
-        staying = {
-            name: own for name, own in earlier.items() if same_study or name.startswith(PREVIOUS)
-        }
-        staying.pop(OVERTAKEN, None)
-        may_go = claimed(out) | (ours & {out / OVERTAKEN}) if same_study else ours
-        removed = sorted(may_go - files.keys() - {out / name for name in staying})
-
-        archiving, staying = _keep_old_run(out, finished, staying)
-        (finished / RECORD).write_text(json.dumps(staying | record, sort_keys=True))
-        # Old models are safe before anything replaces them, and the new model comes last.
-        steps = archiving | dict.fromkeys(removed) | {out / RECORD: finished / RECORD}
-        for file in sorted(files, key=lambda file: file.name == "model.json"):
-            steps[file] = files[file]
-        swap(out, steps)
-        (out / CLAIM).unlink(missing_ok=True)
-    return Published(made, [file for file in removed if file.name not in _HIDDEN])
+        plan = make_plan(finished, out, project)
+        _carry_out(plan, finished, out)
+    shown = [file for file in plan.new if file.name not in _HIDDEN]
+    files = sorted((file for file in shown if file.parent == out), key=_documents_first)
+    folders = {file.parent for file in shown} - {out}
+    return Published(
+        [*files, *folders], [file for file in plan.outdated if file.name not in _HIDDEN]
+    )
 
 
-def _keep_old_run(
-    out: Path, finished: Path, record: dict[str, str]
-) -> tuple[dict[Path, Path | None], dict[str, str]]:
-    """The steps of a swap that keep the run in `out`, and the record once they are taken."""
-    kept, record = to_keep(out, finished), dict(record)
-    refuse_foreign(kept, set(kept.values()))
-    steps: dict[Path, Path | None] = {}
-    for number, (target, source) in enumerate(kept.items()):
-        steps[target] = Path(shutil.copy2(source, finished / f".kept-{number}"))
-        if target.parent == out / PREVIOUS:
-            record[f"{PREVIOUS}/{target.name}"] = digest(source)
-    for source in kept.values():
-        if source.parent == out / PREVIOUS and source not in kept:  # nothing takes its place
-            steps[source] = None
-            record.pop(f"{PREVIOUS}/{source.name}", None)
-    return steps, record
+def _carry_out(plan: Plan, finished: Path, out: Path) -> None:
+    """Old models are safe before anything replaces them, and the new model comes last."""
+    (finished / RECORD).write_text(json.dumps(plan.record, sort_keys=True))
+    model_last = sorted(plan.new.items(), key=lambda step: step[0].name == "model.json")
+    record = {out / RECORD: finished / RECORD}
+    swap(out, plan.archive | dict.fromkeys(plan.outdated) | record | dict(model_last))
+    (out / CLAIM).unlink(missing_ok=True)
 
 
 def _drop_links_to_unmade_formats(finished: Path) -> None:

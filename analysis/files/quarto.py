@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
+from analysis.documents.stage import Stage
 from analysis.errors import InputError, RenderError
 from analysis.files.project import config_files, is_site
-from analysis.paper.stage import Stage
 from analysis.settings import Settings
 
 _OUTPUT = Path("_output")
@@ -90,7 +90,9 @@ def writes_into(folder: Path) -> bool:
 def write_metadata(stage: Stage, settings: Settings) -> None:
     """The file that each document names under `metadata-files`."""
     project = stage.project
-    metadata: dict[str, Any] = {"price-report": True}  # tells assets/formats.lua that it is ours
+    metadata: dict[str, Any] = {
+        "price-report": True
+    }  # tells assets/filters/formats.lua that it is ours
     if share := os.environ.get("QUARTO_SHARE_PATH"):
         # The `pdf` format would take LaTeX's template. Give it the one that `typst` has.
         template = Path(share, "formats", "typst", "pandoc", "quarto", "template.typ")

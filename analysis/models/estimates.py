@@ -21,6 +21,10 @@ class Estimates(NamedTuple):
         """Which prices lie outside their range."""
         return (y < self.lower) | (y > self.upper)
 
+    def coverage(self, y: Array) -> float | None:
+        """The share of prices that lie in their range. None if there are no ranges."""
+        return None if np.isnan(self.lower).all() else float(np.mean(~self.missed(y)))
+
     def errors_in_widths(self, y: Array) -> Array:
         """Each error over the width of its range, so that dear rows and cheap ones compare."""
         widths = np.nan_to_num(self.upper - self.lower)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis import warmup
+from analysis.core import warmup
 from analysis.core.arrays import Array, Mask
 from analysis.core.bowl import Bowl
 from analysis.core.descent import Run, descend_bowl

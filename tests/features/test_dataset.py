@@ -6,7 +6,7 @@ from helpers import ROOT, homes
 from analysis import InputError, Settings, limits
 from analysis.features.dataset import prepare
 from analysis.notes import worded
-from analysis.results.study import conduct
+from analysis.study.study import conduct
 
 
 def notes(data):

@@ -13,7 +13,7 @@ from analysis import InputError, Settings, predict, run_study
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results, write_outputs
 from analysis.reading.table import read_table, read_test_table
-from analysis.results.study import conduct
+from analysis.study.study import conduct
 
 SAVED = ROOT / "tests/saved"
 

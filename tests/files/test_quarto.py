@@ -21,7 +21,7 @@ from analysis.files.project import copy_project
 
 OWN_PAPER = """
 ```{python}
-from analysis.paper.paper import Paper
+from analysis.documents.paper import Paper
 
 paper = Paper.open()
 study = paper.study
@@ -30,7 +30,7 @@ paper.say.mine()
 ```
 
 ```{python}
-from analysis.paper.listing import loading_code
+from analysis.tutorial.listing import loading_code
 
 loading_code(study)
 ```
@@ -235,7 +235,12 @@ FAULTS = {
     "a misspelt block": ("_quarto.yml", "\nstudy:", "\nstuddy:", "`study:` seems to be meant"),
     "a bad option": ("_quarto.yml", "target: price", "target: prize", "no column 'prize'"),
     "a chunk": ("report.qmd", "len(study.predictions)", "1 / 0", "ZeroDivisionError"),
-    "typst": ("assets/paper.typ", "#let panels", "#no-such-thing\n#let panels", "no-such-thing"),
+    "typst": (
+        "assets/styles/paper.typ",
+        "#let panels",
+        "#no-such-thing\n#let panels",
+        "no-such-thing",
+    ),
 }
 
 
@@ -251,7 +256,7 @@ def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
 def test_the_command_line_shows_typsts_errors_too(project):
     copy_project(project)
     shorten(project)
-    edit(project / "assets/paper.typ", *FAULTS["typst"][1:3])
+    edit(project / "assets/styles/paper.typ", *FAULTS["typst"][1:3])
     with pytest.raises(runner.RenderError, match="no-such-thing"):
         runner.render(project, "pdf", "brief")
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from documents import prose
 from helpers import homes
+from reader import prose
 
 from analysis import InputError, Settings, predict, run_study
 

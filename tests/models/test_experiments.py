@@ -10,7 +10,7 @@ from analysis.models.attempt import TrainingRows
 from analysis.models.experiments import EXPERIMENTS, Experiment
 from analysis.models.shaping.shaped import MULTIPLYING
 from analysis.models.textbook import Descent
-from analysis.paper import descent_plots, tables
+from analysis.tutorial import descent_plots, tables
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The brief, brief.qmd: its facts, figures and tables. Start with briefing.py."""

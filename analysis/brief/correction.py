@@ -1,0 +1,83 @@
+"""Undo the model's shrinkage of one driver, and say how uncertain its effect is.
+
+The model shrinks effects towards zero, which is right for pricing and wrong for quoting them.
+What it has left in its errors is found by least squares, with the other drivers allowed for.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from analysis.core.arrays import Array, Indices
+from analysis.features.sample import Sample
+from analysis.features.terms import Term
+from analysis.models.final import Final
+from analysis.study.drivers import Driver, gaps
+
+MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and change little
+ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance
+WILD = 6.0  # mean misses; an error is held to this, so that one slip cannot set an effect
+NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
+RIDGE = 1e-7  # just enough to let controls repeat each other
+
+
+class Corrector:
+    def __init__(
+        self, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
+    ) -> None:
+        """`sample` is the rows `at` of the whole table, held to the training range."""
+        formula, by_folds = final.pricer.formula, final.by_folds.take(at)
+        honest = gaps(formula, sample.y, by_folds.prices)
+        honest -= np.median(honest)
+        cap = WILD * np.abs(honest).mean()
+        errors = gaps(formula, sample.y, formula(sample.inputs))  # of the saved model
+        self.errors = np.clip(errors - np.median(errors), -cap, cap)
+        squares = honest.clip(-cap, cap) ** 2
+
+        # A small group's own errors say little of its noise, so the intervals have a say too.
+        widths = by_folds.upper - by_folds.prices
+        if formula.multiplies:
+            widths = widths / np.maximum(by_folds.prices, NEAR_ZERO * sample.y.mean())
+        pooled = np.nan_to_num(widths**2) if np.nansum(widths) > 0 else np.ones(len(at))
+        pooled *= squares.mean() / pooled.mean()
+        self.variances = (squares + pooled) / 2  # of each row's noise
+
+        rank = {
+            name: place for place, one in enumerate(drivers) if one.clear for name in one.columns
+        }
+        chosen = sorted(
+            (one for one in terms if one[0].column in rank),
+            key=lambda one: (rank[one[0].column], one),
+        )
+        chosen = chosen[: min(MOST_CONTROLS, len(at) // ROWS_FOR_A_CONTROL)]
+        controls = sample.design(chosen)[:]
+        controls -= controls.mean(axis=0)
+        controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
+        self.controls, self.column_of = controls, [one[0].column for one in chosen]
+
+    def _others(self, columns: Collection[str]) -> Array:
+        return self.controls[:, [name not in columns for name in self.column_of]]
+
+    def slope(self, columns: Collection[str], x: Array) -> tuple[float, float]:
+        """The correction for one more of x, and its variance."""
+        others, x = self._others(columns), x - x.mean()
+        own = x - others @ _solve(others, x @ others)
+        influence = own / (own @ x or np.inf)
+        return float(influence @ self.errors), float(influence**2 @ self.variances)
+
+    def levels(self, columns: Collection[str], levels: Indices) -> tuple[Array, Array]:
+        """The correction for each level against level 0, and its variance. Each must have rows."""
+        others, rows = self._others(columns), np.bincount(levels)
+        starts = np.cumsum(rows) - rows
+        means = np.add.reduceat(others[np.argsort(levels)], starts) / rows[:, None]
+        within, apart = others - means[levels], means - means[0]
+        own = np.bincount(levels, self.errors) / rows
+        corrections = own - own[0] - apart @ _solve(within, self.errors @ within)
+        noise = np.bincount(levels, self.variances) / rows**2
+        of_controls = np.einsum("lj,jl->l", apart, _solve(within, apart.T)) * self.variances.mean()
+        return corrections, noise + noise[0] + of_controls
+
+
+def _solve(X: Array, values: Array) -> Array:
+    """inverse(X'X) @ values."""
+    return np.asarray(np.linalg.solve(X.T @ X + RIDGE * len(X) * np.eye(X.shape[1]), values))

@@ -1,0 +1,86 @@
+"""Bargains and oddities: the rows furthest, in percent, from their honest price."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.brief.reasons import Reason, reasons
+from analysis.core.arrays import Array, Indices, Mask
+from analysis.features.dataset import Dataset
+from analysis.models.final import Final
+from analysis.reading.privacy import may_show, may_show_id
+from analysis.study.drivers import Driver
+
+EACH_WAY = 5  # as many as fit on half a page
+NEAR_ZERO = 0.1  # of the median price. Where prices reach zero, a percent of less means nothing
+ROUNDING = 1e-4  # percent; a smaller gap is no gap
+
+
+@dataclass(frozen=True)
+class Oddity:
+    row: int  # as a spreadsheet numbers it
+    id: str | None  # None too where it could be private
+    actual: float
+    expected: float
+    percent: float
+    reasons: list[Reason]
+
+
+def percent_gaps(actual: Array, honest: Array) -> Array:
+    """NaN where the honest price is too near zero for a percent of it to mean anything."""
+    least = NEAR_ZERO * np.median(np.abs(actual)) if actual.min() <= 0 else 0
+    return 100 * (actual / np.where(honest > least, honest, np.nan) - 1)
+
+
+def find_oddities(
+    data: Dataset, final: Final, drivers: list[Driver], cap: float | None
+) -> tuple[list[Oddity], list[Oddity]]:
+    """The cheapest rows for what they are, and the dearest. Each is outside its range."""
+    sample, sheet, honest = data.whole.sample, data.table.sheet, final.honest
+    y, gaps = sample.y, percent_gaps(sample.y, honest.prices)
+    at_floor, at_ceiling = _held_by_a_guard(final, honest.prices)
+    # Where the model has no range, its limits are NaN, and every row counts as outside.
+    under, over = ~(y >= honest.lower), ~(y <= honest.upper)
+    # A price that is at the table's own cap was really higher, so it is no bargain.
+    cheap = under & (gaps < -ROUNDING) & ~at_floor & (y != cap)
+    dear = over & (gaps > ROUNDING)
+    # A row whose estimate was held to the ceiling is dear only if it would be so without that.
+    doubtful = np.flatnonzero(dear & at_ceiling)
+    pricer = final.pricer
+    uncapped = pricer.formula(pricer.model.hold(sample.inputs[doubtful]))
+    dear[doubtful] = y[doubtful] > uncapped + (honest.upper - honest.prices)[doubtful]
+    ids = data.table.cells(data.ids.column) if data.ids else None
+
+    def id_of(at: int) -> str | None:
+        if ids is None:
+            return None
+        text: str = ids.texts[ids.codes[at]].as_py()
+        is_public = may_show(text, ids.rows_equal_to(text)) or may_show_id(text, ids.rows_with)
+        return text if is_public else None
+
+    def furthest(chosen: Mask) -> Indices:
+        rows = np.flatnonzero(chosen)
+        rows = rows[np.argsort(-np.abs(gaps[rows]), kind="stable")]
+        return rows[np.sort(np.unique(sample.places[rows], return_index=True)[1])][:EACH_WAY]
+
+    bargains = furthest(cheap)
+    rows = np.append(bargains, furthest(dear))
+    found = [
+        Oddity(
+            int(sheet.numbering(sample.rows[[at]])[0]),
+            id_of(at),
+            float(y[at]),
+            float(honest.prices[at]),
+            float(gaps[at]),
+            why,
+        )
+        for at, why in zip(rows, reasons(data, final, drivers, rows), strict=True)
+    ]
+    return found[: len(bargains)], found[len(bargains) :]
+
+
+def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:
+    models = [*final.fold_models, final.scored]
+    floors = [one.floor for one in models if one.floor is not None]
+    ceilings = [one.ceiling for one in models if final.pricer.formula.multiplies]
+    return np.isin(prices, floors), np.isin(prices, ceilings)

@@ -1,0 +1,76 @@
+"""Why a row of the table was expected to cost what it was."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.core.arrays import Indices
+from analysis.features.carrying import coordinates
+from analysis.features.dataset import Dataset
+from analysis.features.encoding import Quantity
+from analysis.features.term_names import as_typed
+from analysis.models.explain import shares
+from analysis.models.final import Final
+from analysis.reading.dates import as_date
+from analysis.reading.levels import Levels
+from analysis.reading.privacy import may_show
+from analysis.study.drivers import Driver
+
+REASONS = 3  # as many as fit on two lines of a table
+SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
+
+
+@dataclass(frozen=True)
+class Reason:
+    column: str | None  # None for all that the other reasons leave
+    value: str  # blank where it could be private
+    amount: float  # what it adds to the median price
+
+
+def reasons(
+    data: Dataset, final: Final, drivers: list[Driver], rows: Indices
+) -> list[list[Reason]]:
+    """For some rows of the whole table, the drivers that move each one's price most.
+
+    They come from the model of the row's own fold, since the saved one has seen its price.
+    """
+    names, clear = [one.column for one in drivers], np.array([one.clear for one in drivers])
+    if not (clear.any() and len(rows)):
+        return [[] for _ in rows]
+    amounts = np.empty((len(names), len(rows)))
+    for fold in np.unique(final.fold_of[rows]):
+        pricer = replace(final.pricer, model=final.fold_models[fold])
+        in_fold = final.fold_of[rows] == fold
+        effects = shares(pricer, data.whole.sample.inputs[rows[in_fold]])[1]
+        amounts[:, in_fold] = [effects[name] for name in names]
+    # Blanks come together, and their effects offset each other, so none is a reason by itself.
+    for at, name in enumerate(names):
+        if isinstance(x := data.table.values.get(name), np.ndarray):
+            amounts[at, np.isnan(x[rows])] = 0
+    # A driver with no clear effect is named only where it outweighs all those that have one.
+    amounts[~clear[:, None] & (np.abs(amounts) <= np.abs(amounts[clear]).max(axis=0))] = 0
+    leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
+    values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
+    above_median = final.honest.prices[rows] - np.median(data.table.y)
+
+    found = []
+    for row, own in enumerate(leading.T):
+        least = SLIGHT * abs(amounts[own[0], row])
+        main = [Reason(names[at], values[at][row], float(amounts[at, row])) for at in own]
+        main = [one for one in main if abs(one.amount) > least]
+        rest = float(above_median[row] - sum(one.amount for one in main))
+        found.append([*main, Reason(None, "", rest)] if main and abs(rest) > least else main)
+    return found
+
+
+def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
+    feature = next(one for one in data.whole.features if one.name == name)
+    if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
+        show = as_date if feature.is_date else lambda value: as_typed(float(f"{value:.6g}"))
+        return ["" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
+    levels = data.table.values.get(name)
+    if not isinstance(levels, Levels):
+        return [""] * len(rows)
+    counts = levels.counts
+    texts = ((levels.labels[code], counts[code]) for code in levels.codes[rows])
+    return [text if may_show(text, sharing) else "" for text, sharing in texts]

@@ -1,0 +1,120 @@
+"""The brief's tables, as Markdown. A function returns None if a study has no such table."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from analysis.brief.reasons import Reason
+from analysis.brief.segments import Segment
+from analysis.brief.study import BriefStudy
+from analysis.brief.valuer import Worth
+from analysis.features.term_names import as_typed
+from analysis.notes import WORDING, worded
+from analysis.reading.dates import as_date
+from analysis.typeset.tables import Cell, bold, pipe_table
+from analysis.typeset.text import NO_VALUE, amount, listing, number, rough, share, signed
+
+MOST_NAMES, MOST_CAUSES = 12, 6  # as many as keep the table of columns to a few lines
+_ROLES = {"numeric": "Numbers", "date": "Dates", "categorical": "Categories", "text": "Words"}
+
+
+def driver_name(column: str, study: BriefStudy) -> str:
+    """Coordinates with no place names go by the name of location."""
+    return "location" if column in study.brief.place else column
+
+
+def _money(value: float, study: BriefStudy) -> str:
+    return signed(amount(rough(value), study.unit), value)
+
+
+def _percent(value: float | None) -> str:
+    return NO_VALUE if value is None else signed(f"{number(value, 2)}%", value)
+
+
+def _change(one: Worth, study: BriefStudy) -> str:
+    if one.kind == "word":
+        return f"with the word “{one.end}”"
+    if isinstance(one.start, str) or isinstance(one.end, str):
+        return f"{one.end}, against {'a known value' if one.kind == 'gap' else one.start}"
+    unit = next((own.number.unit for own in study.schema.columns if own.name == one.column), "")
+    return f"from {as_typed(one.start)} to {as_typed(one.end)} {unit}".strip()
+
+
+def worth(study: BriefStudy) -> str | None:
+    rows: list[list[Cell]] = []
+    for column, lines in study.brief.listed.items():
+        for position, one in enumerate(lines):
+            name = bold(column) if position == 0 else ""
+            change = _change(one, study) + ("†" if one.depends_on else "")
+            margin = "± " + amount(0 if study.brief.is_exact else rough(one.margin, 2), study.unit)
+            rows.append([name, change, _money(one.amount, study), margin, _percent(one.percent)])
+    headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}
+    return pipe_table(headings, rows) if rows else None
+
+
+def group(segment: Segment, study: BriefStudy) -> str:
+    """A group of rows, in words."""
+    if segment.low is None or segment.high is None:
+        return f"{segment.column}: {'any other' if segment.level is None else segment.level}"
+    ends = segment.low, segment.high
+    if segment.column is None:
+        low, high = (amount(rough(end), study.unit) for end in ends)
+    elif any(one.name == segment.column and one.role == "date" for one in study.schema.columns):
+        low, high = map(as_date, ends)
+    else:
+        low, high = (as_typed(rough(end, 5)) for end in ends)
+    span = low if low == high else f"{low} to {high}"
+    return f"{segment.column}: {span}" if segment.column else f"expected at {span}"
+
+
+def segments(study: BriefStudy) -> str | None:
+    """The bands of price, and any other group that has a fault."""
+    rows: list[list[Cell]] = []
+    for one in (one for one in study.brief.segments if one.column is None or one.faults):
+        own, name = one.accuracy, group(one, study)
+        cells = number(own.rows), amount(own.mae, study.unit), share(own.share), _percent(own.bias)
+        rows.append([bold(name) if one.faults else name, *cells, share(own.coverage)])
+    headings = {"Test rows": 42, "Rows": -8, "Average miss": -15, "As a share": -12, "Bias": -10}
+    return pipe_table(headings | {"In range": -10}, rows) if rows else None
+
+
+def reason(one: Reason, study: BriefStudy) -> str:
+    name = "all else"
+    if one.column is not None:
+        name = driver_name(one.column, study)
+        name = f"{name} {one.value}" if one.value else f"its {name}"
+    return f"{name} ({_money(one.amount, study)})"
+
+
+def oddities(study: BriefStudy) -> str | None:
+    found = [*study.brief.bargains, *study.brief.dear_rows]
+    has_ids = any(one.id for one in found)
+    rows = [
+        [
+            str(one.row),
+            *([one.id or ""] if has_ids else []),
+            amount(one.actual, study.unit),
+            amount(rough(one.expected), study.unit),
+            _percent(one.percent),
+            "; ".join(reason(own, study) for own in one.reasons),
+        ]
+        for one in found
+    ]
+    headings = {"Row": 7} | ({"Id": 13} if has_ids else {})
+    headings |= {"Price": -11, "Expected": -11, "Gap": 9, "Why that was expected": 55}
+    return pipe_table(headings, rows) if rows else None
+
+
+def reading(study: BriefStudy, wording: Path = WORDING) -> str:
+    """The columns by how they were read, and those that were left out by their cause."""
+    columns, rows = study.schema.columns, []
+    for role, name in _ROLES.items():
+        if names := [one.name for one in columns if one.role == role]:
+            rows.append([name, listing(names, MOST_NAMES)])
+    if names := [one.name for one in columns if one.role != "dropped" and one.missing]:
+        rows.append(["With gaps, filled in", listing(names, MOST_NAMES)])
+    left_out = defaultdict(list)
+    for one in (one for one in columns if one.role == "dropped"):
+        left_out[worded(one.notes, wording)].append(one.name)
+    for why, names in list(left_out.items())[:MOST_CAUSES]:
+        rows.append(["Left out", f"{listing(names, MOST_CAUSES)} ({why})"])
+    return pipe_table({"Read as": 20, "Columns": 80}, rows)

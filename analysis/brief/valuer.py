@@ -1,0 +1,180 @@
+"""How the average price changes when one driver is changed, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from analysis.brief.correction import Corrector
+from analysis.core.arrays import Array, Indices
+from analysis.core.link import exponential
+from analysis.core.scores import finite
+from analysis.features.dataset import Dataset
+from analysis.features.encoding import hold
+from analysis.features.inputs import Inputs
+from analysis.models.final import Final
+from analysis.models.model import Model
+from analysis.study.drivers import Driver
+from analysis.study.uncertainty import CONFIDENCE, LEAST_FREEDOM, t_quantile
+
+MOST_ROWS = 30_000  # items that the margins are measured on; more would be slow
+TRIALS, MOST_AVERAGED, FEWEST_AVERAGED = 20_000, 2000, 5  # made-up rows in all, and for each value
+AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
+WIDEST_LOG_MARGIN = 5.0  # this is already 74 times the price, and far more would overflow
+VARIED = 0.5  # of its mean; an effect that differs so much between rows depends on something
+
+
+@dataclass(frozen=True)
+class Worth:
+    column: str
+    kind: str  # "number", "level", "gap", "word", "month", "weekday", "hour" or "period"
+    start: float | str
+    end: float | str
+    amount: float
+    percent: float | None  # None if the price at `start` is not above zero
+    margin: float  # 95%, in the target's units
+    rows: int | None = None  # that have `end`
+    depends_on: str | None = None  # another column, if the effect differs much with it
+    # Two levels as they were typed, where `start` and `end` may withhold them. For the workbook.
+    in_full: tuple[str, str] | None = field(default=None, repr=False)
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.in_full not in (None, (self.start, self.end))
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.amount) > self.margin
+
+
+class Valuer:
+    """Sets one driver to each of some values on real rows, and compares the average prices."""
+
+    def __init__(self, data: Dataset, final: Final, drivers: list[Driver]) -> None:
+        self.data, self.final = data, final
+        # One row of each item, in a random order, and held to the training range.
+        self.at = np.random.default_rng(0).permutation(data.whole.sample.items(MOST_ROWS))
+        sample = data.whole.sample[self.at]
+        self.sample = replace(sample, inputs=final.pricer.model.hold(sample.inputs))
+        self.sums = final.pricer.formula.weighted_sum(self.sample.inputs)
+        self.corrector = Corrector(final, self.at, self.sample, data.whole.terms, drivers)
+
+    def averaged(self, values: int) -> int:
+        """How many rows each of so many values is tried on."""
+        return min(len(self.at), int(np.clip(TRIALS // values, FEWEST_AVERAGED, MOST_AVERAGED)))
+
+    def trials(self, columns: list[str], values: int) -> Inputs:
+        """These columns of the first rows, as they are: a run of them for each value to try."""
+        return self.sample.inputs.only(columns)[np.tile(np.arange(self.averaged(values)), values)]
+
+    def by_level(
+        self,
+        kind: str,
+        columns: list[str],
+        codes: Indices,
+        labels: Sequence[str],
+        first: int | None = None,
+    ) -> list[Worth]:
+        """Each level against `first`, or the commonest. A code of -1 is no level.
+
+        To be given a level or a period, a row takes `columns` from a row that has it. Any other
+        kind, such as a weekday, is one code of the leading column, and only that code is changed.
+        """
+        present = np.bincount(codes[codes >= 0], minlength=len(labels))
+        first = int(present.argmax()) if first is None else first
+        order = [first, *(int(code) for code in np.flatnonzero(present) if code != first)]
+        if order == [first] or not present[first]:
+            return []
+        place = np.full(len(labels) + 1, len(order))
+        place[order] = np.arange(len(order))
+        levels, sizes, rows = place[codes], present[order], self.averaged(len(order))
+        if kind in ("level", "period"):
+            # With the rows sorted by level, each level's own rows take turns as its donors.
+            starts = np.cumsum(sizes) - sizes
+            turn = starts[:, None] + np.arange(rows) % sizes[:, None]
+            donors = np.argsort(levels, kind="stable")[turn.ravel()]
+            trials = self.sample.inputs.only(columns)[donors]
+        else:
+            trials = self.trials(columns, len(order))
+            trials = trials.changed(columns[0], **{kind: np.repeat(order, rows)})
+        corrections, variances = (
+            own[: len(order)] for own in self.corrector.levels(columns, levels)
+        )
+        values = [labels[code] for code in order]
+        found = self.compare(kind, columns, values, trials, corrections, variances)
+        return [replace(one, rows=int(size)) for one, size in zip(found, sizes[1:], strict=True)]
+
+    def compare(
+        self,
+        kind: str,
+        columns: list[str],
+        values: Sequence[float | str],
+        trials: Inputs,
+        corrections: Array,
+        variances: Array,
+    ) -> list[Worth]:
+        """Each value against the first. `trials` has a run of rows for each value."""
+        pricer, rows = self.final.pricer, self.averaged(len(values))
+        formula = pricer.formula
+        added = self._added(pricer.model, columns, trials, len(values), rows)
+        rest = self.sums - formula.about(*columns).weighted_sum(self.sample.inputs)
+        prices = formula.price_of(rest[:rows] + added).mean(axis=1)
+        # Few rows may do for a ratio, but the price that it applies to needs them all.
+        start = float(formula.price_of(rest + np.resize(added[0], len(rest))).mean())
+
+        # Where the model has curves or pairs, the folds show more doubt than a straight line does.
+        few = min(rows, AVERAGED_IN_A_FOLD)
+        folds = [
+            self._added(one, columns, trials, len(values), few) for one in self.final.fold_models
+        ]
+        jackknife = (len(folds) - 1) * np.var(
+            [(own - own[0]).mean(axis=1) for own in folds], axis=0
+        )
+        effects = added - added[0]
+        variances = np.maximum(variances, jackknife) + effects.var(axis=1) / rows
+        freedom = max(len(self.at) - 2, LEAST_FREEDOM)
+        margins = t_quantile((1 + CONFIDENCE) / 2, freedom) * np.sqrt(variances)
+        amounts = prices - prices[0] + corrections
+        if formula.multiplies:
+            amounts = start * (prices / (prices[0] or np.inf) * exponential(corrections) - 1)
+            # A margin m on the log reaches about price * sinh(m) each way. That price is the new
+            # one; but not less than the root mean square of the two, as the old is unsure too.
+            ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
+            margins = ends * np.sinh(np.minimum(margins, WIDEST_LOG_MARGIN))
+
+        varies = effects.std(axis=1) > VARIED * np.abs(effects.mean(axis=1))
+        varies &= (np.abs(amounts) > margins) | (kind == "number")
+        partner = self._partner(columns) if varies[1:].any() else None
+        return [
+            Worth(
+                columns[0],
+                kind,
+                values[0],
+                values[at],
+                float(amounts[at]),
+                finite(100 * amounts[at] / start) if start > 0 else None,
+                float(abs(margins[at])),
+                depends_on=partner if varies[at] else None,
+            )
+            for at in range(1, len(values))
+        ]
+
+    def _added(
+        self, model: Model, columns: list[str], trials: Inputs, values: int, rows: int
+    ) -> Array:
+        """What the driver adds to the weighted sum, for each value and each of the first rows."""
+        own = model.formula.about(*columns)
+        needed, run = {*columns, *own.columns}, len(trials) // values
+        inputs = self.sample.inputs.only(needed - set(columns))[np.tile(np.arange(rows), values)]
+        inputs |= trials[(run * np.arange(values)[:, None] + np.arange(rows)).ravel()]
+        held = hold((one for one in model.features if one.name in needed), inputs)
+        return own.weighted_sum(held).reshape(values, rows)
+
+    def _partner(self, columns: list[str]) -> str | None:
+        """The other column whose pair with these moves the price most."""
+        own = self.final.pricer.formula.about(*columns)
+        inputs = self.sample.inputs.only(own.columns)[:MOST_AVERAGED]
+        others = sorted(own.columns - set(columns))
+        return max(
+            others, key=lambda name: own.about(name).weighted_sum(inputs).std(), default=None
+        )

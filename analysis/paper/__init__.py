@@ -1,1 +1,0 @@
-"""The only layer that formats or draws. report.qmd reaches it through paper.py."""

@@ -1,1 +1,0 @@
-"""What the experiments show, as plain data. Start with study.py."""

@@ -1,1 +1,0 @@
-"""What the brief says about the saved model. Start with briefing.py."""

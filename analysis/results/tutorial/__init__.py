@@ -1,1 +1,0 @@
-"""What the paper says about a study. Start with findings.py."""

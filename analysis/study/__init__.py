@@ -1,0 +1,1 @@
+"""What the experiments show, as plain data. Both documents rest on it. Start with study.py."""

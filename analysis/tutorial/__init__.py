@@ -1,0 +1,1 @@
+"""The paper, report.qmd: its findings, figures, tables and exercises. Start with study.py."""

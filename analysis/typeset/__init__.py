@@ -1,0 +1,1 @@
+"""How numbers, text, tables and panels look, in either document."""
