@@ -114,12 +114,23 @@ def init(folder: Path, table: Path, **options: Any) -> None:
     from dataclasses import replace
 
     from analysis.files.pipeline import run_study
-    from analysis.files.project import create_project
+    from analysis.files.template import create_project
 
     target = run_study(settings).schema.target.name  # any refusal or question comes now
     with writing(folder):
         create_project(folder, replace(settings, target=target))
     click.echo(f"Wrote {folder}. Run `quarto render` there, or `quarto preview report.qmd`.")
+
+
+@commands.command()
+@click.argument("folder", type=_PATH, default=".", metavar="[DIR]")
+def upgrade(folder: Path) -> None:
+    """Bring the project here, or in DIR, up to this version. No edit is lost."""
+    from analysis.files import upgrade
+
+    with writing(folder):
+        lines = upgrade.upgrade(folder)
+    click.echo("\n".join(lines))
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 # The tests run side by side, and BLAS threads would fight them for the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from helpers import copy_checkout, quarto
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from analysis import Settings, run_study
 
@@ -16,7 +19,13 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 SHARED_RENDERS = {"checkout", "rendered", "word_files"}
-SLOW_FILES = {"test_install.py", "test_render.py", "test_study.py", "test_cli.py"}
+SLOW_FILES = {
+    "test_install.py",
+    "test_render.py",
+    "test_study.py",
+    "test_cli.py",
+    "test_upgrade.py",
+}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -64,3 +73,21 @@ def save(tmp_path):
 @pytest.fixture
 def study_of(save):
     return lambda frame, **options: run_study(Settings(save(frame), **options))
+
+
+@pytest.fixture(scope="session")
+def checkout(tmp_path_factory):
+    """A copy of the project, rendered once for every test that only reads it."""
+    folder = copy_checkout(tmp_path_factory.mktemp("paper") / "checkout")
+    quarto(folder, "render")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("no Chromium on the PATH, so the page is not tested in a browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -5,7 +5,7 @@ import sys
 
 from helpers import ROOT
 
-from analysis.files.project import copy_project
+from analysis.files.template import copy_project
 
 PAPER = """
 ```{python}
@@ -48,7 +48,7 @@ def short_command(folder):
     (folder / "_quarto.yml").write_bytes((ROOT / "_quarto.yml").read_bytes())
     drop_theme(folder)
     code = (
-        "from pathlib import Path; from analysis import cli; from analysis.files import project; "
-        f"project.PROJECT = Path({str(folder)!r}); cli.main()"
+        "from pathlib import Path; from analysis import cli; from analysis.files import template; "
+        f"template.PROJECT = Path({str(folder)!r}); cli.main()"
     )
     return [sys.executable, "-c", code]

@@ -143,16 +143,6 @@ def test_a_file_of_the_users_is_named_before_training_and_kept(out, name):
     assert [name in line for line in done.stderr.splitlines()] == [True]
 
 
-def test_a_folder_from_version_0_1_can_be_rendered_into(out):
-    """It had no byte order marks, and left predictions.csv out of its record."""
-    record = json.loads((out / ".price-report.json").read_bytes())
-    del record["predictions.csv"]
-    (out / ".price-report.json").write_text(json.dumps(record))
-    (out / "predictions.csv").write_text("row,split,actual,baseline,best\n1,train,2,2,2\n")
-    run("render", "--to", "none", "--out", out, check=True)
-    assert len((out / "predictions.csv").read_bytes().splitlines()) == 1339
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a folder that even root cannot write in")
 def test_an_unwritable_folder_is_found_before_training():
     done = run("render", "--out", "/proc/report")

@@ -21,8 +21,9 @@ from analysis.files.brief_sheets import brief_sheets
 from analysis.files.outputs import write_outputs
 from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
 from analysis.files.previous import earlier_run, save_rows
-from analysis.files.project import copy_project, project_settings
+from analysis.files.project import project_settings
 from analysis.files.publish import Published, publish
+from analysis.files.template import copy_project, require_up_to_date
 from analysis.files.workbook_out import save_workbook
 from analysis.settings import Settings
 from analysis.tutorial.listing import FEATURES, is_bundled
@@ -71,6 +72,7 @@ def stage_study(
 
 
 def before_render(project: Path, progress: Progress) -> None:
+    require_up_to_date(project)
     settings, stage = project_settings(project), Stage(project)
     out, documents = quarto.output_folder(project), quarto.documents_to_render()
     # Quarto overwrites what is in an --output-dir, and does not say which formats it will make.

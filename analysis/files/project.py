@@ -1,20 +1,17 @@
-"""A Quarto project: reading its `study:` block, and writing a new one."""
+"""Read the `study:` block of a Quarto project."""
 
 import difflib
 import os
 import re
-import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from analysis.errors import InputError
-from analysis.settings import BUNDLED_TABLE, PROJECT, Settings
+from analysis.settings import Settings
 
 CONFIG = "_quarto.yml"
-_SOURCES = ("*.qmd", "wording/*.*", "assets/**/*.*")
 _QUARTOS_OWN_PROFILE = "connect"  # which it turns on by itself on Posit Connect
 _LIKE_STUDY = 0.75  # difflib's likeness: enough for two swapped letters, too much for Quarto's keys
 
@@ -83,63 +80,3 @@ def _study_block(config: dict[str, Any], file: str) -> dict[str, Any]:
             f"in {file}, `study:` must have options indented below it, such as `data:`"
         )
     return block
-
-
-def _sources() -> dict[Path, Path]:
-    found = (file for pattern in _SOURCES for file in PROJECT.glob(pattern))
-    own = (file for file in found if "__pycache__" not in file.parts)
-    return {file.relative_to(PROJECT): file for file in own}
-
-
-def _copy(files: dict[Path, Path], folder: Path) -> None:
-    for name, source in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, folder / name)  # not the mode: an installed copy may be read-only
-
-
-def copy_project(folder: Path) -> None:
-    """The bundled project without its scripts, for a caller that takes their steps itself."""
-    _copy(_sources(), folder)
-    config = yaml.safe_load((PROJECT / CONFIG).read_bytes())
-    del config["study"], config["project"]["pre-render"], config["project"]["post-render"]
-    # Our `pdf` format needs the path of Quarto's template, which only a pre-render script is told.
-    del config["format"]["pdf"]
-    config["format"]["typst"] = "default"
-    (folder / CONFIG).write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
-
-
-def create_project(folder: Path, settings: Settings) -> None:
-    """An editable project that studies these settings' table, where it lies."""
-    copied = _sources()
-    tables = {name: _path_from(folder, file) for name, file in settings.files().items()}
-    if settings.data == BUNDLED_TABLE:
-        tables["data"] = "data/insurance.csv"
-        copied |= {Path(name): PROJECT / name for name in (tables["data"], "data/README.md")}
-    chosen = {
-        n: list(own) if isinstance(own, tuple) else own for n, own in settings.chosen().items()
-    }
-    block = yaml.safe_dump({"study": tables | chosen}, sort_keys=False, allow_unicode=True)
-    config = (PROJECT / CONFIG).read_text(encoding="utf-8")
-    written = {
-        Path(CONFIG): re.sub(r"(?m)^study:\n(?: .*\n)+", lambda _: block, config),
-        # The Python that has this package, whichever one is first on the PATH.
-        Path("_environment.local"): f"QUARTO_PYTHON='{Path(sys.executable).as_posix()}'\n",
-    }
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; give the new project's folder first, then the table")
-    # A render fills these two folders, so what is in them now would be overwritten later.
-    for name in (*written, *copied, Path("figures"), Path("_output")):
-        if os.path.lexists(folder / name):
-            raise InputError(
-                f"{folder / name} exists, and init overwrites nothing; choose another folder"
-            )
-    _copy(copied, folder)
-    for name, text in written.items():
-        (folder / name).write_text(text, encoding="utf-8")
-
-
-def _path_from(folder: Path, file: Path) -> str:
-    """Relative if the two are neighbours, so that they can be moved together."""
-    folder, file = folder.resolve(), file.parent.resolve() / file.name
-    near = file.is_relative_to(folder.parent)
-    return Path(os.path.relpath(file, folder) if near else file).as_posix()

@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import descend, fit, measure, spectrum
+from analysis.core import loop, warmup
+from analysis.tutorial.listing import source_of
 
 problems = st.tuples(st.integers(0, 10**6), st.integers(1, 60), st.integers(1, 6))
 
@@ -149,3 +151,32 @@ def test_the_core_loads_numpy_alone():
         "print({'pandas', 'matplotlib', 'pyarrow', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_papers_loop_and_the_fast_one_walk_the_same_path():
+    X, y = warmup.load()
+    w, b, losses = loop.descend(X, y, 0.01, 300)
+    run = descend(X, y, 0.01, 300)
+    np.testing.assert_allclose([*w, b], run.path[-1], rtol=1e-10)
+    np.testing.assert_allclose(losses, run.losses, rtol=1e-9)
+    listed = {"np": np}
+    exec(source_of(loop.descend).text.split("\n", 1)[1].removesuffix("```"), listed)
+    assert list(listed["descend"](X, y, 0.01, 300)[2]) == list(losses)
+
+
+def test_what_travels_to_a_student_needs_numpy_alone(tmp_path):
+    np.savez(tmp_path / "features.npz", X=[[1]], y=[1], X_test=[[1]], y_test=[1], names=["x"])
+    code = """if True:
+        import sys
+        import numpy.random
+        before = set(sys.modules)
+        import analysis
+        analysis.fit(*analysis.warmup.load()), analysis.check, analysis.load("features.npz")
+        loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
+        loaded -= {*sys.stdlib_module_names, "numpy"}
+        print(sorted(loaded), "analysis.settings" in sys.modules)
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout == "['analysis'] False\n", done.stderr

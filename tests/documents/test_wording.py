@@ -9,8 +9,9 @@ import pytest
 from helpers import ROOT, assert_legible, homes
 from reader import Reader, prose
 
+from analysis.documents import fonts
 from analysis.models.experiments import EXPERIMENTS
-from analysis.tutorial import data_plots, descent_plots, fonts, listing, tables
+from analysis.tutorial import data_plots, descent_plots, listing, tables
 from analysis.tutorial.findings import headlines
 from analysis.typeset import canvas
 from analysis.typeset.text import number

@@ -10,10 +10,10 @@ import pytest
 from helpers import COMMAND, ROOT, homes, run
 
 from analysis import InputError, Settings, predict, run_study
+from analysis.documents.whole_study import study_whole
 from analysis.features.dataset import prepare
 from analysis.files.outputs import results, write_outputs
 from analysis.reading.table import read_table, read_test_table
-from analysis.study.study import conduct
 
 SAVED = ROOT / "tests/saved"
 
@@ -21,7 +21,7 @@ SAVED = ROOT / "tests/saved"
 @pytest.fixture
 def train(save, tmp_path):
     def model_of(frame):
-        write_outputs(*conduct(prepare(Settings(save(frame, "train.csv")))), tmp_path / "out")
+        write_outputs(*study_whole(prepare(Settings(save(frame, "train.csv")))), tmp_path / "out")
         return tmp_path / "out/model.json"
 
     return model_of

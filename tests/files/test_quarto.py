@@ -16,8 +16,9 @@ import pytest
 from helpers import ROOT, edit, homes, pdf_text, quarto, run, run_notebook, snapshot, visible_text
 from stand_ins import drop_theme, shorten
 
+from analysis.documents.stage import ASSETS
 from analysis.files import quarto as runner
-from analysis.files.project import copy_project
+from analysis.files.template import copy_project
 
 OWN_PAPER = """
 ```{python}
@@ -248,6 +249,7 @@ FAULTS = {
 def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
     file, old, new, cause = FAULTS[fault]
     edit(project / "_quarto.yml", "first.csv", "second.csv")
+    shutil.copytree(ROOT / "assets/styles", project / "assets/styles")  # these now win
     edit(project / file, old, new)
     before, done = published(project), quarto(project, "render", "--to", "pdf", check=False)
     assert done.returncode and cause in done.stderr and published(project) == before
@@ -256,7 +258,7 @@ def test_a_failed_render_shows_its_cause_and_changes_nothing(project, fault):
 def test_the_command_line_shows_typsts_errors_too(project):
     copy_project(project)
     shorten(project)
-    edit(project / "assets/styles/paper.typ", *FAULTS["typst"][1:3])
+    edit(project / ASSETS / "styles/paper.typ", *FAULTS["typst"][1:3])
     with pytest.raises(runner.RenderError, match="no-such-thing"):
         runner.render(project, "pdf", "brief")
 
