@@ -10,9 +10,9 @@ from helpers import ROOT, assert_legible, homes
 from reader import Reader, prose
 
 from analysis.documents import fonts
+from analysis.files.outputs import results
 from analysis.models.experiments import EXPERIMENTS
 from analysis.tutorial import data_plots, descent_plots, listing, tables
-from analysis.tutorial.findings import headlines
 from analysis.typeset import canvas
 from analysis.typeset.text import number
 
@@ -125,7 +125,7 @@ CASES = {
 def test_prose_and_figures_follow_the_data(study_of, case):
     frame, expected, said, unsaid = CASES[case]
     study = study_of(frame, split="ordered", keep=["per_m2"] * ("per_m2" in frame))
-    assert {key: headlines(study)[key] for key in expected} == expected
+    assert {key: results(study)["findings"][key] for key in expected} == expected
     reader = Reader(study, with_plots=True)
     text = reader.read("report.qmd")
     assert [phrase for phrase in said if phrase not in text] == []
