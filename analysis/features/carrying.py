@@ -43,11 +43,17 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
             if name != leader and leader in carried and name in carried:
                 carried[leader] += [name, *carried.pop(name)]
 
-    categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
+    categories = [
+        feature for feature in features if isinstance(feature, Category) and len(feature.ranked) > 1
+    ]
     pairs = max(1, len(categories) * len(features))
     rows = int(np.clip(WORK // pairs, FEWEST_ITEMS, MOST_ITEMS))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
-    names = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
+    names = sorted(
+        feature.name
+        for feature in features
+        if isinstance(feature, Quantity) and not feature.is_date
+    )
     numbers, prices = {name: some.inputs.numbers[name].values for name in names}, ranks(some.y)
 
     for total, parts in _totals(table):
@@ -57,8 +63,10 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
     for leader, twins in _twins(numbers, some.y):
         claim(leader, twins)
 
-    finest_first = sorted(categories, key=lambda one: (-len(one.ranked), one.name))
-    levels_of = {one.name: some.inputs.categories[one.name].rank for one in finest_first}
+    finest_first = sorted(categories, key=lambda feature: (-len(feature.ranked), feature.name))
+    levels_of = {
+        feature.name: some.inputs.categories[feature.name].rank for feature in finest_first
+    }
     for at, (leader, levels) in enumerate(levels_of.items()):
         if leader in carried and len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS:
             for name in (name for name in numbers if _fixes_number(levels, numbers[name])):
@@ -71,12 +79,13 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
 
 def coordinates(features: list[Feature]) -> tuple[str, str] | None:
     """The columns of latitude and longitude, if the table has one of each."""
-    numbers = [one for one in features if isinstance(one, Quantity)]
+    numbers = [feature for feature in features if isinstance(feature, Quantity)]
     north, east = (
         [
-            one.name
-            for one in numbers
-            if re.search(pattern, words_in(one.name)) and max(-one.low, one.high) <= degrees
+            feature.name
+            for feature in numbers
+            if re.search(pattern, words_in(feature.name))
+            and max(-feature.low, feature.high) <= degrees
         ]
         for pattern, degrees in ((_LATITUDE, 90), (_LONGITUDE, 360))
     )
@@ -129,7 +138,7 @@ def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]
 
 
 def _correlation(x: Array, y: Array) -> float:
-    x, y = ((own - own.mean()) / (np.ptp(own) or 1.0) for own in (x, y))
+    x, y = ((values - values.mean()) / (np.ptp(values) or 1.0) for values in (x, y))
     return float(x @ y / (np.sqrt((x @ x) * (y @ y)) or np.inf))
 
 

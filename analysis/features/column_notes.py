@@ -22,7 +22,9 @@ def annotate_columns(
     used: set[str],
 ) -> list[Column]:
     feature_of = {feature.name: feature for feature in features}
-    in_test_file = {} if test.source is train.source else {one.name: one for one in test.columns}
+    in_test_file = (
+        {} if test.source is train.source else {column.name: column for column in test.columns}
+    )
 
     def annotate(column: Column) -> Column:
         feature = feature_of.get(column.name)

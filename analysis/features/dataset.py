@@ -147,20 +147,20 @@ def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
 
 def _learn(train: Table) -> list[Feature]:
     columns = [column for column in train.columns if column.role != "dropped"]
-    categories = (own for own in train.values.values() if isinstance(own, Levels))
-    long = sum(len(own.labels) > MANY_LEVELS for own in categories)
+    categories = (values for values in train.values.values() if isinstance(values, Levels))
+    long = sum(len(values.labels) > MANY_LEVELS for values in categories)
     features = [learn(column, train, limits.LEVELS // max(long, 1)) for column in columns]
-    dates = [one for one in features if isinstance(one, Quantity) and one.is_date]
+    dates = [feature for feature in features if isinstance(feature, Quantity) and feature.is_date]
     return list(filter(is_useful, [*features, *times_between(dates, train)]))
 
 
 def _word_terms(features: list[Feature]) -> list[Term]:
     """Something for the textbook runs to learn from, where the table has only text."""
-    texts = [one for one in features if isinstance(one, Category)]
+    texts = [feature for feature in features if isinstance(feature, Category)]
     return [
-        (Factor(one.name, "words", at),)
-        for one in texts
-        for at in range(len(one.words[:TEXTBOOK_WORDS]))
+        (Factor(feature.name, "words", at),)
+        for feature in texts
+        for at in range(len(feature.words[:TEXTBOOK_WORDS]))
     ]
 
 

@@ -71,8 +71,8 @@ def divide(settings: Settings) -> Division:
         screening = Screening(leaks, odd, None, 0, *together)
         sides = [Side(table.take(rows), places[rows]) for rows in (front, back)]
         return Division(Side(table, places), sides[0], sides[1], screening)
-    own = split.queue(
+    test_places = split.queue(
         Items.of(test, None, ordered=settings.split == "ordered"), settings.split, settings.seed
     )
     screening = Screening(leaks, odd, odd_test, split.shared_rows(table, test), *together)
-    return Division(Side(table, places), Side(table, places), Side(test, own), screening)
+    return Division(Side(table, places), Side(table, places), Side(test, test_places), screening)

@@ -70,9 +70,11 @@ class Quantity:
         return bool(((x >= self.low) & (x <= self.high)).all())
 
     def values(self, table: Table) -> Array:
-        own = [np.asarray(table.values[name]) for name in self.columns]
+        columns = [np.asarray(table.values[name]) for name in self.columns]
         # Rounded, as a date in years is not exact to the second.
-        return np.round((own[1] - own[0]) * self.per_year, 4) if self.between else own[0]
+        return (
+            np.round((columns[1] - columns[0]) * self.per_year, 4) if self.between else columns[0]
+        )
 
     def encode(self, table: Table) -> Numbers:
         values = self.values(table)
@@ -223,7 +225,7 @@ def _learn_category(column: Column, values: Levels, table: Table, most_levels: i
 def times_between(dates: list[Quantity], table: Table) -> list[Quantity]:
     """The time from each date to the next one in the row, in a unit that suits its length."""
     found = []
-    for start, end in pairwise(sorted(dates, key=lambda one: (one.fill, one.name))):
+    for start, end in pairwise(sorted(dates, key=lambda date: (date.fill, date.name))):
         years = np.asarray(table.values[end.name]) - np.asarray(table.values[start.name])
         if not len(years := years[~np.isnan(years)]):
             continue
@@ -254,8 +256,16 @@ def is_useful(feature: Feature) -> bool:
 
 def encode(features: Sequence[Feature], table: Table) -> Inputs:
     return Inputs(
-        {one.name: one.encode(table) for one in features if isinstance(one, Quantity)},
-        {one.name: one.encode(table) for one in features if isinstance(one, Category)},
+        {
+            feature.name: feature.encode(table)
+            for feature in features
+            if isinstance(feature, Quantity)
+        },
+        {
+            feature.name: feature.encode(table)
+            for feature in features
+            if isinstance(feature, Category)
+        },
     )
 
 
@@ -268,17 +278,27 @@ def made_up(
         return np.full(rows, (given or {}).get(feature.name, feature.usual), dtype=float)
 
     return Inputs(
-        {one.name: one.made_up(values(one)) for one in features if isinstance(one, Quantity)},
-        {one.name: one.made_up(values(one)) for one in features if isinstance(one, Category)},
+        {
+            feature.name: feature.made_up(values(feature))
+            for feature in features
+            if isinstance(feature, Quantity)
+        },
+        {
+            feature.name: feature.made_up(values(feature))
+            for feature in features
+            if isinstance(feature, Category)
+        },
     )
 
 
 def hold(features: Iterable[Feature], inputs: Inputs) -> Inputs:
     """Inputs held to the range that the features were learned on."""
     held = {}
-    for one in features:
-        if isinstance(one, Quantity) and not one.covers(x := inputs.numbers[one.name].values):
-            held[one.name] = np.clip(x, one.low, one.high)
+    for feature in features:
+        if isinstance(feature, Quantity) and not feature.covers(
+            x := inputs.numbers[feature.name].values
+        ):
+            held[feature.name] = np.clip(x, feature.low, feature.high)
     return inputs.with_values(held)
 
 
@@ -295,7 +315,7 @@ def narrow(features: Sequence[Feature], inputs: Inputs, y: Array) -> list[Featur
         low, high = float(believed.min()), float(believed.max())
         return replace(feature, low=low, high=high, fill=float(np.clip(feature.fill, low, high)))
 
-    return [narrowed(one) if isinstance(one, Quantity) else one for one in features]
+    return [narrowed(feature) if isinstance(feature, Quantity) else feature for feature in features]
 
 
 def _is_wild(values: Array) -> Mask:

@@ -29,7 +29,7 @@ class Numbers:
 
     def __getitem__(self, rows: Selection) -> "Numbers":
         codes = self.gap, self.month, self.weekday, self.hour
-        return Numbers(self.values[rows], *[None if own is None else own[rows] for own in codes])
+        return Numbers(self.values[rows], *[None if code is None else code[rows] for code in codes])
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Inputs:
 
     def __getitem__(self, rows: Selection) -> "Inputs":
         return Inputs(
-            {name: own[rows] for name, own in self.numbers.items()},
-            {name: own[rows] for name, own in self.categories.items()},
+            {name: column[rows] for name, column in self.numbers.items()},
+            {name: column[rows] for name, column in self.categories.items()},
         )
 
     def __or__(self, other: "Inputs") -> "Inputs":
@@ -79,8 +79,8 @@ class Inputs:
 
     def read(self, column: str, kind: Kind) -> NDArray[Any]:
         """The one way in which terms and parts read a column."""
-        own = self.numbers.get(column) or self.categories[column]
-        values: NDArray[Any] = getattr(own, "values" if kind == "curve" else kind)
+        encoded = self.numbers.get(column) or self.categories[column]
+        values: NDArray[Any] = getattr(encoded, "values" if kind == "curve" else kind)
         return values
 
     def only(self, columns: Iterable[str]) -> "Inputs":
@@ -98,5 +98,5 @@ class Inputs:
 
     def with_values(self, values: Mapping[str, Array]) -> "Inputs":
         """With other values in some columns of numbers. Their gaps and calendars stay."""
-        numbers = {name: replace(self.numbers[name], values=own) for name, own in values.items()}
+        numbers = {name: replace(self.numbers[name], values=x) for name, x in values.items()}
         return self | Inputs(numbers)

@@ -106,9 +106,9 @@ class Items:
 
 def _ids(table: Table, features: Keys) -> dict[str, Keys]:
     """The keys of each id that is mostly unique, the one with most values first."""
-    names = [one.name for one in table.columns if one.is_id and one.role == "dropped"]
+    names = [column.name for column in table.columns if column.is_id and column.role == "dropped"]
     keys = {name: _named_keys(table, name, features) for name in names}
-    counts = {name: _distinct(own) for name, own in keys.items()}
+    counts = {name: _distinct(id_keys) for name, id_keys in keys.items()}
     names.sort(key=lambda name: (-counts[name], name))
     return {name: keys[name] for name in names if is_mostly_unique(counts[name], len(features))}
 
@@ -139,7 +139,7 @@ def _sharing(keys: Keys) -> Indices:
 def _told_apart_by_text(table: Table, features: Keys) -> Keys:
     """Where a few rows differ only in free text, they are one item described again. Where many do,
     they are different items, and the text joins their keys."""
-    texts = [one.name for one in table.columns if one.role == "text"]
+    texts = [column.name for column in table.columns if column.role == "text"]
     if not texts:
         return features
     many = np.flatnonzero(_sharing(features) >= FEWEST_IN_LEVEL)
@@ -151,7 +151,7 @@ def _told_apart_by_text(table: Table, features: Keys) -> Keys:
 
 def _is_price_list(table: Table, items: int) -> bool:
     """Whether the features say no more than one category does, whose levels must all be learnt."""
-    names = [one.name for one in table.columns if one.is_id or len(table.values) == 1]
+    names = [column.name for column in table.columns if column.is_id or len(table.values) == 1]
     columns = (table.values.get(name) for name in names)
     return any(isinstance(x, Levels) and np.count_nonzero(x.counts) == items for x in columns)
 

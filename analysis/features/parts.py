@@ -54,7 +54,8 @@ class Touches:
         if self.shares is None and other.shares is None:
             return Touches(slots, None, self.size * other.size)
         first, second = (
-            np.ones(one.slots.shape) if one.shares is None else one.shares for one in (self, other)
+            np.ones(side.slots.shape) if side.shares is None else side.shares
+            for side in (self, other)
         )
         return Touches(slots, (first[:, None] * second).reshape(-1, rows), self.size * other.size)
 

@@ -10,7 +10,7 @@ TRAINING_SHARE = 0.7  # the usual share, which leaves a small table rows enough 
 
 
 def shared_rows(train: Table, test: Table) -> int:
-    seen, new = (priced_keys(one, row_keys(one, train.values)) for one in (train, test))
+    seen, new = (priced_keys(table, row_keys(table, train.values)) for table in (train, test))
     return int(np.isin(new, seen).sum())
 
 

@@ -13,8 +13,10 @@ FIVE_DIGITS = 10_000  # a smaller number could be a year
 
 def term_names(terms: Iterable[Term], features: list[Feature]) -> list[str]:
     feature_of = {feature.name: feature for feature in features}
-    factors = ([_factor_name(one, feature_of[one.column]) for one in term] for term in terms)
-    return [f"{own[0]}²" if own[1:] == own[:1] else " × ".join(own) for own in factors]
+    factors = (
+        [_factor_name(factor, feature_of[factor.column]) for factor in term] for term in terms
+    )
+    return [f"{names[0]}²" if names[1:] == names[:1] else " × ".join(names) for names in factors]
 
 
 def _factor_name(factor: Factor, feature: Feature) -> str:

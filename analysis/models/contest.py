@@ -39,18 +39,24 @@ def hold_contest(data: Dataset, progress: Callable[[str], None]) -> Contest:
             f"MAPE divides by the price, and {schema.target.name!r} has zeros; use --metric mae"
         )
     progress(f"Learning {schema.target.name!r} from {len(data.train):,} rows")
-    held_out = cross_validate(rows, [way for one in on_the_table() for way in one.ways], progress)
+    held_out = cross_validate(
+        rows, [way for experiment in on_the_table() for way in experiment.ways], progress
+    )
 
     progress("Training every experiment")
     way_of = {
-        one.id: min(
-            held_out.finalists(one.ways, metric, PROBABLY),
+        experiment.id: min(
+            held_out.finalists(experiment.ways, metric, PROBABLY),
             key=lambda way: held_out.error(way, metric),
         )
-        for one in EXPERIMENTS
+        for experiment in EXPERIMENTS
     }
     attempts = {name: rows.run(way) for name, way in way_of.items()}
-    models = {one.id: own for one in on_the_table() if (own := attempts[one.id].model)}
+    models = {
+        experiment.id: trained
+        for experiment in on_the_table()
+        if (trained := attempts[experiment.id].model)
+    }
     finished = [name for name in models if attempts[name].may_win]
     # `finalists` keeps the order that it is given, so the first of them is the one preferred.
     name_of = {way_of[name]: name for name in (*_FIRST_AMONG_EQUALS, *finished)}

@@ -46,12 +46,12 @@ class HeldOut:
         if not prices:
             return list(ways)
 
-        def losses(own: Array) -> Array:
-            return METRICS[metric].per_row(capped_misses(y, own), y)
+        def losses(predicted: Array) -> Array:
+            return METRICS[metric].per_row(capped_misses(y, predicted), y)
 
         rounding = float(losses(y + ROUNDING * (y.mean() - y)).mean())
         level = _level_with_the_best(
-            {way: losses(own) for way, own in prices.items()}, leeway, rounding
+            {way: losses(predicted) for way, predicted in prices.items()}, leeway, rounding
         )
         if metric != "rmse":
             return level
@@ -72,7 +72,7 @@ def _level_with_the_best(
         standard_error = size * (gaps / size).std() / np.sqrt(len(gaps))
         return bool(gaps.mean() <= leeway * standard_error + rounding)
 
-    return [way for way, own in losses.items() if is_level(own - best)]
+    return [way for way, row_losses in losses.items() if is_level(row_losses - best)]
 
 
 def cross_validate(
@@ -87,9 +87,9 @@ def cross_validate(
     standing: dict[Trainer, list[Array]] = defaultdict(list)
     saved: dict[Trainer, list[Array]] = defaultdict(list)
     aim_low = set()
-    for fold, own in enumerate(held, 1):
+    for fold, in_fold in enumerate(held, 1):
         progress(f"Cross-validating, fold {fold} of {folds}")
-        inside, outside = rows.fold(sample[~own]), sample[own].inputs
+        inside, outside = rows.fold(sample[~in_fold]), sample[in_fold].inputs
         for way in ways:
             if predictor := inside.run(way).model:
                 model = inside.guarded(predictor)
@@ -99,7 +99,11 @@ def cross_validate(
                     aim_low.add(way)
 
     def joined(predictions: dict[Trainer, list[Array]]) -> dict[Trainer, Array]:
-        return {way: np.concatenate(own) for way, own in predictions.items() if len(own) == folds}
+        return {
+            way: np.concatenate(by_fold)
+            for way, by_fold in predictions.items()
+            if len(by_fold) == folds
+        }
 
-    held_out = sample[np.concatenate([np.flatnonzero(own) for own in held])]
+    held_out = sample[np.concatenate([np.flatnonzero(in_fold) for in_fold in held])]
     return HeldOut(held_out, joined(standing), joined(saved), aim_low)

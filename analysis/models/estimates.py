@@ -15,7 +15,7 @@ class Estimates(NamedTuple):
     upper: Array
 
     def take(self, rows: Indices | Mask) -> "Estimates":
-        return Estimates(*(own[rows] for own in self))
+        return Estimates(*(values[rows] for values in self))
 
     def missed(self, y: Array) -> Mask:
         """Which prices lie outside their range."""

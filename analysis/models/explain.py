@@ -40,7 +40,7 @@ def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
     prices, beyond = model.assess(inputs)
     rows, held = len(prices), model.hold(inputs)
     reference = made_up(model.features, 1, pricer.usual)
-    added = {one.name: np.zeros(rows) for one in model.features}
+    added = {feature.name: np.zeros(rows) for feature in model.features}
 
     def as_usual(piece: Formula, name: str) -> Array:
         return piece.weighted_sum(held | reference.only([name])[np.zeros(rows, dtype=np.intp)])
@@ -63,8 +63,8 @@ def shares(pricer: Pricer, inputs: Inputs) -> tuple[float, dict[str, Array]]:
     )
     trend = beyond.by_row(beyond.gain, rows)
     allowed = np.divide(prices - in_range, trend, out=np.ones(rows), where=trend != 0)
-    for own in added.values():
-        own *= stretch
+    for share in added.values():
+        share *= stretch
     for at, name in enumerate(beyond.columns):
         added[name] += allowed * beyond.by_row(beyond.gain * (beyond.column_of == at), rows)
     for leader, others in pricer.carried.items():

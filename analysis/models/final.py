@@ -37,11 +37,11 @@ class Final:
 def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str], None]) -> Final:
     rows, sample = TrainingRows.of_whole(data), data.whole.sample
 
-    def train(own: TrainingRows) -> Model:
+    def train(training: TrainingRows) -> Model:
         # A fixed rate that was stable on the training rows can explode on others.
-        model = own.run(contest.winning_way).model or own.run(ADDING).model
+        model = training.run(contest.winning_way).model or training.run(ADDING).model
         assert model is not None
-        return own.guarded(model)
+        return training.guarded(model)
 
     progress("Pricing each row by a model that never saw it")
     fold_of, taught = deal(sample.places, FOLDS), spread_over(len(sample), MOST_ROWS)
@@ -63,6 +63,6 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
     honest = Estimates(*map(np.copy, by_folds))
     if data.schema.test_source is None:  # then the test rows are among the rest
         test_rows = np.searchsorted(sample.rows, data.test.rows)
-        for own, values in zip(honest, tested, strict=True):
-            own[test_rows] = values
+        for published, values in zip(honest, tested, strict=True):
+            published[test_rows] = values
     return Final(pricer, contest.winner.model, models, fold_of, by_folds, tested, honest)

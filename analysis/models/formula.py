@@ -56,7 +56,7 @@ class Formula:
 
     def times(self, factor: float, plus: float) -> "Formula":
         """The formula whose weighted sum is this one's, times a factor, plus an amount."""
-        parts = [replace(one, weights=[factor * w for w in one.weights]) for one in self.parts]
+        parts = [replace(part, weights=[factor * w for w in part.weights]) for part in self.parts]
         intercept = factor * self.intercept + plus
         return replace(self, weights=factor * self.weights, intercept=intercept, parts=parts)
 

@@ -69,8 +69,8 @@ def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) 
     errors = errors / Interval(-1, 1, power, parts).reach(predicted, held_out.inputs)[1]
     # A heap of rows at the lowest price, such as free ones, must not narrow the others' limits.
     kinds = [errors, errors[held_out.y > held_out.y.min()]]
-    kinds = [own for own in kinds if len(own) >= FEWEST_ROWS]
-    below, above = (max(_limit(side * own) for own in kinds) for side in (-1, 1))
+    kinds = [kind for kind in kinds if len(kind) >= FEWEST_ROWS]
+    below, above = (max(_limit(side * kind) for kind in kinds) for side in (-1, 1))
     return Interval(-below, above, power, parts)
 
 
@@ -115,7 +115,7 @@ def _axes(features: list[Feature], inputs: Inputs) -> list[Axis]:
         return curve(name, np.sort(inputs.numbers[name].values), KNOTS, even=0)
 
     axes = [curve_in(PREDICTION)]
-    for feature in sorted(features, key=lambda one: one.name)[:MOST_COLUMNS]:
+    for feature in sorted(features, key=lambda feature: feature.name)[:MOST_COLUMNS]:
         if isinstance(feature, Category):
             axes.append(Axis(feature.name, "level", len(feature.labels)))
         else:

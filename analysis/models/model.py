@@ -62,11 +62,16 @@ class Model:
 
     def unseen(self, inputs: Inputs) -> list[tuple[StandIn, Mask]]:
         """For each column that has a level that was never seen, the rows that have one."""
-        ranks = {one.name: len(one.ranked) for one in self.features if isinstance(one, Category)}
+        ranks = {
+            feature.name: len(feature.ranked)
+            for feature in self.features
+            if isinstance(feature, Category)
+        }
         found = (
-            (one, inputs.categories[one.column].rank == ranks[one.column]) for one in self.stand_ins
+            (stand_in, inputs.categories[stand_in.column].rank == ranks[stand_in.column])
+            for stand_in in self.stand_ins
         )
-        return [(one, rows) for one, rows in found if rows.any()]
+        return [(stand_in, rows) for stand_in, rows in found if rows.any()]
 
     def hold(self, inputs: Inputs) -> Inputs:
         """With every number in the training range, and every level one that was seen."""
@@ -89,19 +94,20 @@ class Model:
     def _beyond(self, inputs: Inputs, held: Inputs, prices: Array) -> Beyond:
         # `hold` hands back the very same column where nothing was out of range.
         ranges = [
-            one
-            for one in self.features
-            if isinstance(one, Quantity) and held.numbers[one.name] is not inputs.numbers[one.name]
-            if one.width and self.reach
+            feature
+            for feature in self.features
+            if isinstance(feature, Quantity)
+            and held.numbers[feature.name] is not inputs.numbers[feature.name]
+            if feature.width and self.reach
         ]
         if not ranges:
             return _NOTHING_BEYOND
         found, excesses = [], []  # for each column: the rows outside its range, and how far out
-        for one in ranges:
-            given, edge = inputs.numbers[one.name].values, held.numbers[one.name].values
+        for feature in ranges:
+            given, edge = inputs.numbers[feature.name].values, held.numbers[feature.name].values
             outside = np.flatnonzero(given != edge)
             found.append(outside)
-            excesses.append((given[outside] - edge[outside]) / one.width)
+            excesses.append((given[outside] - edge[outside]) / feature.width)
         rows, past = np.concatenate(found), np.concatenate(excesses)
         column_of = np.repeat(np.arange(len(ranges)), list(map(len, found)))
         at_edge = held[rows]
@@ -109,9 +115,9 @@ class Model:
         def slope(share: float) -> Array:
             """The rise in price for a width of the range, over this share of it by the edge."""
             moved = {}
-            for at, one in enumerate(ranges):
-                step = np.sign(past) * (column_of == at) * share * one.width
-                moved[one.name] = at_edge.numbers[one.name].values - step
+            for at, feature in enumerate(ranges):
+                step = np.sign(past) * (column_of == at) * share * feature.width
+                moved[feature.name] = at_edge.numbers[feature.name].values - step
             inward = hold(ranges, at_edge.with_values(moved))  # against rounding
             return (prices[rows] - self.bound(self.formula(inward))) / share
 
@@ -122,4 +128,4 @@ class Model:
         if self.falls_back:
             gain[distance > self.reach] = 0
         doubt = STEEPER * np.maximum(abs(near), abs(whole)) * distance - abs(gain)
-        return Beyond(rows, [one.name for one in ranges], column_of, distance, gain, doubt)
+        return Beyond(rows, [feature.name for feature in ranges], column_of, distance, gain, doubt)

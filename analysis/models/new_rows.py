@@ -41,20 +41,20 @@ class PricedTable:
 
 
 def price_rows(pricer: Pricer, settings: Settings, explain: bool = False) -> PricedTable:
-    categories = (one for one in pricer.model.features if isinstance(one, Category))
-    levels = [label for one in categories for label in one.ranked[:HINTING_LEVELS]]
+    categories = (feature for feature in pricer.model.features if isinstance(feature, Category))
+    levels = [label for feature in categories for label in feature.ranked[:HINTING_LEVELS]]
     table = read_new_rows(pricer.columns, settings, pricer.target, levels)
     inputs = encode(pricer.model.features, table)
     assumed = dates_to_assume(pricer.model.features, table, inputs)
     inputs = with_assumed(pricer.model.features, inputs, assumed)
     prices = dict(zip(("prediction", "lower", "upper"), pricer.price(inputs), strict=True))
-    added = {name: pa.array(own, from_pandas=True) for name, own in prices.items()}
+    added = {name: pa.array(values, from_pandas=True) for name, values in prices.items()}
     notes = _notes(pricer, table, inputs, assumed, prices["prediction"])
     added["note"] = _joined(notes, len(table.y))
     if explain:
         base, effects = shares(pricer, inputs)
         added["base"] = pa.repeat(base, len(table.y))
-        added |= {f"effect: {name}": pa.array(own + 0.0) for name, own in effects.items()}
+        added |= {f"effect: {name}": pa.array(effect + 0.0) for name, effect in effects.items()}
     return PricedTable(table.sheet.table, table.sheet.is_text, added, table.sheet.notes, table.y)
 
 
@@ -111,7 +111,7 @@ def _notes(
 def _unknown_levels(feature: Category, inputs: Inputs, model: Model) -> tuple[Mask, str]:
     name, pool = feature.name, feature.labels[feature.pool]
     unknown = inputs.categories[name].rank == len(feature.ranked)
-    if any(one.column == name for one in model.stand_ins):
+    if any(stand_in.column == name for stand_in in model.stand_ins):
         return unknown, f"{name} is unseen in training: priced as a typical level"
     if "rank" in model.formula.kinds_of(name):
         return unknown, f"{name} is unseen in training: given no effect of its own"

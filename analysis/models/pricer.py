@@ -94,8 +94,8 @@ class Pricer:
         self, unseen: list[tuple[StandIn, Mask]], predicted: Array, down: Array, up: Array
     ) -> tuple[Array, Array]:
         """A row's own noise and the luck of its level are independent, so their squares add."""
-        below = np.sum([one.below * rows for one, rows in unseen], axis=0)
-        above = np.sum([one.above * rows for one, rows in unseen], axis=0)
+        below = np.sum([stand_in.below * rows for stand_in, rows in unseen], axis=0)
+        above = np.sum([stand_in.above * rows for stand_in, rows in unseen], axis=0)
         if self.formula.multiplies:
             below, above = predicted * (1 - exponential(-below)), predicted * np.expm1(above)
         return np.hypot(down, below), np.hypot(up, above)

@@ -28,10 +28,10 @@ def find_stand_ins(formula: Formula, features: list[Feature], taught: Sample) ->
     for feature in features:
         if not (isinstance(feature, Category) and formula.uses_levels_of(feature.name)):
             continue
-        own, ranks = formula.about(feature.name), np.unique(inputs.categories[feature.name].rank)
-        ranks, needed = ranks[ranks < len(feature.ranked)], own.columns
-        rows = made_up([one for one in features if one.name in needed], len(ranks))
-        effects = own.weighted_sum(rows.changed(feature.name, rank=ranks))
+        piece, ranks = formula.about(feature.name), np.unique(inputs.categories[feature.name].rank)
+        ranks, needed = ranks[ranks < len(feature.ranked)], piece.columns
+        rows = made_up([column for column in features if column.name in needed], len(ranks))
+        effects = piece.weighted_sum(rows.changed(feature.name, rank=ranks))
         # Of the two middle levels of an even number, the commoner.
         middle = np.argsort(effects, kind="stable")[[(len(ranks) - 1) // 2, len(ranks) // 2]].min()
         low = np.quantile(effects, UNSEEN_RANGE[0], method="lower")

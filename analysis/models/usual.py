@@ -23,16 +23,19 @@ DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
 def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
     """Medians and commonest levels can add up to a dear item. If so, change what helps most."""
     inputs = model.hold(taught.at_most(MOST_ROWS).inputs)
-    features = {one.name: one for one in model.features}
+    features = {feature.name: feature for feature in model.features}
     options = {
         leader: _options(model, [features[name] for name in (leader, *others)], inputs)
         for leader, others in sorted(carried.items())
         if model.formula.about(leader, *others).columns
     }
-    usual = {name: value for own in options.values() for name, value in own[0].items()}
+    usual = {name: value for choices in options.values() for name, value in choices[0].items()}
     low, median, high = np.quantile(taught.y, [0.25, 0.5, 0.75])
-    changes = [{}, *(change for own in list(options.values())[:MOST_DRIVERS] for change in own)]
-    of_numbers = np.array([all(name in inputs.numbers for name in one) for one in changes])
+    changes = [
+        {},
+        *(change for choices in list(options.values())[:MOST_DRIVERS] for change in choices),
+    ]
+    of_numbers = np.array([all(name in inputs.numbers for name in change) for change in changes])
     for _ in range(MOST_CHANGES):
         misses = np.abs(model.bound(model.formula(_changed(model, usual, changes))) - median)
         if misses[0] <= TYPICAL * max(high - low, abs(median)):
@@ -47,7 +50,8 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
 def _changed(model: Model, usual: Usual, changes: list[Usual]) -> Inputs:
     """A row for each change to the usual item."""
     columns = {
-        one.name: np.full(len(changes), usual.get(one.name, one.usual)) for one in model.features
+        feature.name: np.full(len(changes), usual.get(feature.name, feature.usual))
+        for feature in model.features
     }
     for row, change in enumerate(changes):
         for name, value in change.items():
@@ -57,7 +61,7 @@ def _changed(model: Model, usual: Usual, changes: list[Usual]) -> Inputs:
 
 def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual]:
     """What a driver can be set to, its most usual first. Carried columns go with it."""
-    leader, inputs = columns[0], inputs.only(one.name for one in columns)
+    leader, inputs = columns[0], inputs.only(feature.name for feature in columns)
     if isinstance(leader, Category) and model.formula.uses_levels_of(leader.name):
         ranks = inputs.categories[leader.name].rank
         return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:MOST_LEVELS]]
@@ -69,5 +73,9 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
 
 def _middle(inputs: Inputs) -> Usual:
     """Each category's commonest level among these rows, and each number's median."""
-    ranks = {name: float(np.bincount(own.rank).argmax()) for name, own in inputs.categories.items()}
-    return ranks | {name: float(np.median(own.values)) for name, own in inputs.numbers.items()}
+    ranks = {
+        name: float(np.bincount(column.rank).argmax()) for name, column in inputs.categories.items()
+    }
+    return ranks | {
+        name: float(np.median(column.values)) for name, column in inputs.numbers.items()
+    }

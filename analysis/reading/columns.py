@@ -73,9 +73,10 @@ def date_reading(column: Column, cells: Cells, dates: Dates) -> Reading:
         column = column.noting(note("date_order", order=order))
     if not (absent := np.isnan(years)).any():
         return Reading(replace(column, missing=0), years)
-    own = cells.where(absent)
-    never = dict.fromkeys(own.texts.filter(is_date(own)).to_pylist(), BLANK)  # such as 9999-12-31
-    column = replace(column, missing=len(own)).noting(*_notes_on_gaps(own))
+    undated = cells.where(absent)
+    endless = undated.texts.filter(is_date(undated))  # such as 9999-12-31
+    never = dict.fromkeys(endless.to_pylist(), BLANK)
+    column = replace(column, missing=len(undated)).noting(*_notes_on_gaps(undated))
     return Reading(column, years, gaps_in(cells, absent, never, column.gap_labels))
 
 
@@ -100,11 +101,11 @@ def number_reading(column: Column, cells: Cells, numbers: ParsedNumbers, learn: 
     if absent.any():
         column = column.noting(*_notes_on_gaps(cells.where(absent)))
     if unknown.any():
-        own = cells.where(unknown)
+        marked = cells.where(unknown)
         example = repr(f"{values[unknown][0]:.15g}")  # its cell may say more
-        column = column.noting(note("placeholders", count=len(own), example=example))
+        column = column.noting(note("placeholders", count=len(marked), example=example))
         known = None if learn else column.gap_labels
-        labels = labels | placeholder_labels(own, values[unknown], known)
+        labels = labels | placeholder_labels(marked, values[unknown], known)
         absent, values = absent | unknown, np.where(unknown, np.nan, values)
     if not absent.any():
         return Reading(column, values)

@@ -37,7 +37,9 @@ def find_order(cells: Cells, texts: pa.Array, asked: str | None, saved: str | No
     for order in (asked, "day-first" if dotted else None, saved):
         if order in workable:
             return order
-    differ = possible & np.any([readings[one] != readings[best[0]] for one in best], axis=(0, 1))
+    differ = possible & np.any(
+        [readings[order] != readings[best[0]] for order in best], axis=(0, 1)
+    )
     if differ.any():
         raise InputError(
             f"column {cells.name!r}: the date {cells.locate(differ)} reads more than one way; "
@@ -72,7 +74,9 @@ def run_as_days(numbers: Array) -> bool:
 
 def _with_likely_years(years: dict[str, Array]) -> list[str]:
     """The orders whose years do not look like the days of a month."""
-    widest = max(USUAL_SPAN, 2 * min(np.ptp(own) for own in years.values()))
+    widest = max(USUAL_SPAN, 2 * min(np.ptp(found) for found in years.values()))
     return [
-        one for one, own in years.items() if own.max() < SHORTEST_MONTH or np.ptp(own) <= widest
+        order
+        for order, found in years.items()
+        if found.max() < SHORTEST_MONTH or np.ptp(found) <= widest
     ]

@@ -35,5 +35,6 @@ def calendar(years: Array) -> dict[str, Indices]:
     months, days, hours = (moments.astype(f"M8[{unit}]").astype(np.int64) for unit in "MDh")
     codes = {"month": months % 12, "weekday": (days + _EPOCH_WEEKDAY) % 7, "hour": hours % 24}
     return {
-        kind: np.where(np.isnan(years), NO_DATE, own).astype(np.int8) for kind, own in codes.items()
+        kind: np.where(np.isnan(years), NO_DATE, slots).astype(np.int8)
+        for kind, slots in codes.items()
     }

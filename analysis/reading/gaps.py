@@ -52,9 +52,9 @@ def placeholder_labels(cells: Cells, values: Array, known: list[str] | None) -> 
     """A 999 that many training rows share may be meant, as in a lease, so it keeps its name."""
     if known is None:
         distinct, rows = np.unique(values, return_counts=True)
-        known = [f"{one:.15g}" for one in distinct[(rows >= FEWEST_IN_LEVEL) & (distinct > 0)]]
+        known = [f"{value:.15g}" for value in distinct[(rows >= FEWEST_IN_LEVEL) & (distinct > 0)]]
     _, first_rows = np.unique(cells.codes, return_index=True)
-    names = (f"{one:.15g}" for one in values[first_rows])
+    names = (f"{value:.15g}" for value in values[first_rows])
     return {
         text: name if name in known else BLANK
         for text, name in zip(cells.texts.to_pylist(), names, strict=True)
@@ -67,16 +67,16 @@ def gaps_in(cells: Cells, absent: Mask, labels: dict[str, str], known: list[str]
     A cell is its own label, unless `labels` gives it another, such as its stray unit. Labels take
     the spelling in `known`, so that acre and Acres are one label in every file.
     """
-    own = cells.where(absent)
+    gaps = cells.where(absent)
     spelling = {_key(label): label for label in known}
-    texts, position = own.texts.to_pylist(), {"": 0}
+    texts, position = gaps.texts.to_pylist(), {"": 0}
     code_of = np.zeros(len(texts), dtype=np.int32)
-    for at in np.argsort(-own.counts, kind="stable"):
-        label = BLANK if own.missing[at] else " ".join(labels.get(texts[at], texts[at]).split())
+    for at in np.argsort(-gaps.counts, kind="stable"):
+        label = BLANK if gaps.missing[at] else " ".join(labels.get(texts[at], texts[at]).split())
         label = spelling.setdefault(_key(label), label)
         code_of[at] = position.setdefault(label, len(position))
     codes = np.zeros(len(absent), dtype=np.int32)
-    codes[absent] = code_of[own.codes]
+    codes[absent] = code_of[gaps.codes]
     return Levels(list(position), codes)
 
 

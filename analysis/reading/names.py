@@ -30,14 +30,14 @@ def expected_among(cells: Iterable[str], expected: Sequence[str]) -> bool:
 def spelt_like(name: str, names: Iterable[str]) -> list[str]:
     """A file's own spellings of a name, whatever their case and spacing."""
     loose = _loose(name)
-    return [own for own in names if _loose(own) == loose]
+    return [spelling for spelling in names if _loose(spelling) == loose]
 
 
 def why_not_found(name: str, names: list[str], file: str) -> str:
     if found := spelt_like(name, names):
         return f"{name!r} could be {listed(found)}; type it exactly"
-    spelt = {_loose(own): own for own in names}
-    near = [own for key, own in spelt.items() if _loose(name) in key]
+    spelt = {_loose(spelling): spelling for spelling in names}
+    near = [spelling for key, spelling in spelt.items() if _loose(name) in key]
     near = near or [spelt[key] for key in difflib.get_close_matches(_loose(name), spelt)]
     hint = f"the nearest: {listed(near)}" if near else f"it has {listed(names)}"
     return f"{file} has no column {name!r}; {hint}"

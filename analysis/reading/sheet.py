@@ -131,7 +131,9 @@ class Sheet:
 
     def marks_besides(self, name: str) -> set[str]:
         """The decimal marks that the other columns plainly have, which may settle a 1.250."""
-        return set().union(*(own for other, own in self._decimal_marks.items() if other != name))
+        return set().union(
+            *(marks for other, marks in self._decimal_marks.items() if other != name)
+        )
 
     @cached_property
     def _decimal_marks(self) -> dict[str, set[str]]:

@@ -89,8 +89,8 @@ def read_table(settings: Settings) -> Table:
         raise InputError(f"the target {name!r} is the same in every row: nothing to predict")
 
     def interpreted(feature: str) -> Reading:
-        own = interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
-        return own._replace(column=replace(own.column, encoding=sheet.encoding))
+        reading = interpret(sheet.cells(feature).where(usable), sheet, wanted.get(feature))
+        return reading._replace(column=replace(reading.column, encoding=sheet.encoding))
 
     read = side_by_side(interpreted, [other for other in sheet.names if other != name], sheet.size)
     return _table(source, target, read, y, np.flatnonzero(usable) + 1, sheet)
@@ -99,8 +99,8 @@ def read_table(settings: Settings) -> Table:
 def read_test_table(table: TableSource, like: Table, settings: Settings) -> Table:
     """A second file, read with the roles and formats of the first."""
     asked = _asked(settings, [like.target.name], like.source.encoding)
-    categories = (own for own in like.values.values() if isinstance(own, Levels))
-    levels = [label for own in categories for label in own.labels[:HINTING_LEVELS]]
+    categories = (column for column in like.values.values() if isinstance(column, Levels))
+    levels = [label for column in categories for label in column.labels[:HINTING_LEVELS]]
     sheet = open_sheet(table, replace(asked, levels=levels))
     target, y, usable, source = _read_target(replace(like.target, notes=()), sheet, False)
     if len(y) == 0:
@@ -179,9 +179,9 @@ def _asked(settings: Settings, expected: list[str], trained_on: str | None = Non
 def _table(
     source: Source, target: Column, read: list[Reading], y: Array, rows: Indices, sheet: Sheet
 ) -> Table:
-    columns = [one.column for one in read]
-    values = {one.column.name: one.values for one in read if one.values is not None}
-    gaps = {one.column.name: one.gaps for one in read if one.gaps is not None}
+    columns = [reading.column for reading in read]
+    values = {reading.column.name: reading.values for reading in read if reading.values is not None}
+    gaps = {reading.column.name: reading.gaps for reading in read if reading.gaps is not None}
     return Table(source, target, columns, values, gaps, y, rows, sheet)
 
 

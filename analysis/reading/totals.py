@@ -45,7 +45,7 @@ def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
 def _are_sparse(columns: list[pa.ChunkedArray], priced: Indices) -> Mask:
     """Which rows leave blank about half of the cells that the others fill."""
     by_column = as_they_come(is_blank, columns, len(priced) * len(columns))
-    blanks = np.asarray(sum(own.astype(np.int16) for own in by_column))
+    blanks = np.asarray(sum(blank.astype(np.int16) for blank in by_column))
     usual = np.median(blanks[priced])  # since a column that is blank throughout says nothing
     others = len(columns) - usual - LABEL_AND_PRICE
     return np.asarray(blanks[priced] - usual >= max(1, others / 2))

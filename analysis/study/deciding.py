@@ -49,7 +49,9 @@ def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding |
                 break
     if not models:
         return None
-    without = {name: score(test.y[~deciding], own[~deciding]) for name, own in predictions.items()}
+    without = {
+        name: score(test.y[~deciding], prices[~deciding]) for name, prices in predictions.items()
+    }
     return Deciding(models, test.rows[deciding].tolist(), without, _wild_cell(data, deciding))
 
 

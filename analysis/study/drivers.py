@@ -40,8 +40,8 @@ def find_drivers(final: Final, whole: Sample) -> list[Driver]:
     gains: dict[str, list[Array]] = {leader: [] for leader in groups}
     honest = gaps(pricer.formula, whole.y[at], final.by_folds.prices[at])
     for fold, model in enumerate(final.fold_models):
-        if (own := final.fold_of[at] == fold).any():
-            for leader, gain in _gains(model, whole[at[own]], groups, honest).items():
+        if (in_fold := final.fold_of[at] == fold).any():
+            for leader, gain in _gains(model, whole[at[in_fold]], groups, honest).items():
                 gains[leader].append(gain)
     bar = _bar(len(groups))
     drivers = [
@@ -59,14 +59,14 @@ def ranking(drivers: list[Driver]) -> list[str]:
 
 def added_by(formula: Formula, columns: list[str], inputs: Inputs) -> Array:
     """What these columns add to each row's weighted sum, against the average row."""
-    own = formula.about(*columns)
-    inputs = inputs.only({*columns, *own.columns})
+    piece = formula.about(*columns)
+    inputs = inputs.only({*columns, *piece.columns})
     rows = len(inputs)
-    added = own.weighted_sum(inputs)
-    if not own.columns <= set(columns):  # take away what the other column of a pair adds alone
+    added = piece.weighted_sum(inputs)
+    if not piece.columns <= set(columns):  # take away what the other column of a pair adds alone
         donors = np.random.default_rng(0).integers(rows, size=DONORS).repeat(rows)
         others = inputs[np.tile(np.arange(rows), DONORS)]
-        swapped = own.weighted_sum(others | inputs.only(columns)[donors])
+        swapped = piece.weighted_sum(others | inputs.only(columns)[donors])
         added -= swapped.reshape(DONORS, rows).mean(axis=0)
     return np.asarray(added - added.mean())
 
@@ -87,10 +87,10 @@ def _importance(model: Model, sample: Sample, groups: dict[str, list[str]]) -> d
     sums, order = formula.weighted_sum(inputs), np.random.default_rng(0).permutation(ROWS)
     prices, moves = model.price_of(sums), {}
     for leader, columns in groups.items():
-        own = formula.about(*columns)
-        before = inputs.only({*columns, *own.columns})
-        change = own.weighted_sum(before | before.only(columns)[order])
-        change -= own.weighted_sum(before)
+        piece = formula.about(*columns)
+        before = inputs.only({*columns, *piece.columns})
+        change = piece.weighted_sum(before | before.only(columns)[order])
+        change -= piece.weighted_sum(before)
         shuffled = model.price_of(sums + change)
         moves[leader] = float(np.abs(shuffled - prices).mean())
     return moves
@@ -104,9 +104,9 @@ def _gains(
     inputs, centre = model.hold(unseen.inputs), np.median(honest)
     sums, cap = formula.weighted_sum(inputs), CAP * np.abs(honest - centre).mean()
 
-    def losses(own: Array) -> Array:
+    def losses(tried_sums: Array) -> Array:
         """Huber's, which no wild row can dominate."""
-        size = np.abs(gaps(formula, unseen.y, formula.price_of(own)) - centre)
+        size = np.abs(gaps(formula, unseen.y, formula.price_of(tried_sums)) - centre)
         return np.asarray(np.where(size < cap, size**2, (cap or 1.0) * (2 * size - cap)))
 
     with_all = losses(sums)

@@ -28,9 +28,9 @@ class Predictions:
         """`best` and its limits come from a model that never saw the row."""
 
         def columns(part: Sample, honest: Estimates) -> dict[str, Any]:
-            own = {name: _predict(model, part.inputs) for name, model in models.items()}
+            by_model = {name: _predict(model, part.inputs) for name, model in models.items()}
             best = dict(zip(("best", "lower", "upper"), honest, strict=True))
-            return {"row": part.rows, "actual": part.y, **own, **best}
+            return {"row": part.rows, "actual": part.y, **by_model, **best}
 
         self.final, self.one_file = final, data.schema.test_source is None
         training_rows = np.searchsorted(data.whole.sample.rows, data.train.rows)
@@ -62,5 +62,7 @@ def _predict(model: Predictor, inputs: Inputs) -> Array:
 
 def _stretch(side: str, columns: dict[str, Array], first_row: int) -> pa.Table:
     start, stop = np.searchsorted(columns["row"], [first_row, first_row + _ROWS_AT_ONCE])
-    cells = {name: pa.array(own[start:stop], from_pandas=True) for name, own in columns.items()}
+    cells = {
+        name: pa.array(values[start:stop], from_pandas=True) for name, values in columns.items()
+    }
     return pa.table(cells).add_column(1, "split", pa.repeat(side, stop - start))

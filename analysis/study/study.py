@@ -111,8 +111,8 @@ class Study:
     @property
     def unit(self) -> str:
         """The target's, as the user gave it or as its cells were written."""
-        own = "$" if self.target.is_lantz else self.schema.target.number.unit
-        return own if self.settings.unit is None else self.settings.unit
+        written = "$" if self.target.is_lantz else self.schema.target.number.unit
+        return written if self.settings.unit is None else self.settings.unit
 
     def is_wrecked(self, *models: str) -> bool:
         """Whether a few test rows decide the RMSE of any of these models."""
@@ -139,7 +139,11 @@ def conduct(data: Dataset, progress: Callable[[str], None]) -> tuple[Study, Pred
 
 def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Predictions]:
     attempts = contest.attempts
-    models = {one.id: model for one in on_the_table() if (model := attempts[one.id].model)}
+    models = {
+        experiment.id: model
+        for experiment in on_the_table()
+        if (model := attempts[experiment.id].model)
+    }
     predictions = Predictions(data, models, final)
     train, test = predictions.train, predictions.test
     schema, bowl, y = data.schema, data.bowl, data.test.y
@@ -161,7 +165,10 @@ def _examine(data: Dataset, contest: Contest, final: Final) -> tuple[Study, Pred
         feature_names=term_names(schema.terms, schema.features),
         bowl=bowl,
         spectra=_spectra(bowl),
-        experiments={one.id: _result(one, attempts[one.id], predictions) for one in EXPERIMENTS},
+        experiments={
+            experiment.id: _result(experiment, attempts[experiment.id], predictions)
+            for experiment in EXPERIMENTS
+        },
         cv_rmse=contest.cv_rmse,
         held_out_rows=contest.held_out_rows,
         pricer=final.pricer,

@@ -66,10 +66,12 @@ def margin_of_mean(values: Array, units: Indices, confidence: float = CONFIDENCE
 
 
 @np.errstate(all="ignore")
-def compare(y: Array, own: Array, other: Array, metric: str, units: Indices) -> Difference | None:
+def compare(
+    y: Array, predicted: Array, other: Array, metric: str, units: Indices
+) -> Difference | None:
     """A paired t interval: each row's error under one model, less its error under the other."""
     how = METRICS[metric]
-    first, second = (how.per_row(capped_misses(y, one), y) for one in (own, other))
+    first, second = (how.per_row(capped_misses(y, prices), y) for prices in (predicted, other))
     if not np.isfinite(first + second).all():
         return None
     ours, theirs = float(how.finish(first.mean())), float(how.finish(second.mean()))

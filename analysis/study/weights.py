@@ -32,16 +32,16 @@ def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None)
     schema, sample = data.schema, data.train.at_most(MOST_ROWS)
     formula = model.formula if isinstance(model, Model) else model
     inputs = model.hold(sample.inputs) if isinstance(model, Model) else sample.inputs
-    X, own = Design(formula.terms, inputs)[:], set(schema.terms)
+    X, table_terms = Design(formula.terms, inputs)[:], set(schema.terms)
     added: dict[Weight, Array] = defaultdict(lambda: np.zeros(len(sample)))
     names = term_names(formula.terms, schema.features)
     for j, (name, term) in enumerate(zip(names, formula.terms, strict=True)):
         weight = Weight(
             name,
             weight=float(formula.weights[j]),
-            columns=tuple(sorted({one.column for one in term})),
+            columns=tuple(sorted({factor.column for factor in term})),
             effect=0,
-            found=term not in own,
+            found=term not in table_terms,
             switch=is_switch(term),
             standard_error=None if errors is None else float(errors[j]),
         )
@@ -59,13 +59,19 @@ def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None)
         added[weight] += part(inputs)
 
     totals: dict[tuple[str, ...], Array] = defaultdict(lambda: np.zeros(len(sample)))
-    for one, values in added.items():
-        totals[one.columns] += values
+    for weight, values in added.items():
+        totals[weight.columns] += values
     effects = {columns: float(values.std()) for columns, values in totals.items()}
-    sizes = {one: float(values.std()) for one, values in added.items()}
+    sizes = {weight: float(values.std()) for weight, values in added.items()}
     return [
-        replace(one, effect=effects[one.columns], weight=sizes[one] if one.table else one.weight)
-        for one in sorted(added, key=lambda one: (-effects[one.columns], one.columns, -sizes[one]))
+        replace(
+            weight,
+            effect=effects[weight.columns],
+            weight=sizes[weight] if weight.table else weight.weight,
+        )
+        for weight in sorted(
+            added, key=lambda weight: (-effects[weight.columns], weight.columns, -sizes[weight])
+        )
     ]
 
 
@@ -76,4 +82,4 @@ def by_column(weights: list[Weight], ranking: list[str]) -> list[Weight]:
     cancel.
     """
     place = {name: at for at, name in enumerate(ranking)}
-    return sorted(weights, key=lambda one: place.get(one.columns[0], len(place)))
+    return sorted(weights, key=lambda weight: place.get(weight.columns[0], len(place)))

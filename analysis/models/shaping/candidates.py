@@ -83,9 +83,9 @@ def bendable(features: list[Feature], sample: Sample, residual: Array) -> list[s
         return float(abs(away @ residual) / (away.std() or 1))
 
     names = [
-        one.name
-        for one in features
-        if isinstance(one, Quantity) and _varies(sample.inputs.numbers[one.name].values)
+        feature.name
+        for feature in features
+        if isinstance(feature, Quantity) and _varies(sample.inputs.numbers[feature.name].values)
     ]
     return names if len(names) <= MOST_CURVES else sorted(names, key=bend)[-MOST_CURVES:]
 

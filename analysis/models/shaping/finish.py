@@ -53,8 +53,8 @@ def descend(bench: Workbench, loss: Loss, steps: int) -> tuple[int, bool]:
 
     def gradient(theta: Array) -> Array:
         amounts, sums = theta * unit, np.zeros(len(bench.target))
-        for block, own in zip(blocks, np.split(amounts, ends), strict=True):
-            sums += block.X.times(block.weights(own))
+        for block, block_amounts in zip(blocks, np.split(amounts, ends), strict=True):
+            sums += block.X.times(block.weights(block_amounts))
         intercept, total, residual = loss(sums)
         intercepts.append(intercept)
         totals.append(total + float(penalty @ amounts**2))
@@ -67,8 +67,8 @@ def descend(bench: Workbench, loss: Loss, steps: int) -> tuple[int, bool]:
     start = np.concatenate([block.amounts for block in blocks]) / unit
     path = iterate(gradient, start, quasi_newton(rate=1 / np.sqrt(len(blocks))), steps, settled)
     lowest = int(np.nanargmin(totals))
-    for block, own in zip(blocks, np.split(path[lowest] * unit, ends), strict=True):
-        bench.move(block, own)
+    for block, block_amounts in zip(blocks, np.split(path[lowest] * unit, ends), strict=True):
+        bench.move(block, block_amounts)
     bench.residual += bench.intercept - intercepts[lowest]
     bench.intercept = intercepts[lowest]
     return len(path) - 1, len(path) <= steps

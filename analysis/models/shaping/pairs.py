@@ -56,9 +56,12 @@ def rough_shortlist(axes: list[Axis], bench: Workbench) -> list[list[Axis]]:
     squares, scores = residual * residual, {}
     for first, second in combinations(range(len(axes)), 2):
         cell = nearest[first] * axes[second].size + nearest[second]
-        rows, own = np.bincount(cell, bench.row_weights) + SHRINK, np.bincount(cell, squares)
-        agreement = ((np.bincount(cell, residual) ** 2 - own) / rows).sum()
-        scores[first, second] = agreement / np.sqrt(2 * ((own / rows) ** 2).sum() + 1e-300)
+        rows, cell_squares = (
+            np.bincount(cell, bench.row_weights) + SHRINK,
+            np.bincount(cell, squares),
+        )
+        agreement = ((np.bincount(cell, residual) ** 2 - cell_squares) / rows).sum()
+        scores[first, second] = agreement / np.sqrt(2 * ((cell_squares / rows) ** 2).sum() + 1e-300)
     strong = [pair for pair in scores if scores[pair] > PROMISING_CELLS]
     strong.sort(key=lambda pair: -scores[pair])
     return [[axes[first], axes[second]] for first, second in strong]

@@ -93,7 +93,9 @@ def _add_pairs(bench: Workbench, features: list[Feature]) -> None:
 def _add_rough_pairs(bench: Workbench, features: list[Feature]) -> None:
     """Fine grids with no smoothing, as a map of latitude and longitude needs."""
     for size in candidates.ROUGH_GRIDS:
-        axes = [a for one in features for a in candidates.pair_axes(one, bench.sample, size)[:1]]
+        axes = [
+            a for feature in features for a in candidates.pair_axes(feature, bench.sample, size)[:1]
+        ]
         for _ in range(ROUGH_ROUNDS):
             have = [block.axes for block in bench.blocks]
             fresh = [pair for pair in rough_shortlist(axes, bench) if pair not in have]

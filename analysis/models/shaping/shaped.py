@@ -36,7 +36,9 @@ class Shaped:
             return Attempt("skipped")
         sample = rows.sample.at_most(TRAINING_ROWS)
         sample = replace(sample, inputs=hold(rows.narrowed, sample.inputs))
-        by_name = sorted(rows.narrowed, key=lambda one: one.name)  # column order must not matter
+        by_name = sorted(
+            rows.narrowed, key=lambda feature: feature.name
+        )  # column order must not matter
         features = candidates.leading(by_name, sample.at_most(SEARCH_ROWS))
         bench = self._bench(sample.at_most(SEARCH_ROWS), features)
         search.search(bench, features, self.on_log)
@@ -96,7 +98,7 @@ def _aimed(formula: Formula, sample: Sample, rows: TrainingRows) -> Formula:
     """Shift the intercept, so that the prices are right on average, or best for the metric."""
     fitted, metric = formula(sample.inputs), rows.settings.metric
     if formula.multiplies and metric != "rmse":  # MAE and MAPE want less than the mean
-        best = min(AIMS, key=lambda one: METRICS[metric](sample.y, one * fitted) or np.inf)
+        best = min(AIMS, key=lambda aim: METRICS[metric](sample.y, aim * fitted) or np.inf)
         return formula.times(1.0, plus=float(np.log(best)))
     # Training capped the large misses, so the predictions no longer total the prices. Aim for the
     # real total, with only the very wildest misses still capped.

@@ -21,8 +21,8 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
     inputs, best, terms = bench.sample.inputs, 0.0, []
     noise, least = bench.noise, LEAST_SAVING * bench.squares
     residual = bench.residual.clip(-OUTLIER * np.sqrt(noise), OUTLIER * np.sqrt(noise))
-    switches = [(None, None), *((one, one(inputs)) for one in _switches(ranked))]
-    numbers = [one for one in ranked if isinstance(one, Quantity)]
+    switches = [(None, None), *((switch, switch(inputs)) for switch in _switches(ranked))]
+    numbers = [feature for feature in ranked if isinstance(feature, Quantity)]
     for number in numbers[:MOST_NUMBERS]:
         values = inputs.numbers[number.name].values
         order = np.argsort(values)
@@ -41,10 +41,10 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
 def _switches(ranked: list[Feature]) -> list[Factor]:
     """The levels of the leading categories that have only a few."""
     return [
-        Factor(one.name, "level", code)
-        for one in ranked
-        if isinstance(one, Category) and len(one.levels) <= MOST_SWITCHES
-        for code in range(len(one.levels))
+        Factor(feature.name, "level", code)
+        for feature in ranked
+        if isinstance(feature, Category) and len(feature.levels) <= MOST_SWITCHES
+        for code in range(len(feature.levels))
     ][:MOST_SWITCHES]
 
 

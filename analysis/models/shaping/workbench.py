@@ -132,7 +132,7 @@ class Workbench:
         self.blocks = [block for block in self.blocks if not block.axes or block.amounts.any()]
 
     def parts(self) -> list[Part]:
-        return [Part(one.axes, one.weights(one.amounts).tolist()) for one in self.tables]
+        return [Part(block.axes, block.weights(block.amounts).tolist()) for block in self.tables]
 
     def formula(self, link: Link) -> Formula:
         terms = self.blocks[0]

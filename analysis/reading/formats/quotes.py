@@ -23,21 +23,22 @@ def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
     """An unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
     head = cells.slice(0, TRIAL_ROWS)
     for j in range(cells.num_columns - 1):
-        own, following = head.column(j), head.column(j + 1)
+        column, following = head.column(j), head.column(j + 1)
         filled_with_other_things = ~matches(following, r"^\s*$|" + _REST)
-        if is_most(filled_with_other_things.sum(), len(head)) or not matches(own, r"\d$").any():
+        if is_most(filled_with_other_things.sum(), len(head)) or not matches(column, r"\d$").any():
             continue
-        own, following = cells.column(j), cells.column(j + 1)
+        column, following = cells.column(j), cells.column(j + 1)
         spilt = matches(following, _REST)
         if not spilt.any() or (matches(following, r"^\s*-?[\d.]+\s*$") != spilt).any():
             continue  # it holds numbers of its own
-        if not matches(own.filter(spilt), _THOUSANDS).all():
+        if not matches(column.filter(spilt), _THOUSANDS).all():
             continue
-        if _are_cut_short(own, spilt, for_words=bool(_FOR_WORDS.search(header[j + 1]))):
+        if _are_cut_short(column, spilt, for_words=bool(_FOR_WORDS.search(header[j + 1]))):
             at = int(spilt.argmax())
             raise InputError(
-                f"line {skip + at + 1}: {own[at]},{following[at]} in column {header[j]!r} seems to "
-                "be one number, split at its thousands comma; put quotes round such numbers"
+                f"line {skip + at + 1}: {column[at]},{following[at]} in column {header[j]!r} "
+                "seems to be one number, split at its thousands comma; "
+                "put quotes round such numbers"
             )
 
 

@@ -69,8 +69,10 @@ def read_frame(frame: object, asked: Asked) -> Sheet:
         if name is not None and name not in frame.columns
     ]
     named += frame.items()
-    names = [" ".join(map(str, one)) if isinstance(one, tuple) else str(one) for one, _ in named]
-    return Sheet(names, [pa.chunked_array(_from_pandas(own)) for _, own in named], asked)
+    names = [
+        " ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in named
+    ]
+    return Sheet(names, [pa.chunked_array(_from_pandas(series)) for _, series in named], asked)
 
 
 def _from_pandas(series: "pd.Series[Any]") -> list[pa.Array]:

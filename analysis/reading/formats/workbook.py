@@ -49,7 +49,9 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
             check_size(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [
-            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
         ]
         chosen = asked.choose(book.sheet_names)
         merged = not (archive and "content.xml" in archive.namelist())  # calamine has none for .ods
@@ -120,7 +122,7 @@ def _unseen(archive: zipfile.ZipFile, sheet: str) -> list[Note]:
         chunk = _EMPTY_TEXT.sub(b"", chunk)
         for what, pattern in _UNSEEN.items():
             counts[what] += len(re.findall(pattern, chunk))
-    return [one for what, count in counts.items() for one in counted(what, count)]
+    return [remark for what, count in counts.items() for remark in counted(what, count)]
 
 
 def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
@@ -133,10 +135,10 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> Iterator[bytes]:
                 yield table
     elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(names):
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-        own = [one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet]
-        ids = [value for one in own for key, value in one.items() if key.endswith("}id")]
+        entries = [entry for entry in book.iterfind(".//{*}sheet") if entry.get("name") == sheet]
+        ids = [value for entry in entries for key, value in entry.items() if key.endswith("}id")]
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         parts = tuple(link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids)
-        for part in (one for one in names if one.endswith(parts)):
+        for part in (name for name in names if name.endswith(parts)):
             with archive.open(part) as stream:
                 yield from in_whole_rows(stream)

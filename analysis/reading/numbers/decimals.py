@@ -67,12 +67,12 @@ class _Marks:
     def common(self) -> set[str]:
         """The marks that are common among the marked numbers."""
         only_with = self.only_with.items()
-        return {mark for mark, own in only_with if self.written.is_common(own, self.marked)}
+        return {mark for mark, shown in only_with if self.written.is_common(shown, self.marked)}
 
     def repeated(self, among: Mask | bool = True) -> set[str]:
         """The marks that more than a typo shows."""
         votes, only_with = self.written.votes * among, self.only_with.items()
-        return {mark for mark, own in only_with if votes[own].sum() >= FEWEST_TO_SHOW}
+        return {mark for mark, shown in only_with if votes[shown].sum() >= FEWEST_TO_SHOW}
 
     def in_another_form(self, mark: str | None) -> Mask:
         """The rare 12,5 beside 12.5; and the rare 1.234e5 or 1.234 beside 176,210."""

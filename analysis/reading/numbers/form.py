@@ -319,7 +319,11 @@ def _reinterpreted(written: Written, form: NumberFormat, read: Mask) -> list[Not
         "lower_limits": matches(cells.texts, r"\d.*\+(\D|$)"),
         "garbled": matches(cells.texts, GARBLED),
     }
-    return [one for kind, own in kinds.items() for one in counted(kind, cells.rows(own & read))]
+    return [
+        remark
+        for kind, chosen in kinds.items()
+        for remark in counted(kind, cells.rows(chosen & read))
+    ]
 
 
 def _stray_units(

@@ -157,7 +157,7 @@ def with_shared_sign(units: list[str]) -> list[str]:
 def are_two_currencies(unit: str, other: str) -> bool:
     """Whether each unit has a currency, and they cannot be the same one."""
     found = [_CURRENCY.search(text) for text in (unit, other)]
-    keys = {unit_key(one[0]) for one in found if one}
+    keys = {unit_key(currency[0]) for currency in found if currency}
     for sign, codes in _SHARED_SIGNS.items():
         if keys & set(codes.split()):
             keys.discard(sign)
