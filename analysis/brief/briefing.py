@@ -16,7 +16,7 @@ from analysis.core.scores import finite, relative_misses
 from analysis.features.carrying import coordinates
 from analysis.features.dataset import Dataset
 from analysis.reading.levels import FEWEST_IN_LEVEL
-from analysis.study.drivers import ROWS, Driver, added_by
+from analysis.study.drivers import DRIVER_ROWS, Driver, added_by
 from analysis.study.predictions import Predictions
 from analysis.study.uncertainty import FEWEST_UNITS, clearly_positive, count_of, independent_units
 
@@ -147,10 +147,12 @@ def _place_map(valuer: Valuer, drivers: list[Driver], place: tuple[str, ...]) ->
     if not (place and driver and driver.clear):
         return None
     formula = valuer.final.pricer.formula
-    added = added_by(formula, driver.columns, valuer.sample[:ROWS].inputs)
-    north, east = (np.asarray(valuer.data.table.values[name])[valuer.at[:ROWS]] for name in place)
+    added = added_by(formula, driver.columns, valuer.sample[:DRIVER_ROWS].inputs)
+    north, east = (
+        np.asarray(valuer.data.table.values[name])[valuer.at[:DRIVER_ROWS]] for name in place
+    )
     # A blank, or a wild value that the model held to its range, has no place on the map.
-    shown = north == valuer.sample.inputs.numbers[place[0]].values[:ROWS]
-    shown &= east == valuer.sample.inputs.numbers[place[1]].values[:ROWS]
+    shown = north == valuer.sample.inputs.numbers[place[0]].values[:DRIVER_ROWS]
+    shown &= east == valuer.sample.inputs.numbers[place[1]].values[:DRIVER_ROWS]
     added = 100 * np.expm1(added.clip(max=LARGEST_LOG)) if formula.multiplies else added
     return PlaceMap(north[shown], east[shown], added[shown])

@@ -24,9 +24,9 @@ FEWEST_REPEATS = 10  # items that share a level with an earlier one; fewer show 
 OWN_SAY = 0.1  # a number that explains this much of the price within levels is its own driver
 SAME_THING = 0.99  # numbers whose ranks correlate so well measure one thing, as length and width do
 ADDS_UP = 0.98  # the share of rows where a total must be the sum of its parts; a few are mistyped
-FEW_ROWS = 2000  # enough to see that numbers add up, or go together
+ARITHMETIC_ROWS = 2000  # enough to see that numbers add up, or go together
 WORK = 20_000_000  # rows times pairs of columns, which takes about a second
-FEWEST_ITEMS, MOST_ITEMS = 500, 20_000  # that are looked at, whatever that work allows
+FEWEST_COMPARED, MOST_COMPARED = 500, 20_000  # items, whatever that work allows
 SUM_ROUNDING = 1e-3  # of a total, which may have been rounded apart from its parts
 SWITCH_VALUES = 2  # a column with no more is a switch, and switches add up by their nature
 FEWEST_FOR_TWINS = 20  # items; fewer can rank alike by chance
@@ -47,7 +47,7 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
         feature for feature in features if isinstance(feature, Category) and len(feature.ranked) > 1
     ]
     pairs = max(1, len(categories) * len(features))
-    rows = int(np.clip(WORK // pairs, FEWEST_ITEMS, MOST_ITEMS))
+    rows = int(np.clip(WORK // pairs, FEWEST_COMPARED, MOST_COMPARED))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
     names = sorted(
         feature.name
@@ -97,7 +97,7 @@ def _totals(table: Table) -> Iterator[tuple[str, list[str]]]:
 
     Least squares on all the other numbers gives each part a weight of 1, and the rest 0.
     """
-    some = spread_over(len(table.y), FEW_ROWS)
+    some = spread_over(len(table.y), ARITHMETIC_ROWS)
     numbers = {
         name: x[some]
         for name, x in sorted(table.values.items())
@@ -126,7 +126,7 @@ def _distinct_values(x: Array) -> int:
 
 def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]]]:
     """Numbers that measure one thing. The one that follows the price most closely leads."""
-    some = spread_over(len(y), FEW_ROWS)
+    some = spread_over(len(y), ARITHMETIC_ROWS)
     names = [name for name, x in numbers.items() if np.ptp(x[some])]
     if len(names) <= 1 or len(y) < FEWEST_FOR_TWINS:
         return

@@ -24,7 +24,7 @@ FEW_LEVELS = 10  # each of so few can have its own effect, so their words would 
 MOST_ONE_HOT = 40  # levels of one column
 # How many of each unit make a year.
 TIME_UNITS = {"years": 1.0, "days": 365.2425, "hours": 8765.82, "minutes": 525_949.2}
-FEWEST_UNITS = 2  # a usual time of less, such as half a day, reads better in the next unit down
+FEWEST_TIME_UNITS = 2  # less, such as half a day, reads better in the next unit down
 WIDER = 1.5  # times. The dates of listing and of sale have ranges that are more alike than this
 ROWS_FOR_A_WILD_VALUE = 500  # so many rows may hold one value that is not to be believed
 
@@ -232,7 +232,7 @@ def times_between(dates: list[Quantity], table: Table) -> list[Quantity]:
         if np.median(years) < 0:
             start, end = end, start
         usual = np.abs(years).mean()
-        suiting = (unit for unit in TIME_UNITS if usual * TIME_UNITS[unit] >= FEWEST_UNITS)
+        suiting = (unit for unit in TIME_UNITS if usual * TIME_UNITS[unit] >= FEWEST_TIME_UNITS)
         unit = next(suiting, "minutes")
         name, between = f"{unit} from {start.name} to {end.name}", [start.name, end.name]
         span = Quantity(name, 0, 0, 0, between=between, per_year=TIME_UNITS[unit])

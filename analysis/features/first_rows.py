@@ -10,7 +10,7 @@ from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table
 
-SHOWN_ROWS = 5  # enough to see what a row is like
+EXAMPLE_ROWS = 5  # enough to see what a row is like
 COUNTED_ROWS = 1000  # enough to see whether other rows share a number's words
 
 
@@ -18,7 +18,7 @@ def first_rows(table: Table, used: set[str]) -> dict[str, list[str]]:
     """As typed, of the columns in use and then the target. Free text is not among them."""
     columns = {name: values for name, values in table.values.items() if name in used}
     columns[table.target.name] = table.y
-    first = np.argsort(table.rows)[:SHOWN_ROWS]
+    first = np.argsort(table.rows)[:EXAMPLE_ROWS]
     return {name: [_cell(table, name, columns[name], at) for at in first] for name in columns}
 
 

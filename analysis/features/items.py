@@ -19,7 +19,7 @@ from analysis.reading.table import Table
 Keys: TypeAlias = NDArray[np.uint64]
 
 ENOUGH_ITEMS = 70  # which leaves 20 to test on, as a verdict needs
-FEWEST_ITEMS = 20  # in a table too short for that
+FEWEST_SPLIT_ITEMS = 20  # in a table too short for that
 MOST_LISTINGS = 20  # more identical rows than this are seldom one thing listed again
 SPARSE = 50  # possible rows for each real one, at which two are seldom identical by chance
 SIGNIFICANT_BITS = 36  # about 11 digits, so that a spreadsheet's last ones do not make another row
@@ -119,7 +119,7 @@ def _shuffled_keys(table: Table, features: Keys, ids: dict[str, Keys]) -> Keys:
     Each set of them is judged on its own, so a new row cannot redraw the whole split.
     """
     features = _told_apart_by_text(table, features)
-    listings = np.clip(len(features) / FEWEST_ITEMS, 2, MOST_LISTINGS)
+    listings = np.clip(len(features) / FEWEST_SPLIT_ITEMS, 2, MOST_LISTINGS)
     crowded = _sharing(features) > max(listings, len(features) / ENOUGH_ITEMS)
     crowded |= _is_price_list(table, _distinct(features))
     if not crowded.any():
@@ -159,7 +159,7 @@ def _is_price_list(table: Table, items: int) -> bool:
 def _ordered_keys(table: Table, features: Keys) -> Keys:
     """Each row is its own item, unless identical rows are too common to be chance."""
     rows, items = len(features), _distinct(features)
-    if items >= FEWEST_ITEMS and is_common(rows - items, rows):
+    if items >= FEWEST_SPLIT_ITEMS and is_common(rows - items, rows):
         combinations = prod(float(_distinct(row_keys(table, [name]))) for name in table.values)
         if combinations > SPARSE * rows:
             return features

@@ -11,7 +11,7 @@ from analysis.features.sample import spread_over
 from analysis.reading.levels import Levels
 from analysis.reading.table import Table
 
-FEWEST_ROWS, FEWEST_PRICES = 20, 10  # with fewer, much follows from a column by chance
+FEWEST_LEAK_ROWS, FEWEST_LEAK_PRICES = 20, 10  # with fewer, much follows from a column by chance
 SEARCHED_ROWS = 500  # plenty to see arithmetic in
 NEARLY = 0.05  # of the price's spread: room for rounding, or for a small fee
 MOST_OF_THE_ROWS = 0.8  # the rest may be mistyped
@@ -36,7 +36,7 @@ class Leak:
 
 
 def can_judge(y: Array) -> bool:
-    return len(y) >= FEWEST_ROWS and len(np.unique(y)) >= FEWEST_PRICES
+    return len(y) >= FEWEST_LEAK_ROWS and len(np.unique(y)) >= FEWEST_LEAK_PRICES
 
 
 def find_leaks(table: Table, keep: set[str]) -> Iterator[Leak]:
@@ -92,7 +92,9 @@ def _numbers(table: Table) -> dict[str, Array]:
     return {
         name: x
         for name, x in sorted(table.values.items())
-        if not isinstance(x, Levels) and name not in dates and np.isfinite(x).sum() >= FEWEST_ROWS
+        if not isinstance(x, Levels)
+        and name not in dates
+        and np.isfinite(x).sum() >= FEWEST_LEAK_ROWS
     }
 
 
@@ -110,7 +112,7 @@ def _others_predict(table: Table, name: str, values: Array) -> bool:
 def _spread(values: Array) -> float:
     """How far from their median most of the known values lie."""
     known = np.sort(values[np.isfinite(values)])
-    if len(known) < FEWEST_ROWS:
+    if len(known) < FEWEST_LEAK_ROWS:
         return np.inf
     distances = np.sort(np.abs(known - known[len(known) // 2]))
     return float(distances[int(MOST_OF_THE_ROWS * len(known))])
@@ -145,7 +147,7 @@ def _sum(columns: dict[str, Array], y: Array) -> tuple[list[str], str] | None:
 
 def _signed_sum(columns: dict[str, Array], y: Array, most: int) -> dict[str, int]:
     """The fewest columns, each with a sign, that add up to y but for a constant; or none."""
-    names = [name for name, x in columns.items() if np.isfinite(x).sum() >= FEWEST_ROWS]
+    names = [name for name, x in columns.items() if np.isfinite(x).sum() >= FEWEST_LEAK_ROWS]
     if len(names) <= 1:
         return {}
     terms = np.array([sign * columns[name] for name in names for sign in (1, -1)])
@@ -173,7 +175,7 @@ def _add_up_but_for_a_fee(terms: Array, y: Array) -> bool:
 
 def _is_short_list(amounts: Array, y: Array) -> bool:
     known = np.isfinite(amounts)
-    if known.sum() < FEWEST_ROWS:
+    if known.sum() < FEWEST_LEAK_ROWS:
         return False
     in_millionths = np.round(1e6 * amounts[known] / np.abs(y[known]).max())  # against rounding
     commonest_first = np.sort(np.unique(in_millionths, return_counts=True)[1])[::-1]

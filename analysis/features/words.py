@@ -8,7 +8,7 @@ from analysis.core.arrays import Indices
 from analysis.reading.cells import Cells
 from analysis.reading.privacy import ROWS_FOR_A_WORD, TEXTS_FOR_A_WORD
 
-MOST_WORDS = 400  # each pair of words is counted, so more would be slow
+MOST_COMMON_WORDS = 400  # each pair of words is counted, so more would be slow
 MOST_IN_A_ROW = 16  # its rarest, which say the most about it
 PHRASES = 1.5  # words in an average text; with fewer, the texts are levels and no more
 _LEARNING_TEXTS = 50_000  # enough to meet every common word
@@ -39,7 +39,7 @@ def common_words(cells: Cells) -> list[str]:
     counts = counts.sort_by([("rows_sum", "descending"), ("word", "ascending")])
     texts, rows = counts["text_count"].to_numpy(), counts["rows_sum"].to_numpy()
     useful = (texts >= TEXTS_FOR_A_WORD) & (rows >= ROWS_FOR_A_WORD) & (rows < len(cells.codes))
-    kept: list[str] = counts["word"].filter(useful)[:MOST_WORDS].to_pylist()
+    kept: list[str] = counts["word"].filter(useful)[:MOST_COMMON_WORDS].to_pylist()
     return kept
 
 

@@ -15,7 +15,7 @@ from analysis.features.split import deal
 from analysis.models.attempt import Trainer, TrainingRows
 
 FOLDS = 5  # each model learns from 80% of the rows, which is nearly as good as from all
-MOST_ROWS = 150_000  # that a fold's model learns from; more would be slow, and change little
+FOLD_ROWS = 150_000  # that a fold's model learns from; more would be slow, and change little
 ENOUGH_ROWS = 3500  # once so many have been held out, further folds would add little
 ROUNDING = 1e-7  # of the error of always quoting the mean; a smaller gap is no gap
 
@@ -78,7 +78,7 @@ def _level_with_the_best(
 def cross_validate(
     rows: TrainingRows, ways: Sequence[Trainer], progress: Callable[[str], None]
 ) -> HeldOut:
-    sample = rows.sample.at_most(MOST_ROWS)
+    sample = rows.sample.at_most(FOLD_ROWS)
     part_of = deal(sample.places, FOLDS)
     parts = int(part_of.max()) + 1
     # The last parts, as in an ordered table those are most like the rows to come.

@@ -12,7 +12,7 @@ from analysis.features.sample import spread_over
 from analysis.features.split import deal
 from analysis.models.attempt import TrainingRows
 from analysis.models.contest import Contest
-from analysis.models.cross_validation import FOLDS, MOST_ROWS
+from analysis.models.cross_validation import FOLD_ROWS, FOLDS
 from analysis.models.estimates import Estimates
 from analysis.models.intervals import calibrate
 from analysis.models.model import Model
@@ -44,7 +44,7 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
         return training.guarded(model)
 
     progress("Pricing each row by a model that never saw it")
-    fold_of, taught = deal(sample.places, FOLDS), spread_over(len(sample), MOST_ROWS)
+    fold_of, taught = deal(sample.places, FOLDS), spread_over(len(sample), FOLD_ROWS)
     models, prices = [], np.empty(len(sample))
     for fold in range(fold_of.max() + 1):
         models.append(train(rows.fold(sample[taught[fold_of[taught] != fold]])))

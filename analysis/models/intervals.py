@@ -19,14 +19,14 @@ from analysis.models.shaping.workbench import SWEEPS_FROM_ZERO, Workbench
 
 LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
-FEWEST_ROWS = _TAIL - 1  # a new error passes the largest of so many once in _TAIL times
+FEWEST_ERRORS = _TAIL - 1  # a new error passes the largest of so many once in _TAIL times
 MOSTLY_SEEN = 0.5  # of the rows; if fewer have levels that were seen, all of them are used
 # The size model reads the prediction as one more column. No real one has a line break in its name.
 PREDICTION = "\nprediction"
-MOST_ROWS, MOST_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
-KNOTS = 8  # the size of an error is too noisy to support a finer curve
-EVIDENCE = 2.0  # the log of how much likelier a column must make the sizes
-STEPS = 10  # of descent, which starts close to its end
+CALIBRATION_ROWS, SIZE_COLUMNS = 30_000, 100  # more would be slow, and change the widths little
+SIZE_KNOTS = 8  # the size of an error is too noisy to support a finer curve
+SIZE_EVIDENCE = 2.0  # the log of how much likelier a column must make the sizes
+SIZE_STEPS = 10  # of descent, which starts close to its end
 NEGLIGIBLE = 0.03  # of the mean error. Added to every size, since the log of zero is infinite
 
 
@@ -56,10 +56,10 @@ class Interval:
 
 def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) -> Interval | None:
     """From the held-out rows' prices and predictions. None if they are too few."""
-    if len(held_out) < FEWEST_ROWS:
+    if len(held_out) < FEWEST_ERRORS:
         return None
     some = np.flatnonzero(_of_seen_levels(held_out, model, taught))
-    some = some[spread_over(len(some), MOST_ROWS)]
+    some = some[spread_over(len(some), CALIBRATION_ROWS)]
     held_out, predicted = held_out[some], predicted[some]
     held_out = replace(held_out, inputs=held_out.inputs | Inputs({PREDICTION: Numbers(predicted)}))
 
@@ -69,7 +69,7 @@ def calibrate(held_out: Sample, predicted: Array, model: Model, taught: Sample) 
     errors = errors / Interval(-1, 1, power, parts).reach(predicted, held_out.inputs)[1]
     # A heap of rows at the lowest price, such as free ones, must not narrow the others' limits.
     kinds = [errors, errors[held_out.y > held_out.y.min()]]
-    kinds = [kind for kind in kinds if len(kind) >= FEWEST_ROWS]
+    kinds = [kind for kind in kinds if len(kind) >= FEWEST_ERRORS]
     below, above = (max(_limit(side * kind) for kind in kinds) for side in (-1, 1))
     return Interval(-below, above, power, parts)
 
@@ -84,7 +84,7 @@ def _of_seen_levels(held_out: Sample, model: Model, taught: Sample) -> Mask:
         _, first = np.unique(taught.places * (ranks.max() + 1) + ranks, return_index=True)
         shared = np.flatnonzero(np.bincount(ranks[first]) > 1)
         seen &= np.isin(held_out.inputs.categories[name].rank, shared)
-    enough = seen.sum() >= max(FEWEST_ROWS, MOSTLY_SEEN * len(seen))
+    enough = seen.sum() >= max(FEWEST_ERRORS, MOSTLY_SEEN * len(seen))
     return seen if enough else np.ones_like(seen)
 
 
@@ -100,22 +100,22 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
     bench = Workbench(held_out[items], logs, np.ones(len(items)))
     bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]
     bench.sweep(SWEEPS_FROM_ZERO)
-    bench.prune(EVIDENCE)
+    bench.prune(SIZE_EVIDENCE)
     # A mean of logs hardly notices a long tail, so finish on the sizes themselves.
     if bench.blocks:
         fitted = np.exp(logs - bench.residual)
         capped = np.exp(logs + bench.tamed - bench.residual)  # the sizes, with the wildest held in
         # Dividing by the fitted size makes each row count by its relative miss: a gamma fit.
-        descend(bench, poisson(capped, row_weights=1 / fitted, bench=bench), STEPS)
+        descend(bench, poisson(capped, row_weights=1 / fitted, bench=bench), SIZE_STEPS)
     return bench.parts()
 
 
 def _axes(features: list[Feature], inputs: Inputs) -> list[Axis]:
     def curve_in(name: str) -> Axis:
-        return curve(name, np.sort(inputs.numbers[name].values), KNOTS, even=0)
+        return curve(name, np.sort(inputs.numbers[name].values), SIZE_KNOTS, even=0)
 
     axes = [curve_in(PREDICTION)]
-    for feature in sorted(features, key=lambda feature: feature.name)[:MOST_COLUMNS]:
+    for feature in sorted(features, key=lambda feature: feature.name)[:SIZE_COLUMNS]:
         if isinstance(feature, Category):
             axes.append(Axis(feature.name, "level", len(feature.labels)))
         else:

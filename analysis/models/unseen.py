@@ -8,7 +8,7 @@ from analysis.features.encoding import Category, Feature, made_up
 from analysis.features.sample import Sample
 from analysis.models.formula import Formula
 
-MOST_ROWS = 50_000  # enough to meet all the levels that matter
+STAND_IN_ROWS = 50_000  # enough to meet all the levels that matter
 UNSEEN_RANGE = 0.05, 0.95  # of the known levels' effects, which an unseen level's range spans
 
 
@@ -24,7 +24,7 @@ class StandIn:
 
 def find_stand_ins(formula: Formula, features: list[Feature], taught: Sample) -> list[StandIn]:
     """Each level is tried on a row that is usual in every other way."""
-    inputs, found = taught.at_most(MOST_ROWS).inputs, []
+    inputs, found = taught.at_most(STAND_IN_ROWS).inputs, []
     for feature in features:
         if not (isinstance(feature, Category) and formula.uses_levels_of(feature.name)):
             continue

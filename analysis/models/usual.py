@@ -14,7 +14,8 @@ from analysis.models.model import Model
 Usual: TypeAlias = dict[str, float]
 
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
-MOST_ROWS, MOST_DRIVERS, MOST_LEVELS = 5000, 100, 30  # to try, which bounds the time
+USUAL_ROWS = 5000  # plenty to find medians and commonest levels in
+TRIED_DRIVERS, TRIED_LEVELS = 100, 30  # the strongest and the commonest; this bounds the time
 MOST_CHANGES = 3  # with more, the item would no longer be usual
 HELPS = 0.5  # of the miss; a change to a number that leaves less is preferred to one of a level
 DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
@@ -22,7 +23,7 @@ DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
 
 def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
     """Medians and commonest levels can add up to a dear item. If so, change what helps most."""
-    inputs = model.hold(taught.at_most(MOST_ROWS).inputs)
+    inputs = model.hold(taught.at_most(USUAL_ROWS).inputs)
     features = {feature.name: feature for feature in model.features}
     options = {
         leader: _options(model, [features[name] for name in (leader, *others)], inputs)
@@ -33,7 +34,7 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
     low, median, high = np.quantile(taught.y, [0.25, 0.5, 0.75])
     changes = [
         {},
-        *(change for choices in list(options.values())[:MOST_DRIVERS] for change in choices),
+        *(change for choices in list(options.values())[:TRIED_DRIVERS] for change in choices),
     ]
     of_numbers = np.array([all(name in inputs.numbers for name in change) for change in changes])
     for _ in range(MOST_CHANGES):
@@ -64,7 +65,7 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
     leader, inputs = columns[0], inputs.only(feature.name for feature in columns)
     if isinstance(leader, Category) and model.formula.uses_levels_of(leader.name):
         ranks = inputs.categories[leader.name].rank
-        return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:MOST_LEVELS]]
+        return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:TRIED_LEVELS]]
     if isinstance(leader, Quantity) and not leader.is_date and len(columns) == 1:
         values = np.quantile(inputs.numbers[leader.name].values, DECILES, method="nearest")
         return [{}, *({leader.name: float(value)} for value in np.unique(values))]

@@ -19,11 +19,13 @@ MISSING = frozenset(
 )
 BARE_ZERO = r"^0([.,]0+)?$"  # it is the same in every unit, so it fits any column's form
 QUOTED_CHARACTERS = 40  # of a cell in a message, which has to fit on a line
+# Typos and stray remarks are seldom over one cell in so many. A form that is commoner was meant.
+STRAY_ONE_IN = 10
 
 
 def is_common(rows: SupportsFloat, total: SupportsFloat) -> bool:
     """The one rule for cells: a form that a tenth of them have, or fewer, is not the column's."""
-    return 10 * float(rows) > float(total)
+    return STRAY_ONE_IN * float(rows) > float(total)
 
 
 def is_most(rows: SupportsFloat, total: SupportsFloat) -> bool:

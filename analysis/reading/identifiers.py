@@ -24,7 +24,7 @@ NEARLY_ALL = 0.9  # of a column's cells: an id may have a few repeats or slips
 MOST = 0.8  # of a column's cells: a row number may skip, and a code may have words among it
 FEWEST_IDS, MOST_ROWS_AN_ID = 10, 20  # fewer values, or commoner ones, are levels such as A100
 MOST_FRACTIONS = 0.5  # of its cells: with more, a column that is named like an id is a measure
-TRIAL_VALUES = 20  # if none of the first looks like A-1042, the rest are not searched
+ID_TRIAL_VALUES = 20  # if none of the first looks like A-1042, the rest are not searched
 MOST_UNNAMED_LEVELS = 20  # an unnamed column with more whole numbers is a saved index
 
 
@@ -40,7 +40,7 @@ def names_items(words: str, cells: Cells) -> bool:
         return len(cells.texts) > 1 and cells.share(fractions) < MOST_FRACTIONS
     if _CODE.search(words) or len(cells.texts) < max(FEWEST_IDS, len(cells) / MOST_ROWS_AN_ID):
         return False
-    if not matches(cells.texts.slice(0, TRIAL_VALUES), _REFERENCE).any():
+    if not matches(cells.texts.slice(0, ID_TRIAL_VALUES), _REFERENCE).any():
         return False
     priced = matches(cells.texts, r"^(USD|EUR|GBP|INR|CHF|R[SsMp]?)\d")
     return cells.share(matches(cells.texts, _REFERENCE) & ~priced) >= NEARLY_ALL

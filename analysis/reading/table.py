@@ -30,7 +30,7 @@ from analysis.settings import Settings, TableSource
 from analysis.threads import side_by_side
 
 HINTING_LEVELS = 500  # of each column, which are looked for in a new file to tell its encoding
-FEWEST_PRICES = 0.2  # of the target's filled cells: with fewer numbers, it is a column of words
+LEAST_PRICED_SHARE = 0.2  # of the target's filled cells; with less, it is a column of words
 
 
 @dataclass(frozen=True)
@@ -221,7 +221,7 @@ def _read_prices(cells: Cells, sheet: Sheet, known: NumberFormat | None) -> Pars
     if (plain := read_plain(cells, known)) and not plain.form.boolean:
         return plain
     written = cut_to_first_numbers(Written.of(cells), known)
-    if cells.filled and cells.share(written.holds_number) < FEWEST_PRICES and not written.time:
+    if cells.filled and cells.share(written.holds_number) < LEAST_PRICED_SHARE and not written.time:
         raise InputError(
             f"the target {cells.name!r} holds text such as {cells.example(~written.holds_number)}, "
             f"not numbers; choose another with --target{sheet.read_as}"

@@ -19,7 +19,7 @@ _LABELS = {
 }
 _FOOT = 8  # rows: room for a subtotal, a tax, a total and some statistics
 _DEAREST = 50  # a total that looks like any other row is among this many of the highest prices
-FEWEST_ITEMS = 3  # with fewer, one price is too easily the sum of the others
+FEWEST_SUMMED_ROWS = 3  # with fewer, one price is too easily the sum of the others
 LABEL_AND_PRICE = 2  # the cells that even a total fills
 TAX_RATES = np.arange(1, 61) / 200  # in half percents, up to 30%
 
@@ -28,11 +28,11 @@ def total_rows(columns: list[pa.ChunkedArray], y: Array) -> Mask:
     """A label is not enough, since Total Gym and Max Pro are items. The value must bear it out."""
     priced = np.flatnonzero(~np.isnan(y))
     totals = np.zeros(len(y), dtype=bool)
-    if len(priced) <= FEWEST_ITEMS:
+    if len(priced) <= FEWEST_SUMMED_ROWS:
         return totals
     prices, sparse = y[priced], _are_sparse(columns, priced)
     labels = _labels(columns, priced, prices, sparse)
-    if len(prices) - len(labels) >= FEWEST_ITEMS:
+    if len(prices) - len(labels) >= FEWEST_SUMMED_ROWS:
         is_total = _borne_out(prices, labels, sparse)
         items = prices[~is_total]
         for end in (0, -1):  # a sum needs no label there

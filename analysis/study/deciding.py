@@ -11,7 +11,7 @@ from analysis.features.dataset import Dataset
 from analysis.features.encoding import Quantity
 from analysis.study.uncertainty import FEWEST_UNITS, count_of
 
-MOST_ITEMS = 3  # more than this are a kind of row, and no accident
+MOST_DECIDING_ITEMS = 3  # more than this are a kind of row, and no accident
 FAR_OUTSIDE = 0.25  # in widths of the training range; a value so far out is worth checking
 ROUNDING = 1e-9  # of the prices' variance; a smaller squared error is no error
 
@@ -40,8 +40,8 @@ def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding |
     rounding = ROUNDING * test.y.var()
     for name, predicted in predictions.items():
         squares = np.bincount(item, capped_misses(test.y, predicted) ** 2)
-        worst = np.argpartition(-squares, range(MOST_ITEMS))[:MOST_ITEMS]
-        for count in range(MOST_ITEMS, 0, -1):
+        worst = np.argpartition(-squares, range(MOST_DECIDING_ITEMS))[:MOST_DECIDING_ITEMS]
+        for count in range(MOST_DECIDING_ITEMS, 0, -1):
             rest = np.delete(squares, worst[:count]).sum()
             if squares[worst[count - 1]] > max(rest, rounding):
                 models.append(name)

@@ -14,7 +14,7 @@ from analysis.models.model import Model
 from analysis.models.shaping.shaped import ZERO_AS_SHARE_OF_MEAN
 from analysis.models.shaping.workbench import CAP
 
-ROWS = 4000  # enough to rank the drivers, and to see any effect that matters
+DRIVER_ROWS = 4000  # enough to rank the drivers, and to see any effect that matters
 DONORS = 8  # rows whose values stand in for a driver's, to average it out of a pair
 FALSE_ALARMS = 0.03  # the chance of naming any of a table's columns, if none has an effect
 FEWEST_TRIED = 5  # a narrower table keeps the bar of so many drivers, or it would be very low
@@ -34,7 +34,7 @@ class Driver:
 
 def find_drivers(final: Final, whole: Sample) -> list[Driver]:
     """Largest first."""
-    pricer, at = final.pricer, whole.items(ROWS)
+    pricer, at = final.pricer, whole.items(DRIVER_ROWS)
     groups = {leader: [leader, *others] for leader, others in pricer.carried.items()}
     importance = _importance(pricer.model, whole[at], groups)
     gains: dict[str, list[Array]] = {leader: [] for leader in groups}
@@ -83,8 +83,8 @@ def gaps(formula: Formula, actual: Array, prices: Array) -> Array:
 def _importance(model: Model, sample: Sample, groups: dict[str, list[str]]) -> dict[str, float]:
     formula = model.formula
     # A few rows are each shuffled several times.
-    inputs = model.hold(sample.inputs)[np.resize(np.arange(len(sample)), ROWS)]
-    sums, order = formula.weighted_sum(inputs), np.random.default_rng(0).permutation(ROWS)
+    inputs = model.hold(sample.inputs)[np.resize(np.arange(len(sample)), DRIVER_ROWS)]
+    sums, order = formula.weighted_sum(inputs), np.random.default_rng(0).permutation(DRIVER_ROWS)
     prices, moves = model.price_of(sums), {}
     for leader, columns in groups.items():
         piece = formula.about(*columns)

@@ -12,7 +12,7 @@ from analysis.features.terms import Design, is_switch
 from analysis.models.attempt import Predictor
 from analysis.models.model import Model
 
-MOST_ROWS = 5000  # plenty to measure how much each weight adds
+EFFECT_ROWS = 5000  # plenty to measure how much each weight adds
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Weight:
 
 def ranked_weights(model: Predictor, data: Dataset, errors: Array | None = None) -> list[Weight]:
     """Those of the same columns stay together, since alone they can be large and yet cancel."""
-    schema, sample = data.schema, data.train.at_most(MOST_ROWS)
+    schema, sample = data.schema, data.train.at_most(EFFECT_ROWS)
     formula = model.formula if isinstance(model, Model) else model
     inputs = model.hold(sample.inputs) if isinstance(model, Model) else sample.inputs
     X, table_terms = Design(formula.terms, inputs)[:], set(schema.terms)

@@ -17,11 +17,11 @@ from analysis.models.shaping.workbench import Workbench
 SEARCH_ROWS, TRAINING_ROWS = 20_000, 300_000  # a larger table is sampled, to bound the time
 # Run to the end, descent hands to single levels the credit that lines and words had earned,
 # and then prices unseen levels badly. The early steps bring nearly all of its gain.
-ROUNDS, STEPS = 3, 6  # each round decides afresh which prices are wild
+ROUNDS, STEPS_A_ROUND = 3, 6  # each round decides afresh which prices are wild
 LOW_CEILING = 0.997  # a quantile of the training prices, which only a few odd rows pass
 ROWS_FOR_EACH_WILD_ONE = 500  # so many rows may hold one price that is not to be believed
 FEWEST_ROWS_FOR_EACH = 3  # so that capping both ends of a tiny table leaves a row between them
-MOST_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
+MOST_PRICE_STRETCH = 2.0  # more would blow up effects that the penalty had rightly shrunk
 ZERO_AS_SHARE_OF_MEAN = 0.1  # added before taking logs, where some prices are zero
 AIMS = np.linspace(0.5, 1.2, 71)  # multiples of the mean price, among which MAE or MAPE chooses
 
@@ -70,11 +70,11 @@ class Shaped:
         bench.measure_cap()
         excess = bench.residual - bench.tamed
         if not self.on_log:
-            return descend(bench, squared_error(bench.target - excess, bench), STEPS)
+            return descend(bench, squared_error(bench.target - excess, bench), STEPS_A_ROUND)
         prices = np.minimum(bench.sample.y * exponential(-excess), bench.sample.y.max())
         fitted = np.clip(bench.target - bench.residual, bench.target.min(), bench.target.max())
         weights = np.exp(-fitted) if self.in_percent else np.ones(len(prices))
-        return descend(bench, poisson(prices, weights, bench), STEPS)
+        return descend(bench, poisson(prices, weights, bench), STEPS_A_ROUND)
 
 
 ADDING, MULTIPLYING = Shaped(on_log=False), Shaped(on_log=True)
@@ -106,10 +106,10 @@ def _aimed(formula: Formula, sample: Sample, rows: TrainingRows) -> Formula:
     misses = sample.y - fitted
     prices = fitted + np.clip(misses, *np.sort(misses)[[wild, -1 - wild]])
     if formula.multiplies:
-        factor = np.clip(prices.mean() / fitted.mean(), 1 / MOST_STRETCH, np.inf)
+        factor = np.clip(prices.mean() / fitted.mean(), 1 / MOST_PRICE_STRETCH, np.inf)
         return formula.times(1.0, plus=float(np.log(factor)))
     # The shortfall may be the same on every row, or larger on dear ones. A line through the prices
     # against the predictions shares it out.
     spread = fitted - fitted.mean()
-    slope = float(np.clip(spread @ prices / (spread @ spread or np.inf), 1, MOST_STRETCH))
+    slope = float(np.clip(spread @ prices / (spread @ spread or np.inf), 1, MOST_PRICE_STRETCH))
     return formula.times(slope, plus=float(prices.mean() - slope * fitted.mean()))

@@ -7,11 +7,11 @@ from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.terms import Factor, Term
 from analysis.models.shaping.workbench import Workbench
 
-MOST_NUMBERS, MOST_SWITCHES = 6, 8  # the leading ones; each number is tried with each switch
+STEP_NUMBERS, STEP_SWITCHES = 6, 8  # the leading ones; each number is tried with each switch
 FEWEST_ON_A_SIDE, LEAST_SHARE = 15, 0.05  # of the rows; a few odd prices at one end are no step
 FEWEST_CUTS = 12  # a number with fewer values has a knot of its curve at each, and needs no step
 OUTLIER = 2.5  # standard deviations; errors are held to this, so that one row is no step
-EVIDENCE = 30.0  # noise variances that a step must save, beyond what a cubic could
+STEP_EVIDENCE = 30.0  # noise variances that a step must save, beyond what a cubic could
 LEAST_SAVING = 0.01  # and the share of the squared error, however many rows there are
 NEARBY = 8  # one row in so many, on each side of a step, shows how noisy it is there
 
@@ -23,7 +23,7 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
     residual = bench.residual.clip(-OUTLIER * np.sqrt(noise), OUTLIER * np.sqrt(noise))
     switches = [(None, None), *((switch, switch(inputs)) for switch in _switches(ranked))]
     numbers = [feature for feature in ranked if isinstance(feature, Quantity)]
-    for number in numbers[:MOST_NUMBERS]:
+    for number in numbers[:STEP_NUMBERS]:
         values = inputs.numbers[number.name].values
         order = np.argsort(values)
         for switch, chosen in switches:
@@ -43,9 +43,9 @@ def _switches(ranked: list[Feature]) -> list[Factor]:
     return [
         Factor(feature.name, "level", code)
         for feature in ranked
-        if isinstance(feature, Category) and len(feature.levels) <= MOST_SWITCHES
+        if isinstance(feature, Category) and len(feature.levels) <= STEP_SWITCHES
         for code in range(len(feature.levels))
-    ][:MOST_SWITCHES]
+    ][:STEP_SWITCHES]
 
 
 def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[float, float]:
@@ -69,7 +69,7 @@ def _best_cut(x: Array, residual: Array, weights: Array, noise: float) -> tuple[
     # Where the rows are noisier than most, luck saves more.
     nearby = slice(max(0, at - len(x) // NEARBY), at + len(x) // NEARBY)
     local = (residual[nearby] ** 2 @ weights[nearby] - saving) / weights[nearby].sum()
-    if saving <= EVIDENCE * max(noise, local):
+    if saving <= STEP_EVIDENCE * max(noise, local):
         return 0.0, 0.0
     return saving, _roundest(x[at - 1], x[at])
 

@@ -11,7 +11,7 @@ from analysis.errors import InputError
 from analysis.reading.cells import as_floats, is_most, matches
 
 OPEN_QUOTE = 'line {} opens a quote (") that it does not close'
-TRIAL_ROWS = 200  # a column that is filled in these is not one that numbers have spilt into
+SPILL_ROWS = 200  # a column that is filled in these is not one that numbers have spilt into
 # What is left of 1,212 is this many times below whole numbers. A column for words needs less proof.
 CUT_SHORT, CUT_SHORT_BEFORE_WORDS = 10, 5
 _THOUSANDS = r"^\s*-?\p{Sc}?\d{1,3}$"
@@ -21,7 +21,7 @@ _FOR_WORDS = re.compile(r"(?i)^$|comment|note|remark|descr")
 
 def refuse_spill(cells: pa.Table, header: list[str], skip: int) -> None:
     """An unquoted 1,212 whose 212 has run into the next column, which is otherwise empty."""
-    head = cells.slice(0, TRIAL_ROWS)
+    head = cells.slice(0, SPILL_ROWS)
     for j in range(cells.num_columns - 1):
         column, following = head.column(j), head.column(j + 1)
         filled_with_other_things = ~matches(following, r"^\s*$|" + _REST)

@@ -26,7 +26,7 @@ from analysis.reading.sheet import Sheet
 FAR_APART = 8  # bare numbers this many times larger or smaller are not in the same unit
 # A rare number fits if it is no more times outside the others than their highest is over their
 # lowest, up to this many times. Where they reach zero, that ratio is taken to be the second figure.
-MOST_STRETCH, STRETCH_FROM_ZERO = 100, 10
+MOST_SPAN_STRETCH, STRETCH_FROM_ZERO = 100, 10
 DWARFS = 1000  # bare numbers this many times larger show that an m or an L is a magnitude
 MOST_SWITCH_SPELLINGS = 20  # a column with more distinct cells is not one of true and false
 _TRUE, _FALSE = "(?i)^(true|wahr|vrai)$", "(?i)^(false|falsch|faux)$"
@@ -281,7 +281,7 @@ def _with_mil_settled(written: Written, amounts: Array, highest: float | None) -
 
 def _fits(values: Array, low: float, high: float) -> Mask:
     """1.2M fits prices from 200,000 to 900,000, and 120k does not fit years from 2004 to 2020."""
-    stretch = min(high / low, MOST_STRETCH) if low > 0 else STRETCH_FROM_ZERO
+    stretch = min(high / low, MOST_SPAN_STRETCH) if low > 0 else STRETCH_FROM_ZERO
     lowest, highest = min(low / stretch, low * stretch), high * stretch
     return (values == 0) | ((values >= lowest) & (values <= highest))
 

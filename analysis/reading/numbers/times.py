@@ -8,7 +8,7 @@ from analysis.core.arrays import Array, Mask
 from analysis.reading.cells import BARE_ZERO, Cells, as_floats, is_common, is_most, matches
 
 UNITS = {"duration": "minutes", "clock": "hours"}
-TRIAL_VALUES = 200  # if none of the first looks like a time, the rest are not searched
+TIME_TRIAL_VALUES = 200  # if none of the first looks like a time, the rest are not searched
 _AMOUNT = r"\d+(?:[.,]\d+)?"
 _DURATION = (
     rf"(?i)^p?(?:(?P<d>{_AMOUNT}) ?(?:d|days?|tage?|天|日),? ?)?t?"
@@ -40,7 +40,7 @@ def without_drift(seconds: Array) -> Array:
 
 def kind_of_time(cells: Cells) -> str:
     """Which of UNITS the column's numbers are written as, if either."""
-    timed = matches(cells.texts.slice(0, TRIAL_VALUES), rf"{_SHOWS_CLOCK}|\d ?\pL")
+    timed = matches(cells.texts.slice(0, TIME_TRIAL_VALUES), rf"{_SHOWS_CLOCK}|\d ?\pL")
     if not timed.any():
         return ""
     zero = matches(cells.texts, BARE_ZERO)
