@@ -46,8 +46,8 @@ def test_changing_test_rows_changes_no_model_that_is_scored_on_them(options, cha
     frame.loc[data.test.rows - 1, changed] *= 1.5
     if options:
         frame.loc[data.test.rows - 1, "town"] = "Aaa"
-    before, old = conduct(data)
-    after, new = conduct(prepare(Settings(frame, **options)))
+    before, old = conduct(data, lambda stage: None)
+    after, new = conduct(prepare(Settings(frame, **options)), lambda stage: None)
     assert list(old.train["shaped"]) == list(new.train["shaped"])
     assert before.cv_rmse == after.cv_rmse
     if not options:  # then the test rows' features are as they were
