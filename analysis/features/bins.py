@@ -1,10 +1,20 @@
 """Quick looks at how a column goes with the price, with no model to train."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from analysis.core.arrays import Array, Indices
 from analysis.reading.columns import Values
 from analysis.reading.levels import Levels
+
+
+def strongest(names: Iterable[str], strength: Callable[[str], float], most: int) -> list[str]:
+    """Up to so many columns. They come back by name, so that the table's order cannot matter."""
+    by_name = sorted(names)
+    if len(by_name) <= most:
+        return by_name
+    return sorted(sorted(by_name, key=strength, reverse=True)[:most])
 
 
 def ranks(values: Array) -> Array:

@@ -28,13 +28,15 @@ def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
 
 def common_words(cells: Cells) -> list[str]:
     """The commonest first. None, if the texts are single words: those are levels."""
-    without_tags = pc.replace_substring_regex(cells.texts[:_LEARNING_TEXTS], _HTML_TAG, " ")
+    commonest = np.argsort(-cells.counts, kind="stable")[:_LEARNING_TEXTS]
+    without_tags = pc.replace_substring_regex(cells.texts.take(commonest), _HTML_TAG, " ")
     text_of, words = _split(without_tags)
     found = pa.table({"text": text_of, "word": words}).filter(pc.not_equal(words, ""))
     found = found.group_by(["text", "word"], use_threads=False).aggregate([])
-    if len(found) < PHRASES * min(len(cells.texts), _LEARNING_TEXTS):
+    if len(found) < PHRASES * len(commonest):
         return []
-    found = found.append_column("rows", pa.array(cells.counts[found["text"].to_numpy()]))
+    rows_of_text = cells.counts[commonest]
+    found = found.append_column("rows", pa.array(rows_of_text[found["text"].to_numpy()]))
     counts = found.group_by("word").aggregate([("text", "count"), ("rows", "sum")])
     counts = counts.sort_by([("rows_sum", "descending"), ("word", "ascending")])
     texts, rows = counts["text_count"].to_numpy(), counts["rows_sum"].to_numpy()

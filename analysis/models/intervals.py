@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from analysis.core.arrays import Array, Mask
+from analysis.features.bins import evidence, strongest
 from analysis.features.encoding import Category, Feature
 from analysis.features.inputs import Inputs, Numbers
 from analysis.features.parts import Axis, Part, add_parts, curve
@@ -16,6 +17,7 @@ from analysis.features.sample import Sample, spread_over
 from analysis.models.model import Model
 from analysis.models.shaping.finish import descend, poisson
 from analysis.models.shaping.workbench import SWEEPS_FROM_ZERO, Workbench
+from analysis.reading.levels import Levels
 
 LEVEL = 0.9  # of the prices fall in their range. More would need hundreds of rows to measure
 _TAIL = 20  # one row in 20 may fall on each side
@@ -98,7 +100,10 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
     items = held_out.first_of_each_item()  # a repeat is no new evidence
     logs = np.log(sizes[items] + (NEGLIGIBLE * sizes.mean() or 1.0))
     bench = Workbench(held_out[items], logs, np.ones(len(items)))
-    bench.blocks += [bench.block([axis]) for axis in _axes(features, bench.sample.inputs)]
+    inputs = bench.sample.inputs
+    bench.blocks += [
+        bench.block([axis]) for axis in _axes(_telling(features, inputs, logs), inputs)
+    ]
     bench.sweep(SWEEPS_FROM_ZERO)
     bench.prune(SIZE_EVIDENCE)
     # A mean of logs hardly notices a long tail, so finish on the sizes themselves.
@@ -110,12 +115,29 @@ def _size_model(held_out: Sample, sizes: Array, features: list[Feature]) -> list
     return bench.parts()
 
 
+def _telling(features: list[Feature], inputs: Inputs, sizes: Array) -> list[Feature]:
+    """On a wide table, only the columns with which the errors' sizes differ most."""
+    feature_of = {feature.name: feature for feature in features}
+
+    def tells(name: str) -> float:
+        if not np.ptp(sizes):
+            return 0.0
+        if isinstance(feature := feature_of[name], Category):
+            return evidence(Levels(feature.labels, inputs.categories[name].level), sizes)
+        x = inputs.numbers[name].values
+        if feature.gaps:  # a blank may tell more than the median that fills it
+            x = np.where(inputs.read(name, "gap") > 0, np.nan, x)
+        return evidence(x, sizes)
+
+    return [feature_of[name] for name in strongest(feature_of, tells, SIZE_COLUMNS)]
+
+
 def _axes(features: list[Feature], inputs: Inputs) -> list[Axis]:
     def curve_in(name: str) -> Axis:
         return curve(name, np.sort(inputs.numbers[name].values), SIZE_KNOTS, even=0)
 
     axes = [curve_in(PREDICTION)]
-    for feature in sorted(features, key=lambda feature: feature.name)[:SIZE_COLUMNS]:
+    for feature in features:
         if isinstance(feature, Category):
             axes.append(Axis(feature.name, "level", len(feature.labels)))
         else:

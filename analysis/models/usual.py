@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from analysis.features.bins import strongest
 from analysis.features.carrying import Carried
 from analysis.features.encoding import Category, Feature, Quantity, made_up
 from analysis.features.inputs import Inputs
@@ -32,10 +33,14 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
     }
     usual = {name: value for choices in options.values() for name, value in choices[0].items()}
     low, median, high = np.quantile(taught.y, [0.25, 0.5, 0.75])
-    changes = [
-        {},
-        *(change for choices in list(options.values())[:TRIED_DRIVERS] for change in choices),
-    ]
+
+    def sway(leader: str) -> float:
+        """How much the driver's part of the weighted sum varies from row to row."""
+        return float(model.formula.about(leader, *carried[leader]).weighted_sum(inputs).std())
+
+    changeable = (leader for leader, choices in options.items() if any(choices))
+    tried = strongest(changeable, sway, TRIED_DRIVERS)
+    changes = [{}, *(change for leader in tried for change in options[leader])]
     of_numbers = np.array([all(name in inputs.numbers for name in change) for change in changes])
     for _ in range(MOST_CHANGES):
         misses = np.abs(model.bound(model.formula(_changed(model, usual, changes))) - median)

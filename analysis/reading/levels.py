@@ -43,3 +43,6 @@ class Levels:
     @property
     def counts(self) -> Indices:
         return np.bincount(self.codes, minlength=len(self.labels))
+
+    def commonest(self, most: int) -> list[str]:
+        return [self.labels[at] for at in np.argsort(-self.counts, kind="stable")[:most]]

@@ -100,7 +100,7 @@ def read_test_table(table: TableSource, like: Table, settings: Settings) -> Tabl
     """A second file, read with the roles and formats of the first."""
     asked = _asked(settings, [like.target.name], like.source.encoding)
     categories = (column for column in like.values.values() if isinstance(column, Levels))
-    levels = [label for column in categories for label in column.labels[:HINTING_LEVELS]]
+    levels = [label for column in categories for label in column.commonest(HINTING_LEVELS)]
     sheet = open_sheet(table, replace(asked, levels=levels))
     target, y, usable, source = _read_target(replace(like.target, notes=()), sheet, False)
     if len(y) == 0:

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.core.arrays import Array
 from analysis.core.scores import skewness
+from analysis.features.bins import mean_of_the_others
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.inputs import CALENDAR_KINDS
 from analysis.features.parts import Axis, curve
@@ -24,15 +25,20 @@ MOST_TERMS, MOST_CURVES = 300, 40  # on a wider table, the rest cost time and ad
 
 
 def leading(features: list[Feature], sample: Sample) -> list[Feature]:
-    """On a very wide table, only the numbers that go most closely with the target."""
+    """On a very wide table, only the columns that go most closely with the target."""
     if len(features) <= MOST_TERMS:
         return features
 
+    def correlation(x: Array) -> float:
+        return float(np.mean((x - x.mean()) * sample.y) / (x.std() * sample.y.std() or np.inf))
+
     def closeness(feature: Feature) -> float:
-        if isinstance(feature, Category):
-            return np.inf
-        x = sample.inputs.numbers[feature.name].values
-        return float(abs((x - x.mean()) @ sample.y) / (x.std() or 1))
+        if isinstance(feature, Quantity):
+            return abs(correlation(sample.inputs.numbers[feature.name].values))
+        # Without the row itself, or a column of many rare levels would seem to know every price.
+        means = mean_of_the_others(sample.inputs.categories[feature.name].rank, sample.y)
+        # Levels say nothing of what the words are worth, so a column with words comes first.
+        return correlation(means) + (2 if feature.words else 0)
 
     return sorted(features, key=lambda feature: -closeness(feature))[:MOST_TERMS]
 

@@ -39,12 +39,12 @@ def find_step(bench: Workbench, ranked: list[Feature]) -> list[Term]:
 
 
 def _switches(ranked: list[Feature]) -> list[Factor]:
-    """The levels of the leading categories that have only a few."""
+    """The levels of the leading categories that have only a few, the commonest first."""
     return [
-        Factor(feature.name, "level", code)
+        Factor(feature.name, "level", feature.levels.index(level))
         for feature in ranked
         if isinstance(feature, Category) and len(feature.levels) <= STEP_SWITCHES
-        for code in range(len(feature.levels))
+        for level in feature.ranked[: len(feature.levels)]
     ][:STEP_SWITCHES]
 
 
