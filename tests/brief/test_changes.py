@@ -198,3 +198,28 @@ def test_a_group_that_moved_may_hold_most_of_the_rows(rerun):
     assert [(group.column, group.level) for group in rerun(moved).changes.groups] == [
         ("kind", "flat")
     ]
+
+
+def spoilt(rerun, old_rows, new_rows):
+    """A second run on these rows, whose model is given no `area` and so is far worse."""
+    rerun(FIRST)
+    return rerun(pd.concat([old_rows, new_rows]), drop=["area"])
+
+
+def test_last_times_model_is_kept_when_it_prices_the_added_rows_better(rerun):
+    study = spoilt(rerun, FIRST, homes(200, seed=1))
+    old = study.changes.previous_model
+    assert (old.on, old.verdict, old.use) == ("added", "holds", "earlier")
+    text = prose(study, "brief.qmd")
+    assert "Keep using last time's model" in text
+    assert "Use today's model" not in text
+
+
+@pytest.mark.parametrize(("added", "on"), [(0, "repriced"), (200, "both")])
+def test_repriced_rows_never_favour_the_model_that_learnt_them(rerun, added, on):
+    repriced = FIRST.assign(price=FIRST.price + 1)
+    study = spoilt(rerun, repriced, homes(200, seed=1).head(added))
+    old = study.changes.previous_model
+    assert old.mae < old.todays.mae / 2
+    assert (old.on, old.verdict, old.use) == (on, "holds", "today")
+    assert "Use today's model" in prose(study, "brief.qmd")
