@@ -24,9 +24,9 @@ FEWEST_REPEATS = 10  # items that share a level with an earlier one; fewer show 
 OWN_SAY = 0.1  # a number that explains this much of the price within levels is its own driver
 SAME_THING = 0.99  # numbers whose ranks correlate so well measure one thing, as length and width do
 ADDS_UP = 0.98  # the share of rows where a total must be the sum of its parts; a few are mistyped
-FEW_ROWS = 2000  # enough to see that numbers add up, or go together
+ARITHMETIC_ROWS = 2000  # enough to see that numbers add up, or go together
 WORK = 20_000_000  # rows times pairs of columns, which takes about a second
-FEWEST_ITEMS, MOST_ITEMS = 500, 20_000  # that are looked at, whatever that work allows
+FEWEST_COMPARED, MOST_COMPARED = 500, 20_000  # items, whatever that work allows
 SUM_ROUNDING = 1e-3  # of a total, which may have been rounded apart from its parts
 SWITCH_VALUES = 2  # a column with no more is a switch, and switches add up by their nature
 FEWEST_FOR_TWINS = 20  # items; fewer can rank alike by chance
@@ -43,11 +43,17 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
             if name != leader and leader in carried and name in carried:
                 carried[leader] += [name, *carried.pop(name)]
 
-    categories = [one for one in features if isinstance(one, Category) and len(one.ranked) > 1]
+    categories = [
+        feature for feature in features if isinstance(feature, Category) and len(feature.ranked) > 1
+    ]
     pairs = max(1, len(categories) * len(features))
-    rows = int(np.clip(WORK // pairs, FEWEST_ITEMS, MOST_ITEMS))
+    rows = int(np.clip(WORK // pairs, FEWEST_COMPARED, MOST_COMPARED))
     some, place = sample[sample.items(rows)], coordinates(features) or ()
-    names = sorted(one.name for one in features if isinstance(one, Quantity) and not one.is_date)
+    names = sorted(
+        feature.name
+        for feature in features
+        if isinstance(feature, Quantity) and not feature.is_date
+    )
     numbers, prices = {name: some.inputs.numbers[name].values for name in names}, ranks(some.y)
 
     for total, parts in _totals(table):
@@ -57,8 +63,10 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
     for leader, twins in _twins(numbers, some.y):
         claim(leader, twins)
 
-    finest_first = sorted(categories, key=lambda one: (-len(one.ranked), one.name))
-    levels_of = {one.name: some.inputs.categories[one.name].rank for one in finest_first}
+    finest_first = sorted(categories, key=lambda feature: (-len(feature.ranked), feature.name))
+    levels_of = {
+        feature.name: some.inputs.categories[feature.name].rank for feature in finest_first
+    }
     for at, (leader, levels) in enumerate(levels_of.items()):
         if leader in carried and len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS:
             for name in (name for name in numbers if _fixes_number(levels, numbers[name])):
@@ -71,12 +79,13 @@ def find_carried(features: list[Feature], sample: Sample, table: Table) -> Carri
 
 def coordinates(features: list[Feature]) -> tuple[str, str] | None:
     """The columns of latitude and longitude, if the table has one of each."""
-    numbers = [one for one in features if isinstance(one, Quantity)]
+    numbers = [feature for feature in features if isinstance(feature, Quantity)]
     north, east = (
         [
-            one.name
-            for one in numbers
-            if re.search(pattern, words_in(one.name)) and max(-one.low, one.high) <= degrees
+            feature.name
+            for feature in numbers
+            if re.search(pattern, words_in(feature.name))
+            and max(-feature.low, feature.high) <= degrees
         ]
         for pattern, degrees in ((_LATITUDE, 90), (_LONGITUDE, 360))
     )
@@ -88,7 +97,7 @@ def _totals(table: Table) -> Iterator[tuple[str, list[str]]]:
 
     Least squares on all the other numbers gives each part a weight of 1, and the rest 0.
     """
-    some = spread_over(len(table.y), FEW_ROWS)
+    some = spread_over(len(table.y), ARITHMETIC_ROWS)
     numbers = {
         name: x[some]
         for name, x in sorted(table.values.items())
@@ -117,7 +126,7 @@ def _distinct_values(x: Array) -> int:
 
 def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]]]:
     """Numbers that measure one thing. The one that follows the price most closely leads."""
-    some = spread_over(len(y), FEW_ROWS)
+    some = spread_over(len(y), ARITHMETIC_ROWS)
     names = [name for name, x in numbers.items() if np.ptp(x[some])]
     if len(names) <= 1 or len(y) < FEWEST_FOR_TWINS:
         return
@@ -129,7 +138,7 @@ def _twins(numbers: dict[str, Array], y: Array) -> Iterator[tuple[str, list[str]
 
 
 def _correlation(x: Array, y: Array) -> float:
-    x, y = ((own - own.mean()) / (np.ptp(own) or 1.0) for own in (x, y))
+    x, y = ((values - values.mean()) / (np.ptp(values) or 1.0) for values in (x, y))
     return float(x @ y / (np.sqrt((x @ x) * (y @ y)) or np.inf))
 
 

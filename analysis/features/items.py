@@ -19,7 +19,7 @@ from analysis.reading.table import Table
 Keys: TypeAlias = NDArray[np.uint64]
 
 ENOUGH_ITEMS = 70  # which leaves 20 to test on, as a verdict needs
-FEWEST_ITEMS = 20  # in a table too short for that
+FEWEST_SPLIT_ITEMS = 20  # in a table too short for that
 MOST_LISTINGS = 20  # more identical rows than this are seldom one thing listed again
 SPARSE = 50  # possible rows for each real one, at which two are seldom identical by chance
 SIGNIFICANT_BITS = 36  # about 11 digits, so that a spreadsheet's last ones do not make another row
@@ -106,9 +106,9 @@ class Items:
 
 def _ids(table: Table, features: Keys) -> dict[str, Keys]:
     """The keys of each id that is mostly unique, the one with most values first."""
-    names = [one.name for one in table.columns if one.is_id and one.role == "dropped"]
+    names = [column.name for column in table.columns if column.is_id and column.role == "dropped"]
     keys = {name: _named_keys(table, name, features) for name in names}
-    counts = {name: _distinct(own) for name, own in keys.items()}
+    counts = {name: _distinct(id_keys) for name, id_keys in keys.items()}
     names.sort(key=lambda name: (-counts[name], name))
     return {name: keys[name] for name in names if is_mostly_unique(counts[name], len(features))}
 
@@ -119,7 +119,7 @@ def _shuffled_keys(table: Table, features: Keys, ids: dict[str, Keys]) -> Keys:
     Each set of them is judged on its own, so a new row cannot redraw the whole split.
     """
     features = _told_apart_by_text(table, features)
-    listings = np.clip(len(features) / FEWEST_ITEMS, 2, MOST_LISTINGS)
+    listings = np.clip(len(features) / FEWEST_SPLIT_ITEMS, 2, MOST_LISTINGS)
     crowded = _sharing(features) > max(listings, len(features) / ENOUGH_ITEMS)
     crowded |= _is_price_list(table, _distinct(features))
     if not crowded.any():
@@ -139,7 +139,7 @@ def _sharing(keys: Keys) -> Indices:
 def _told_apart_by_text(table: Table, features: Keys) -> Keys:
     """Where a few rows differ only in free text, they are one item described again. Where many do,
     they are different items, and the text joins their keys."""
-    texts = [one.name for one in table.columns if one.role == "text"]
+    texts = [column.name for column in table.columns if column.role == "text"]
     if not texts:
         return features
     many = np.flatnonzero(_sharing(features) >= FEWEST_IN_LEVEL)
@@ -151,7 +151,7 @@ def _told_apart_by_text(table: Table, features: Keys) -> Keys:
 
 def _is_price_list(table: Table, items: int) -> bool:
     """Whether the features say no more than one category does, whose levels must all be learnt."""
-    names = [one.name for one in table.columns if one.is_id or len(table.values) == 1]
+    names = [column.name for column in table.columns if column.is_id or len(table.values) == 1]
     columns = (table.values.get(name) for name in names)
     return any(isinstance(x, Levels) and np.count_nonzero(x.counts) == items for x in columns)
 
@@ -159,7 +159,7 @@ def _is_price_list(table: Table, items: int) -> bool:
 def _ordered_keys(table: Table, features: Keys) -> Keys:
     """Each row is its own item, unless identical rows are too common to be chance."""
     rows, items = len(features), _distinct(features)
-    if items >= FEWEST_ITEMS and is_common(rows - items, rows):
+    if items >= FEWEST_SPLIT_ITEMS and is_common(rows - items, rows):
         combinations = prod(float(_distinct(row_keys(table, [name]))) for name in table.values)
         if combinations > SPARSE * rows:
             return features

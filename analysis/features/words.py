@@ -8,7 +8,7 @@ from analysis.core.arrays import Indices
 from analysis.reading.cells import Cells
 from analysis.reading.privacy import ROWS_FOR_A_WORD, TEXTS_FOR_A_WORD
 
-MOST_WORDS = 400  # each pair of words is counted, so more would be slow
+MOST_COMMON_WORDS = 400  # each pair of words is counted, so more would be slow
 MOST_IN_A_ROW = 16  # its rarest, which say the most about it
 PHRASES = 1.5  # words in an average text; with fewer, the texts are levels and no more
 _LEARNING_TEXTS = 50_000  # enough to meet every common word
@@ -28,18 +28,20 @@ def _split(texts: pa.Array) -> tuple[Indices, pa.Array]:
 
 def common_words(cells: Cells) -> list[str]:
     """The commonest first. None, if the texts are single words: those are levels."""
-    without_tags = pc.replace_substring_regex(cells.texts[:_LEARNING_TEXTS], _HTML_TAG, " ")
+    commonest = np.argsort(-cells.counts, kind="stable")[:_LEARNING_TEXTS]
+    without_tags = pc.replace_substring_regex(cells.texts.take(commonest), _HTML_TAG, " ")
     text_of, words = _split(without_tags)
     found = pa.table({"text": text_of, "word": words}).filter(pc.not_equal(words, ""))
     found = found.group_by(["text", "word"], use_threads=False).aggregate([])
-    if len(found) < PHRASES * min(len(cells.texts), _LEARNING_TEXTS):
+    if len(found) < PHRASES * len(commonest):
         return []
-    found = found.append_column("rows", pa.array(cells.counts[found["text"].to_numpy()]))
+    rows_of_text = cells.counts[commonest]
+    found = found.append_column("rows", pa.array(rows_of_text[found["text"].to_numpy()]))
     counts = found.group_by("word").aggregate([("text", "count"), ("rows", "sum")])
     counts = counts.sort_by([("rows_sum", "descending"), ("word", "ascending")])
     texts, rows = counts["text_count"].to_numpy(), counts["rows_sum"].to_numpy()
     useful = (texts >= TEXTS_FOR_A_WORD) & (rows >= ROWS_FOR_A_WORD) & (rows < len(cells.codes))
-    kept: list[str] = counts["word"].filter(useful)[:MOST_WORDS].to_pylist()
+    kept: list[str] = counts["word"].filter(useful)[:MOST_COMMON_WORDS].to_pylist()
     return kept
 
 

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from analysis.features.bins import strongest
 from analysis.features.carrying import Carried
 from analysis.features.encoding import Category, Feature, Quantity, made_up
 from analysis.features.inputs import Inputs
@@ -14,7 +15,8 @@ from analysis.models.model import Model
 Usual: TypeAlias = dict[str, float]
 
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
-MOST_ROWS, MOST_DRIVERS, MOST_LEVELS = 5000, 100, 30  # to try, which bounds the time
+USUAL_ROWS = 5000  # plenty to find medians and commonest levels in
+TRIED_DRIVERS, TRIED_LEVELS = 100, 30  # the strongest and the commonest; this bounds the time
 MOST_CHANGES = 3  # with more, the item would no longer be usual
 HELPS = 0.5  # of the miss; a change to a number that leaves less is preferred to one of a level
 DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
@@ -22,17 +24,24 @@ DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
 
 def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
     """Medians and commonest levels can add up to a dear item. If so, change what helps most."""
-    inputs = model.hold(taught.at_most(MOST_ROWS).inputs)
-    features = {one.name: one for one in model.features}
+    inputs = model.hold(taught.at_most(USUAL_ROWS).inputs)
+    features = {feature.name: feature for feature in model.features}
     options = {
         leader: _options(model, [features[name] for name in (leader, *others)], inputs)
         for leader, others in sorted(carried.items())
         if model.formula.about(leader, *others).columns
     }
-    usual = {name: value for own in options.values() for name, value in own[0].items()}
+    usual = {name: value for choices in options.values() for name, value in choices[0].items()}
     low, median, high = np.quantile(taught.y, [0.25, 0.5, 0.75])
-    changes = [{}, *(change for own in list(options.values())[:MOST_DRIVERS] for change in own)]
-    of_numbers = np.array([all(name in inputs.numbers for name in one) for one in changes])
+
+    def sway(leader: str) -> float:
+        """How much the driver's part of the weighted sum varies from row to row."""
+        return float(model.formula.about(leader, *carried[leader]).weighted_sum(inputs).std())
+
+    changeable = (leader for leader, choices in options.items() if any(choices))
+    tried = strongest(changeable, sway, TRIED_DRIVERS)
+    changes = [{}, *(change for leader in tried for change in options[leader])]
+    of_numbers = np.array([all(name in inputs.numbers for name in change) for change in changes])
     for _ in range(MOST_CHANGES):
         misses = np.abs(model.bound(model.formula(_changed(model, usual, changes))) - median)
         if misses[0] <= TYPICAL * max(high - low, abs(median)):
@@ -47,7 +56,8 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
 def _changed(model: Model, usual: Usual, changes: list[Usual]) -> Inputs:
     """A row for each change to the usual item."""
     columns = {
-        one.name: np.full(len(changes), usual.get(one.name, one.usual)) for one in model.features
+        feature.name: np.full(len(changes), usual.get(feature.name, feature.usual))
+        for feature in model.features
     }
     for row, change in enumerate(changes):
         for name, value in change.items():
@@ -57,10 +67,10 @@ def _changed(model: Model, usual: Usual, changes: list[Usual]) -> Inputs:
 
 def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual]:
     """What a driver can be set to, its most usual first. Carried columns go with it."""
-    leader, inputs = columns[0], inputs.only(one.name for one in columns)
+    leader, inputs = columns[0], inputs.only(feature.name for feature in columns)
     if isinstance(leader, Category) and model.formula.uses_levels_of(leader.name):
         ranks = inputs.categories[leader.name].rank
-        return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:MOST_LEVELS]]
+        return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:TRIED_LEVELS]]
     if isinstance(leader, Quantity) and not leader.is_date and len(columns) == 1:
         values = np.quantile(inputs.numbers[leader.name].values, DECILES, method="nearest")
         return [{}, *({leader.name: float(value)} for value in np.unique(values))]
@@ -69,5 +79,9 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
 
 def _middle(inputs: Inputs) -> Usual:
     """Each category's commonest level among these rows, and each number's median."""
-    ranks = {name: float(np.bincount(own.rank).argmax()) for name, own in inputs.categories.items()}
-    return ranks | {name: float(np.median(own.values)) for name, own in inputs.numbers.items()}
+    ranks = {
+        name: float(np.bincount(column.rank).argmax()) for name, column in inputs.categories.items()
+    }
+    return ranks | {
+        name: float(np.median(column.values)) for name, column in inputs.numbers.items()
+    }
