@@ -19,7 +19,7 @@ from analysis.models.estimates import Estimates
 from analysis.models.pricer import Pricer
 from analysis.reading.table import read_again
 
-MOST_ROWS = 50_000  # of the changed rows, and of the others; more would tell no more
+COMPARED_ROWS = 50_000  # of the changed rows, and of the others; more would tell no more
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def compare_runs(earlier: Earlier, data: Dataset, todays: Estimates) -> Changes:
         return Changes(file, [], *counts)
 
     sides = (np.flatnonzero(rows) for rows in (changed, ~changed))
-    new, old = (rows[spread_over(len(rows), MOST_ROWS)] for rows in sides)
+    new, old = (rows[spread_over(len(rows), COMPARED_ROWS)] for rows in sides)
     rows = np.append(new, old)
     both = BothModels(
         y=table.y[rows],

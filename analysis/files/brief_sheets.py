@@ -16,7 +16,7 @@ from analysis.study.predictions import Predictions
 
 # Of a large table, only the rows with the widest gaps are listed. More would make the workbook
 # slow to write and to open.
-MOST_ROWS, MOST_CELLS = 20_000, 1_000_000
+LISTED_ROWS, LISTED_CELLS = 20_000, 1_000_000
 
 
 def brief_sheets(study: WholeStudy, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
@@ -65,7 +65,7 @@ def _index(study: WholeStudy) -> pa.Table:
 def _rows(study: WholeStudy, data: Dataset, priced: Predictions) -> pa.Table:
     sample, sheet, honest = data.whole.sample, data.table.sheet, priced.final.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
-    each_way = min(MOST_ROWS, MOST_CELLS // len(sheet.names)) // 2
+    each_way = min(LISTED_ROWS, LISTED_CELLS // len(sheet.names)) // 2
     if len(at) > 2 * each_way:
         order = np.argpartition(np.nan_to_num(gaps), [each_way, -each_way])
         at = np.sort(np.append(order[:each_way], order[-each_way:]))

@@ -15,7 +15,6 @@ from analysis.reading.columns import Column
 LARGEST = 1e150  # a weight beyond this would overflow a price
 LARGEST_LOG = 50  # likewise for the log of a width
 YEARS = 0, 10_000  # a date has four digits
-PAIR = 2  # a time lies between so many dates, and a part has at most so many axes
 
 
 def require(holds: object, fault: str) -> None:
@@ -59,7 +58,7 @@ def _is_sound(column: Column, feature: Feature) -> bool:
         common_first = sorted(feature.ranked[: len(feature.levels)]) == sorted(feature.levels)
         has_pool = 0 <= feature.pool <= len(feature.levels)
         return column.role in ("categorical", "text") and common_first and has_pool
-    if feature.between and not (len(feature.between) == PAIR and column.role == "date"):
+    if feature.between and not (len(feature.between) == 2 and column.role == "date"):
         return False
     earliest, latest = YEARS if feature.is_date else (-LARGEST, LARGEST)
     in_order = earliest < feature.low <= feature.fill <= feature.high < latest
@@ -97,7 +96,7 @@ def _check_parts(parts: list[Part], features: dict[str, Feature], largest: float
         return _offers(features.get(axis.column), axis.kind) and axis.size > 1 and whole
 
     for part in parts:
-        sound = 1 <= len(part.axes) <= PAIR and all(map(fits, part.axes)) and part.is_whole
+        sound = 1 <= len(part.axes) <= 2 and all(map(fits, part.axes)) and part.is_whole
         require(
             sound and max(map(abs, part.weights)) < largest, f"a part on {part.columns} is unsound"
         )

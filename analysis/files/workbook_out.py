@@ -22,7 +22,7 @@ from analysis.errors import InputError
 from analysis.reading.cells import is_text, is_text_or_labels, mask, matches
 
 # Excel's own limits. The header takes one of its rows.
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 2**20 - 1, 2**14, 2**15 - 1, 15
+SHEET_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 2**20 - 1, 2**14, 2**15 - 1, 15
 NARROWEST, WIDEST = 9, 60  # in characters: Excel's usual width, and about half a screen
 FILTER_BUTTON = 4  # characters of a header that the button and the bold type take up
 LARGE = 1000  # from this size, decimals are clutter
@@ -106,7 +106,7 @@ def _check_limits(table: pa.Table) -> None:
     words = filter(is_text_or_labels, table.columns)
     texts = [own.cast(pa.string()) for own in (pa.array(table.column_names), *words)]
     sizes = {
-        "rows below its header": (table.num_rows, MOST_ROWS),
+        "rows below its header": (table.num_rows, SHEET_ROWS),
         "columns": (table.num_columns, MOST_COLUMNS),
         "characters in a cell": (max(map(_longest, texts)), MOST_CHARACTERS),
     }
