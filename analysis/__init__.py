@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from analysis.files.predict import predict
     from analysis.settings import Settings
     from analysis.tutorial.arrays import load
-    from analysis.tutorial.exercises import check
+    from analysis.tutorial.exercises.marking import check, marks
+    from analysis.tutorial.exercises.practice import practice
 
 # Each name is imported on first use, so that `price-report --help` does not wait for numpy.
 _HOMES = {
@@ -32,7 +33,9 @@ _HOMES = {
     "Paper": "documents.paper",
     "Run": "core.descent",
     "Settings": "settings",
-    "check": "tutorial.exercises",
+    "check": "tutorial.exercises.marking",
+    "marks": "tutorial.exercises.marking",
+    "practice": "tutorial.exercises.practice",
     "conjugate": "core.rules",
     "descend": "core.descent",
     "falling_rate": "core.rules",
@@ -63,9 +66,11 @@ __all__ = [
     "fixed_rate",
     "iterate",
     "load",
+    "marks",
     "measure",
     "minibatches",
     "momentum",
+    "practice",
     "predict",
     "run_study",
     "score",

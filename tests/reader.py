@@ -52,7 +52,7 @@ class Reader:
 
         def run(found):
             code = found[1] or found[2]
-            if code.startswith("#| echo: true"):
+            if code.startswith(("#| echo: true", "listing.show_and_run")):
                 return ""
             *steps, last = ast.parse(code.replace("Paper.open()", "paper")).body
             is_value = isinstance(last, ast.Expr)

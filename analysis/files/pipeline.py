@@ -26,7 +26,7 @@ from analysis.files.publish import Published, publish
 from analysis.files.template import copy_project, require_up_to_date
 from analysis.files.workbook_out import save_workbook
 from analysis.settings import Settings
-from analysis.tutorial.listing import FEATURES, is_bundled
+from analysis.tutorial.arrays import FEATURES
 
 Progress = Callable[[str], None]
 _QUARTO_FORMATS = ("html", "pdf", "ipynb", "docx")
@@ -66,8 +66,8 @@ def stage_study(
         save_rows(data.table, study.pricer, stage.outputs)
         stage.hand_over(study, documents)
         quarto.write_metadata(stage, study.settings)
-        if documents and not is_bundled(study):
-            study.arrays().save(stage.outputs / FEATURES)
+        if "report" in documents:
+            (stage.outputs / FEATURES).write_bytes(study.arrays().as_bytes())
     return study
 
 

@@ -1,6 +1,5 @@
-"""A study's options, written as code that a reader can paste."""
+"""Listings that come from the package or the study, and are not typed in the paper."""
 
-import hashlib
 import inspect
 import shlex
 from collections.abc import Callable
@@ -9,9 +8,6 @@ from typing import Any
 from analysis.settings import BUNDLED_TABLE
 from analysis.tutorial.study import TutorialStudy
 from analysis.typeset.text import Markdown, printable
-
-FEATURES = "features.npz"
-_LINE = 85  # characters that fit across the PDF
 
 
 def code_block(*lines: str, kind: str = "python") -> Markdown:
@@ -47,23 +43,9 @@ def command(study: TutorialStudy) -> Markdown:
     return code_block(printable(shlex.join(words)), kind="command")
 
 
-def is_bundled(study: TutorialStudy) -> bool:
-    """Whether every reader has this study's rows, since they come with the package."""
-    bundled = hashlib.sha256(BUNDLED_TABLE.read_bytes()).hexdigest()
-    return study.schema.source.sha256 == bundled and study.settings.test is None
+def show_and_run(names: dict[str, Any], *lines: str) -> None:
+    """A listing that holds a value of the study's, and so cannot be written in the document."""
+    from IPython.display import display
 
-
-def loading_code(study: TutorialStudy) -> Markdown:
-    """A listing that gives `study.arrays()` in the output folder, wherever the table is."""
-    imports = "import numpy as np", "import analysis", ""
-    if not is_bundled(study):
-        return code_block(*imports, f'data = analysis.load("{FEATURES}")')
-    options = _options(study).items()
-    arguments = [
-        f"{name}={own!r}" for name, own in options if name not in ("data", "title", "unit")
-    ]
-    start = "data = analysis.load(analysis.Settings("
-    whole = f"{start}{', '.join(arguments)}))"
-    if len(whole) < _LINE:
-        return code_block(*imports, whole)
-    return code_block(*imports, start, *(f"    {one}," for one in arguments), "))")
+    display(code_block(*lines))  # type: ignore[no-untyped-call]
+    exec("\n".join(lines), names)
