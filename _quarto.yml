@@ -29,6 +29,7 @@ filters:
   - .quarto/price-report-assets/filters/formats.lua
   - .quarto/price-report-assets/filters/title.lua
   - .quarto/price-report-assets/filters/paper.lua
+  - .quarto/price-report-assets/filters/listings.lua
   - .quarto/price-report-assets/filters/exercises.lua
   - .quarto/price-report-assets/filters/appendices.lua
   - {path: .quarto/price-report-assets/filters/equations.lua, at: post-quarto}

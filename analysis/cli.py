@@ -58,6 +58,9 @@ _study_options = _together(
     _option("zeros", "What a price of 0 means.", type=click.Choice(ZEROS)),
     _reading_options,
     _option("metric", "What the saved model is chosen by.", type=click.Choice(METRICS)),
+    _option(
+        "share_rows", "Let `quarto publish` upload the rows, for the page to run on.", is_flag=True
+    ),
     _option("title", "The documents' title."),
     _option("unit", "The target's unit, such as $ or EUR/MWh."),
     _option("learning_rate", "The rate of the classic runs."),

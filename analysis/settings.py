@@ -29,6 +29,7 @@ METRICS = ("rmse", "mae", "mape")
 MOST_EPOCHS = 100_000  # every epoch's weights and loss are kept, to be drawn
 _COLUMN_LISTS = ("drop", "categorical", "numeric", "keep")
 _NUMBERS = {"seed": int, "epochs": int, "learning_rate": float}
+_SWITCHES = ("all_rows", "share_rows")
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _TABLES = ("data", "test")
 
@@ -56,6 +57,7 @@ class Settings:
     learning_rate: float = 0.01
     epochs: int = 1000
     zeros: str | None = None
+    share_rows: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in (
@@ -77,7 +79,8 @@ class Settings:
             object.__setattr__(self, name, kind(getattr(self, name)))
         for name in ("target", "encoding", "sheet", "group", "title", "unit"):
             self._require(name, isinstance(getattr(self, name), str | None), "text")
-        self._require("all_rows", isinstance(self.all_rows, bool), "true or false")
+        for name in _SWITCHES:
+            self._require(name, isinstance(getattr(self, name), bool), "true or false")
         for name in _COLUMN_LISTS:
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
@@ -116,8 +119,8 @@ class Settings:
         for name in given.keys() & _NUMBERS:
             with suppress(TypeError, ValueError):  # left as text, it is refused by name
                 given[name] = _NUMBERS[name](given[name])
-        if "all_rows" in given:
-            given["all_rows"] = _TRUTHS.get(str(given["all_rows"]).lower(), given["all_rows"])
+        for name in given.keys() & _SWITCHES:
+            given[name] = _TRUTHS.get(str(given[name]).lower(), given[name])
         return cls(**given)
 
 

@@ -29,6 +29,8 @@ class Stage:
         self.project, self._folder = project, project / _FOLDER
         self.outputs = self._folder / "outputs"  # published if the whole render succeeds
         self.metadata = self._folder / "metadata.yml"
+        self.code = self._folder / "code.json"  # for the filters: the package, as it travels
+        self.beside_page = self._folder / "beside-page"  # published only if report.html is made
         self._study = self._folder / "study.pickle"
         self._table = self._folder / "table-path"
 

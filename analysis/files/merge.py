@@ -21,6 +21,9 @@ def merge(original: str, edited: str, newer: str) -> tuple[str, bool]:
     lines = original.splitlines(keepends=True)
     edits, updates = _edits(lines, edited), _edits(lines, newer)
     clean = [edit for edit in edits if not any(map(edit.clashes_with, updates))]
+    # Lines that cannot be taken out may have been moved, and half a move would have them twice.
+    if any(not edit.lines for edit in edits if edit not in clean):
+        return newer, False
     wanted = [*updates, *(edit for edit in clean if edit not in updates)]
     for edit in sorted(wanted, reverse=True):  # from the end, so that no line number moves
         lines[edit.start : edit.end] = edit.lines

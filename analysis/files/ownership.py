@@ -13,6 +13,8 @@ from analysis.settings import Settings
 
 NOTEBOOK = "report.ipynb"
 DOCUMENTS = ("report.html", "report.pdf", NOTEBOOK, "brief.html", "brief.pdf")
+LAB = "lab.ipynb"  # made from the notebook
+RUNTIME, PAGE_ROWS = "report-python.js", "report-rows.js"  # which report.html loads
 WORD_FILES = ("report.docx", "brief.docx")  # made only when asked for by name
 DATA_FILES = ("results.json", "results.csv", "predictions.csv", "brief.xlsx", "model.json")
 PREVIOUS, ROWS = "previous", ".price-report-rows.npy"

@@ -4,6 +4,7 @@
 `price-report render` takes the same steps in a private copy of the project.
 """
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -18,15 +19,24 @@ from analysis.features.dataset import Dataset, prepare
 from analysis.files import quarto
 from analysis.files.archive import mark_if_overtaken, release_claim
 from analysis.files.brief_sheets import brief_sheets
+from analysis.files.classroom import prepare_code
 from analysis.files.outputs import write_outputs
-from analysis.files.ownership import DATA_FILES, DOCUMENTS, WORD_FILES, check_destination, claim
+from analysis.files.ownership import (
+    DATA_FILES,
+    DOCUMENTS,
+    PAGE_ROWS,
+    RUNTIME,
+    WORD_FILES,
+    check_destination,
+    claim,
+)
 from analysis.files.previous import earlier_run, save_rows
 from analysis.files.project import project_settings
-from analysis.files.publish import Published, publish
+from analysis.files.publish import Published, collect_companions, publish
+from analysis.files.runtime import find_runtime
 from analysis.files.template import copy_project, require_up_to_date
 from analysis.files.workbook_out import save_workbook
 from analysis.settings import Settings
-from analysis.tutorial.arrays import FEATURES
 
 Progress = Callable[[str], None]
 _QUARTO_FORMATS = ("html", "pdf", "ipynb", "docx")
@@ -66,8 +76,6 @@ def stage_study(
         save_rows(data.table, study.pricer, stage.outputs)
         stage.hand_over(study, documents)
         quarto.write_metadata(stage, study.settings)
-        if "report" in documents:
-            (stage.outputs / FEATURES).write_bytes(study.arrays().as_bytes())
     return study
 
 
@@ -78,10 +86,15 @@ def before_render(project: Path, progress: Progress) -> None:
     # Quarto overwrites what is in an --output-dir, and does not say which formats it will make.
     # So every name that it might write is checked now.
     moved_by_quarto = [f"{name}.{ending}" for name in documents for ending in _QUARTO_FORMATS]
+    moved_by_quarto += [RUNTIME, PAGE_ROWS] if "report" in documents else []
     if not quarto.writes_into(out):
         moved_by_quarto = []
     _make_way(out, settings, moved_by_quarto)
-    stage_study(prepare(settings), stage, out, documents, progress)
+    study = stage_study(prepare(settings), stage, out, documents, progress)
+    if "report" in documents:
+        prepare_code(study, stage, find_runtime(progress, _warn))
+        # `quarto preview` and `quarto publish` look for these beside the source.
+        shutil.copytree(stage.beside_page, project, dirs_exist_ok=True)
     if moved_by_quarto:
         claim(out, moved_by_quarto)
     quarto.forget_earlier_renders(project)
@@ -106,12 +119,15 @@ def render(
             copy_project(stage.project)
         study = stage_study(data, stage, out, [Path(name).stem for name in wanted], progress)
         del data  # a large table would hold its memory while Quarto runs
+        if any(name.startswith("report.") for name in wanted):
+            runtime = find_runtime(progress, _warn) if "report.html" in wanted else None
+            prepare_code(study, stage, runtime)
         if wanted:
             progress("Rendering with Quarto")
             quarto.render(stage.project, to, "report" if to == "ipynb" else only)
             for name in wanted:
                 (stage.project / name).replace(stage.outputs / name)
-            stage.collect_figures()
+            collect_companions(stage)
         mark_if_overtaken(stage.outputs, stage.table())
         with writing(out):
             return study, publish(stage.outputs, out)

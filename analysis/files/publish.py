@@ -10,12 +10,17 @@ from analysis.documents.stage import Stage
 from analysis.errors import writing
 from analysis.files import quarto
 from analysis.files.archive import mark_if_overtaken
+from analysis.files.lab import write_lab
 from analysis.files.ownership import (
     CLAIM,
     DATA_FILES,
+    LAB,
+    NOTEBOOK,
     OVERTAKEN,
+    PAGE_ROWS,
     RECORD,
     ROWS,
+    RUNTIME,
     claimed,
 )
 from analysis.files.plan import Plan, make_plan
@@ -69,6 +74,15 @@ def _drop_links_to_unmade_formats(finished: Path) -> None:
         page.write_bytes(_OTHER_FORMATS.sub(checked, page.read_bytes()))
 
 
+def collect_companions(stage: Stage) -> None:
+    """Add to the finished documents what goes with them."""
+    stage.collect_figures()
+    if (stage.outputs / "report.html").exists():
+        shutil.copytree(stage.beside_page, stage.outputs, dirs_exist_ok=True)
+    if (stage.outputs / NOTEBOOK).exists():
+        write_lab(stage.outputs / NOTEBOOK, stage.outputs / LAB)
+
+
 def after_render(project: Path) -> Published:
     """Publish what Quarto has just made, with the staged data files and figures."""
     stage, out = Stage(project), quarto.output_folder(project)
@@ -84,7 +98,12 @@ def after_render(project: Path) -> Published:
     (stage.outputs / "brief.ipynb").unlink(missing_ok=True)
     if out / "brief.ipynb" in claimed(out):
         (out / "brief.ipynb").unlink()
-    stage.collect_figures()
+    collect_companions(stage)
+    if is_site(project) and (site := quarto.site_folder()).joinpath(NOTEBOOK).exists():
+        write_lab(site / NOTEBOOK, site / LAB)
+    if tidy or is_site(project) or quarto.writes_into(out):
+        for name in (RUNTIME, PAGE_ROWS):
+            (project / name).unlink(missing_ok=True)
     mark_if_overtaken(stage.outputs, stage.table())
     with writing(out):
         return publish(stage.outputs, out, project)

@@ -12,6 +12,7 @@ import yaml
 
 from analysis.documents.stage import Stage
 from analysis.errors import InputError, RenderError
+from analysis.files.ownership import PAGE_ROWS, RUNTIME
 from analysis.files.project import config_files, is_site
 from analysis.settings import Settings
 
@@ -82,6 +83,10 @@ def output_folder(project: Path) -> Path:
     return usual
 
 
+def site_folder() -> Path:
+    return Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"])
+
+
 def writes_into(folder: Path) -> bool:
     """Whether Quarto has this folder as its `output-dir`."""
     return Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]).resolve() == folder.resolve()
@@ -93,6 +98,8 @@ def write_metadata(stage: Stage, settings: Settings) -> None:
     metadata: dict[str, Any] = {
         "price-report": True
     }  # tells assets/filters/formats.lua that it is ours
+    # What `quarto publish` uploads with the page. It passes over a file that is not there.
+    metadata["resources"] = [RUNTIME, *[PAGE_ROWS] * settings.share_rows]
     if share := os.environ.get("QUARTO_SHARE_PATH"):
         # The `pdf` format would take LaTeX's template. Give it the one that `typst` has.
         template = Path(share, "formats", "typst", "pandoc", "quarto", "template.typ")

@@ -79,10 +79,13 @@ def python_line() -> str:
 
 def write_texts(folder: Path, texts: dict[str, str]) -> None:
     for name, text in texts.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        draft = (folder / name).with_name(".price-report-draft")  # a full disk cuts no file short
+        file = (folder / name).resolve()  # through any link
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(".price-report-draft")  # so that a full disk cuts no file short
         draft.write_text(text, encoding="utf-8")
-        draft.replace(folder / name)
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
 
 
 def copy_project(folder: Path) -> None:

@@ -2,9 +2,12 @@
 
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+
+import yaml
 
 from analysis.errors import InputError
 from analysis.files.merge import merge
@@ -48,7 +51,14 @@ def upgrade(project: Path) -> list[str]:
     if not (config_files(project) and (project / "assets/pipeline.py").exists()):
         raise InputError(f"{project.resolve()} is not a project from `price-report init`")
     origin, current = Origin.of(project), Origin.of_this_version()
+    if origin and _numbers_in(origin.version) > _numbers_in(current.version):
+        raise InputError(
+            f"price-report {origin.version} made this project; install that or a later one"
+        )
+    if origin == current:
+        return [f"The project is already that of price-report {current.version}."]
     plan = _plan(project, origin, current)
+    _refuse_to_change_the_study(project, plan)
     folders = (project / (KEPT if turn == 1 else f"{KEPT}-{turn}") for turn in count(1))
     safe = next(folder for folder in folders if not folder.exists())
     _carry_out(plan, project, safe)
@@ -59,7 +69,29 @@ def upgrade(project: Path) -> list[str]:
     if plan.kept:
         why = "Some edits could not be carried across" if origin else "Nothing says what you edited"
         lines.append(f"{why}, so these old files are kept in {safe.name}/: {', '.join(plan.kept)}")
+    if any(name.startswith("assets/") for name in plan.removed):
+        lines.append("A style or filter of your own now goes in assets/styles/ or assets/filters/.")
     return lines
+
+
+def _numbers_in(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", version)[:3]))
+
+
+def _refuse_to_change_the_study(project: Path, plan: Upgrade) -> None:
+    """The block is carried across as text, which YAML's rarer forms would not survive."""
+    config = config_files(project)[0]
+    if config.name not in plan.texts:
+        return
+    with suppress(yaml.YAMLError, AttributeError):
+        texts = config.read_bytes(), plan.texts[config.name]
+        before, after = (yaml.load(text, yaml.BaseLoader).get("study") for text in texts)
+        if before == after:
+            return
+    raise InputError(
+        f"the `study:` block of {config.name} cannot be carried across, so nothing was changed; "
+        "write it with one indented option on each line, in UTF-8, and try again"
+    )
 
 
 def _plan(project: Path, origin: Origin | None, current: Origin) -> Upgrade:
@@ -77,9 +109,12 @@ def _plan(project: Path, origin: Origin | None, current: Origin) -> Upgrade:
     for name in dict.fromkeys([*newer, *(originals or unrecorded)]):
         _plan_file(plan, project, name, originals.get(name), newer.get(name))
     settings = _read(project / ENVIRONMENT) if (project / ENVIRONMENT).is_file() else ""
-    others = re.sub(r"(?m)^QUARTO_PYTHON=.*\n?", "", settings)
+    if python_line() not in settings:  # the Python that it names may have another version
+        others = re.sub(r"(?m)^QUARTO_PYTHON=.*\n?", "", settings)
+        plan.texts[ENVIRONMENT] = python_line() + others
+        plan.kept += [ENVIRONMENT] if settings else []
     # The record comes last, so that an upgrade which is cut short is not taken for a whole one.
-    plan.texts |= {ENVIRONMENT: python_line() + others, ORIGIN: current.as_json()}
+    plan.texts[ORIGIN] = current.as_json()
     return plan
 
 

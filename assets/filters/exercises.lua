@@ -85,7 +85,7 @@ local function exercise(div)
   local name = "Exercise " .. exercises
   local task, answer = split(div)
   task = led_by(name .. ".", task)
-  if pdf or word then
+  if not notebook then -- a web page has a button in place of the check
     task = task:walk({
       CodeBlock = function(code)
         return code.classes:includes("check") and {} or nil

@@ -4,7 +4,14 @@ if not quarto.doc.is_format("ipynb") then
   return {}
 end
 
-local TAGS = { blank = "exercise", check = "check", solution = "solution" }
+local TAGS = { blank = "exercise", check = "check", solution = "solution", plot = "plot" }
+local PIXELS_AN_INCH = 150 -- sharp on most screens, and a notebook stays small
+local SHOWN_AN_INCH = 96
+local pngs = {}
+
+local function draw(doc)
+  pngs = require("pictures").as_png(doc, PIXELS_AN_INCH)
+end
 
 local function html(code)
   return pandoc.RawInline("html", code)
@@ -14,14 +21,20 @@ local function anchor(id)
   return html('<a id="' .. id .. '"></a>')
 end
 
--- JupyterLab shows no SVG attachment, so the picture goes into its own address.
+-- Colab shows no attachment and no SVG, so the picture goes into its own address, as a PNG.
 local function embedded(image)
-  local kind, content = pandoc.mediabag.fetch(image.src)
+  local png = pngs[image.src]
+  local kind, content = "image/png", png
+  if not png then
+    kind, content = pandoc.mediabag.fetch(image.src)
+  end
   local address = pandoc.mediabag.make_data_uri(kind, content)
+  local pixels = png and pandoc.image.size(png).width
+  local width = png and (' width="%d"'):format(pixels * SHOWN_AN_INCH // PIXELS_AN_INCH) or ""
   local alt = (image.attributes["fig-alt"] or ""):gsub('[&<>"$]', function(sign)
     return "&#" .. sign:byte() .. ";"
   end)
-  return html('<img src="' .. address .. '" alt="' .. alt .. '">')
+  return html('<img src="' .. address .. '" alt="' .. alt .. '"' .. width .. ">")
 end
 
 -- Jupyter reads the text between two dollar signs as maths, unless a tag parts them.
@@ -45,7 +58,9 @@ local function mark_listings(div)
   local in_chunk = div.classes:includes("cell")
   return div:walk({
     CodeBlock = function(code)
-      local in_exercise = code.classes:includes("blank") or code.classes:includes("check")
+      local in_exercise = code.classes:find_if(function(class)
+        return TAGS[class]
+      end)
       if code.classes:includes("python") and (in_chunk or in_exercise) then
         code.classes:insert("listing")
         return code
@@ -93,7 +108,11 @@ local function code_cell(listing)
 end
 
 local function cells(doc)
-  local made = pandoc.Blocks({})
+  local made, code = pandoc.Blocks({}), require("staged").code()
+  if code then
+    local hidden = { tags = '["setup"]', cellView = "form", jupyter = '{"source_hidden": true}' }
+    made:insert(pandoc.Div(pandoc.CodeBlock(code.setup), pandoc.Attr("", { "cell", "code" }, hidden)))
+  end
   for _, block in ipairs(doc.blocks) do
     local last = made[#made]
     local after_code = last and last.classes:includes("code")
@@ -117,6 +136,7 @@ local function cells(doc)
 end
 
 return {
+  { Pandoc = draw },
   { Div = mark_listings },
   { FloatRefTarget = captioned, Callout = quoted },
   {

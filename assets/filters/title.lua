@@ -17,12 +17,10 @@ local function filled(title, names)
 end
 
 local function titled(meta)
-  local file = io.open((quarto.project.directory or ".") .. "/.quarto/price-report/names.json")
-  if not file then
+  local names = require("staged").read("names.json")
+  if not names then
     return nil
   end
-  local names = quarto.json.decode(file:read("a"))
-  file:close()
   if names.title ~= "" then
     meta.title = pandoc.Inlines(names.title)
   elseif meta.title then

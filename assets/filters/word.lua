@@ -5,22 +5,19 @@ if not quarto.doc.is_format("docx") then
   return {}
 end
 
-local PIXELS_AN_INCH = "220" -- as many as Word keeps when it saves
+local PIXELS_AN_INCH = 220 -- as many as Word keeps when it saves
 local ROW = 0.86 -- of the page's width for a row of panels, so that the gaps round them fit too
-local PICTURE = '#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes("%s"))'
+local pngs = {}
 
--- Typst comes with Quarto, and finds a font for each script as it does for the PDF.
-local function png_of(svg)
-  local command = { "compile", "--format", "png", "--ppi", PIXELS_AN_INCH, "-", "-" }
-  local quoted = svg:gsub('[\\"]', "\\%0")
-  return pandoc.pipe(quarto.paths.typst(), command, PICTURE:format(quoted))
+local function draw(doc)
+  pngs = require("pictures").as_png(doc, PIXELS_AN_INCH)
 end
 
 local function picture(image)
-  if image.src:match("%.svg$") then
-    local _, svg = pandoc.mediabag.fetch(image.src)
-    image.src = pandoc.utils.sha1(svg) .. ".png"
-    pandoc.mediabag.insert(image.src, "image/png", png_of(svg))
+  local png = pngs[image.src]
+  if png then
+    image.src = pandoc.utils.sha1(png) .. ".png"
+    pandoc.mediabag.insert(image.src, "image/png", png)
   end
   local percent = (image.attributes.width or ""):match("^(%d+)%%$")
   if percent then
@@ -55,4 +52,4 @@ local function whole_powers(maths)
   return maths
 end
 
-return { { Image = picture, Math = whole_powers }, { FloatRefTarget = captioned } }
+return { { Pandoc = draw }, { Image = picture, Math = whole_powers }, { FloatRefTarget = captioned } }

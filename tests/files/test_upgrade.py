@@ -98,6 +98,18 @@ def test_an_edit_that_clashes_keeps_the_old_file_each_time(project):
         assert f"My words for {folder}." in (project / folder / "brief.qmd").read_text()
 
 
+def test_a_study_block_that_would_change_and_a_later_project_are_refused(project):
+    edit(project / ORIGIN, '"version": "', '"version": "9.')
+    with pytest.raises(InputError, match="install that or a later one"):
+        upgrade(project)
+    (project / ORIGIN).unlink()
+    edit(project / "_quarto.yml", "study:\n", '"study":\n')
+    before = snapshot(project)
+    with pytest.raises(InputError, match="nothing was changed"):
+        upgrade(project)
+    assert snapshot(project) == before
+
+
 def test_a_folder_that_is_no_project_is_left_alone(tmp_path):
     for folder in (tmp_path, ROOT):
         assert run("upgrade", folder).returncode == 2
@@ -113,6 +125,7 @@ def test_a_folder_that_is_no_project_is_left_alone(tmp_path):
         ("aBcde", "abcDe", "aBcDe", True),
         ("aBcde", "abCde", "abCde", False),
         ("AbcdX", "abcdE", "AbcdE", False),
+        ("bcdea", "Abcde", "Abcde", False),  # a move is carried whole, or not at all
     ],
 )
 def test_edits_merge_unless_they_touch(edited, newer, merged, is_clean):

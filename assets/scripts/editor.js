@@ -1,0 +1,67 @@
+// A plain text box, laid over a coloured copy of its text. Tab leaves it, as it does any other.
+
+// The groups are named for Quarto's own classes: comment, string, keyword and number.
+const TOKENS = new RegExp(
+  [
+    /(?<co>#.*)/,
+    /(?<st>"""[^]*?"""|"[^"\n]*"|'[^'\n]*')/,
+    /\b(?<kw>and|as|def|elif|else|for|from|if|import|in|is|lambda|None|not|or|return|while|True|False)\b/,
+    /\b(?<dv>\d[\d_.]*(?:e-?\d+)?)/,
+  ].map((pattern) => pattern.source).join("|"),
+  "g",
+);
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function coloured(text) {
+  const pieces = [];
+  let end = 0;
+  for (const token of text.matchAll(TOKENS)) {
+    const className = Object.keys(token.groups).find((kind) => token.groups[kind]);
+    pieces.push(text.slice(end, token.index), element("span", { className }, token[0]));
+    end = token.index + token[0].length;
+  }
+  return [...pieces, text.slice(end)];
+}
+
+// Enter keeps the indent, and deepens it after a colon.
+function newLine(box) {
+  const line = box.value.slice(0, box.selectionStart).split("\n").pop();
+  const text = "\n" + line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? "    " : "");
+  document.execCommand("insertText", false, text); // unlike setting the value, this can be undone
+}
+
+function addEditor(code, label, { onEdit, onRun }) {
+  const box = element("textarea", { spellcheck: false, ariaLabel: label, rows: 1 });
+  for (const name of ["autocapitalize", "autocomplete", "autocorrect"]) box.setAttribute(name, "off");
+  code.parentElement.after(box);
+  code.parentElement.ariaHidden = "true";
+  const paint = () => code.replaceChildren(...coloured(box.value));
+  box.addEventListener("input", () => {
+    // A phone's keyboard may curl the quotes, which Python cannot read.
+    for (const { index, 0: quote } of box.value.matchAll(/[“”‘’]/g)) {
+      box.setRangeText("“”".includes(quote) ? '"' : "'", index, index + 1, "preserve");
+    }
+    paint();
+    onEdit();
+  });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    if (event.ctrlKey || event.metaKey || event.shiftKey) onRun();
+    else newLine(box);
+  });
+  return {
+    get text() {
+      return box.value;
+    },
+    set text(text) {
+      box.value = text;
+      paint();
+    },
+  };
+}

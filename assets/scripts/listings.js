@@ -1,0 +1,168 @@
+// Lets the reader edit and run each listing, and have each exercise marked.
+
+// A browser may refuse storage, and then edits last only as long as the page is open.
+const saved = {
+  key: (original) => `price-report ${location.pathname} ${original}`,
+  get(original) {
+    try {
+      return JSON.parse(localStorage.getItem(this.key(original))) ?? {};
+    } catch {
+      return {};
+    }
+  },
+  set(original, state) {
+    try {
+      localStorage.setItem(this.key(original), JSON.stringify(state));
+    } catch {}
+  },
+};
+
+const listings = [];
+const exercises = () => listings.filter((listing) => listing.check);
+const score = element("p", { className: "listing-score", role: "status" });
+let running = null;
+
+function showScore() {
+  const done = exercises().filter((exercise) => exercise.isRight).length;
+  score.textContent = `${done} of ${exercises().length} exercises done`;
+  for (const exercise of exercises()) exercise.tick.textContent = exercise.isRight ? `✓ ${done} of ${exercises().length} done` : "";
+}
+
+// The loss at each epoch, on an axis of powers of ten.
+function lossPlot(points) {
+  const logs = points.map(([, log]) => log);
+  const [low, high, epochs] = [Math.min(...logs), Math.max(...logs), points.at(-1)[0]];
+  const line = points.map(([epoch, log]) => `${(200 * epoch) / epochs},${50 - (48 * (log - low)) / (high - low || 1)}`);
+  const [first, last] = [logs[0], logs.at(-1)].map((log) => (10 ** log).toPrecision(3));
+  const rises = logs.at(-1) > logs[0];
+  const plot = element("div", { className: `listing-losses ${rises ? "rises" : ""}` });
+  plot.innerHTML = `<svg viewBox="0 0 200 52" aria-hidden="true"><polyline points="${line.join(" ")}"/></svg>`;
+  plot.append(`The loss ${rises ? "rose" : "fell"} from ${first} to ${last} by epoch ${epochs}.`);
+  return plot;
+}
+
+class Listing {
+  constructor(box) {
+    this.box = box;
+    this.check = box.dataset.check;
+    this.isOnMainLine = !this.check && !box.closest(".answer");
+    const code = box.querySelector("code");
+    this.original = code.textContent;
+    this.output = box.querySelector(".cell-output-stdout code") ?? this.addOutput();
+    this.printed = this.output.textContent;
+
+    const number = listings.filter((other) => Boolean(other.check) === Boolean(this.check)).length + 1;
+    const name = this.check ? `exercise ${number}` : `listing ${number}`;
+    this.editor = addEditor(code, `Python code of ${name}`, { onEdit: () => this.edited(), onRun: () => this.run() });
+    this.action = this.check ? "Check" : "Run";
+    this.button = element("button", { className: "btn btn-primary btn-sm", onclick: () => this.press() }, this.action);
+    const reset = element("button", { className: "btn btn-outline-secondary btn-sm", onclick: () => this.reset() }, "Reset");
+    this.tick = element("span", { className: "listing-tick" });
+    this.status = element("span", { className: "listing-status", role: "status" });
+    this.notes = element("div", { className: "listing-notes", ariaLive: "polite" });
+    this.output.parentElement.ariaLive = "polite";
+    box.querySelector("div.sourceCode").after(element("div", { className: "listing-bar" }, this.button, reset, this.tick, this.status));
+    box.append(this.notes);
+
+    const { text = this.original, isRight = false } = saved.get(this.original);
+    this.editor.text = text;
+    this.isRight = isRight;
+    if (text !== this.original && !this.check) this.status.textContent = "Your edit, not yet run.";
+    box.classList.add("live");
+  }
+
+  addOutput() {
+    const output = element("code");
+    this.box.append(element("div", { className: "cell-output cell-output-stdout" }, element("pre", {}, output)));
+    return output;
+  }
+
+  save() {
+    saved.set(this.original, { text: this.editor.text, isRight: this.isRight });
+    showScore();
+  }
+
+  edited() {
+    if (running !== this) this.status.textContent = "";
+    this.save();
+  }
+
+  reset() {
+    this.editor.text = this.original;
+    this.isRight = false;
+    this.show({ printed: this.printed });
+    this.save();
+  }
+
+  press() {
+    if (running === this) python.stop();
+    else this.run();
+  }
+
+  async run() {
+    if (running) {
+      if (running !== this) this.status.textContent = "Another listing is running. Wait for it, or stop it.";
+      return;
+    }
+    running = this;
+    this.button.textContent = "Stop";
+    this.status.textContent = python.worker ? "Running…" : "Starting Python, which takes a few seconds…";
+    const above = listings.slice(0, listings.indexOf(this)).filter((listing) => listing.isOnMainLine);
+    try {
+      const request = { above: above.map((listing) => listing.editor.text), source: this.editor.text, check: this.check ?? "" };
+      const results = await python.run(request);
+      [...above, this].forEach((listing, position) => results[position] && listing.show(results[position]));
+      this.finished(results[above.length], above.find((listing) => listing.hasFailed));
+    } catch (error) {
+      this.failed(error);
+    }
+    this.button.textContent = this.action;
+    running = null;
+  }
+
+  show({ printed, error, verdict, losses }) {
+    this.output.textContent = printed;
+    this.hasFailed = Boolean(error);
+    this.status.textContent = "";
+    this.notes.replaceChildren();
+    if (losses?.length > 1) this.notes.append(lossPlot(losses));
+    if (error) this.notes.append(element("pre", { className: "listing-error" }, error));
+    if (verdict) {
+      // Anything before the verdict is what the reader's own function printed as it was marked.
+      const start = Math.max(0, [...verdict.matchAll(/^(Right|Not yet)\./gm)].at(-1)?.index ?? 0);
+      this.output.textContent = [printed, verdict.slice(0, start).trimEnd()].filter(Boolean).join("\n");
+      const className = `listing-verdict ${verdict.startsWith("Right.", start) ? "right" : ""}`;
+      this.notes.append(element("p", { className }, verdict.slice(start)));
+    }
+  }
+
+  finished({ printed, error }, failedAbove) {
+    if (this.check) {
+      this.isRight = Boolean(this.notes.querySelector(".right"));
+      this.save();
+    } else if (!error) {
+      this.status.textContent = printed ? "Done." : "Done. It prints nothing.";
+    }
+    if (failedAbove) {
+      const onclick = () => failedAbove.box.scrollIntoView({ block: "center" });
+      this.notes.append(element("p", {}, "A listing above has an error. ", element("button", { className: "btn btn-link btn-sm", onclick }, "Show it")));
+    }
+  }
+
+  failed(error) {
+    if (error instanceof Stopped) {
+      this.status.textContent = "Stopped. Your text is as you left it.";
+    } else if (error instanceof NoRuntime) {
+      document.body.classList.add("no-python");
+      this.status.textContent = "";
+      const line = `To run this code, open this page in the folder that it came in, which has ${setup.runtime}; or use report.ipynb.`;
+      this.notes.replaceChildren(element("p", { className: "listing-verdict" }, line));
+    } else {
+      this.status.textContent = `Python failed, and will start afresh at the next try: ${error.message}`;
+    }
+  }
+}
+
+for (const box of document.querySelectorAll("main .listing")) listings.push(new Listing(box));
+exercises()[0]?.box.closest(".exercise").before(score);
+showScore();
