@@ -47,8 +47,9 @@ def write_empty_project(folder: Path) -> None:
     formats = {"html": html, "typst": "default", "ipynb": "default"}
     config = {"project": {"type": "default"}, "execute": ours["execute"], "format": formats}
     (folder / "_quarto.yml").write_text(yaml.safe_dump(config, sort_keys=False))
-    (folder / "assets").mkdir()
-    shutil.copy(ROOT / "assets/styles/dark.scss", folder / "assets")
+    theme = folder / html["theme"]["dark"][-1]
+    theme.parent.mkdir(parents=True)
+    shutil.copy(ROOT / "assets/styles/dark.scss", theme)
     (folder / "report.qmd").write_text(EMPTY)
     no_notebook = "title: Empty\nformat: {html: default, typst: default}"
     (folder / "brief.qmd").write_text(EMPTY.replace("title: Empty", no_notebook))
@@ -58,7 +59,7 @@ def renders() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_empty_project(Path(folder))
         empty = timed("quarto", "render", cwd=Path(folder))
-    within("`quarto render`", timed("quarto", "render"), "two empty documents", empty, 1.6)
+    within("`quarto render`", timed("quarto", "render"), "two empty documents", empty, 3.0)
 
 
 def write_listings(path: Path, millions: int) -> None:

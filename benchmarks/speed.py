@@ -7,6 +7,7 @@ import sys
 
 import command_speed
 import core_speed
+import page_speed
 import predict_speed
 import shape_speed
 import study_speed
@@ -16,6 +17,7 @@ GROUPS = {
     "link": core_speed.log_link,
     "study": study_speed.run,
     "render": command_speed.renders,
+    "page": page_speed.run,
     "large": command_speed.large_tables,
     "predict": predict_speed.pricing,
     "formats": predict_speed.formats,

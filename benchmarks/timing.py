@@ -44,3 +44,8 @@ def _row(
 
 def _print(cells: tuple[str, ...], aim: str, met: bool) -> None:
     print(f"| {' | '.join(cells)} | {aim if met else f'{aim}, **missed**'} |", flush=True)
+
+
+def under(work: str, ours: float, limit: float, unit: str) -> None:
+    """For a figure that has a limit of its own, and no peer."""
+    _print((work, f"{ours:.3g} {unit}", "", "", ""), f"{limit:g} {unit}", ours <= limit)

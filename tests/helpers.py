@@ -11,6 +11,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 from nbclient import NotebookClient
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from analysis import InputError, Settings, run_study
@@ -121,3 +122,13 @@ def assert_legible(axes):
         ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
         boxes = [label.get_window_extent() for at, label in ticks if low <= at <= high]
         assert all(box.count_overlaps(boxes) == 1 for box in boxes), axes.get_title("left")
+
+
+def press(listing, text=None):
+    """Run or check a listing in a page, with another text if one is given. Returns its output."""
+    if text is not None:
+        listing.get_by_role("textbox").fill(text)
+    button = listing.locator(".listing-bar button").first
+    button.click()
+    expect(button).not_to_have_text("Stop", timeout=90_000)
+    return listing.locator(".cell-output-stdout code").text_content().strip()

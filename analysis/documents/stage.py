@@ -48,12 +48,12 @@ class Stage:
             if file.parent.name in _KINDS_OF_ASSET and file.is_file()
         }
         for name, file in files.items():
-            copy, content = self.project / ASSETS / name, file.read_bytes()
-            if not (
-                copy.exists() and copy.read_bytes() == content
-            ):  # or a preview would see an edit
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(content)
+            _copy_if_changed(file, self.project / ASSETS / name)
+
+    def lay_out_for_preview(self) -> None:
+        """`quarto preview` and `quarto publish` look for the page's files beside its source."""
+        for file in self.beside_page.iterdir():
+            _copy_if_changed(file, self.project / file.name)
 
     def collect_figures(self) -> None:
         """As copies, since `quarto publish` goes on to upload each file that a document links."""
@@ -83,6 +83,14 @@ class Stage:
             raise RenderError("no study has been run here; run `quarto render` in the project")
         study, documents = pickle.loads(self._study.read_bytes())
         return study, documents
+
+
+def _copy_if_changed(file: Path, copy: Path) -> None:
+    """A preview would take any write for an edit, and render again."""
+    content = file.read_bytes()
+    if not (copy.exists() and copy.read_bytes() == content):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
 
 
 def _read_predictions(file: Path) -> "pd.DataFrame":

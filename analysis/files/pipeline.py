@@ -4,7 +4,6 @@
 `price-report render` takes the same steps in a private copy of the project.
 """
 
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -93,8 +92,7 @@ def before_render(project: Path, progress: Progress) -> None:
     study = stage_study(prepare(settings), stage, out, documents, progress)
     if "report" in documents:
         prepare_code(study, stage, find_runtime(progress, _warn))
-        # `quarto preview` and `quarto publish` look for these beside the source.
-        shutil.copytree(stage.beside_page, project, dirs_exist_ok=True)
+        stage.lay_out_for_preview()
     if moved_by_quarto:
         claim(out, moved_by_quarto)
     quarto.forget_earlier_renders(project)

@@ -85,10 +85,10 @@ local function exercise(div)
   local name = "Exercise " .. exercises
   local task, answer = split(div)
   task = led_by(name .. ".", task)
-  if not notebook then -- a web page has a button in place of the check
+  if not notebook then -- a web page has a button in place of the check, and no matplotlib
     task = task:walk({
       CodeBlock = function(code)
-        return code.classes:includes("check") and {} or nil
+        return (code.classes:includes("check") or code.classes:includes("plot")) and {} or nil
       end,
     })
   end

@@ -4,7 +4,7 @@
 const TOKENS = new RegExp(
   [
     /(?<co>#.*)/,
-    /(?<st>"""[^]*?"""|"[^"\n]*"|'[^'\n]*')/,
+    /(?<st>"[^"\n]*"|'[^'\n]*')/,
     /\b(?<kw>and|as|def|elif|else|for|from|if|import|in|is|lambda|None|not|or|return|while|True|False)\b/,
     /\b(?<dv>\d[\d_.]*(?:e-?\d+)?)/,
   ].map((pattern) => pattern.source).join("|"),
@@ -17,7 +17,7 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-function coloured(text) {
+function colouredLine(text) {
   const pieces = [];
   let end = 0;
   for (const token of text.matchAll(TOKENS)) {
@@ -25,8 +25,10 @@ function coloured(text) {
     pieces.push(text.slice(end, token.index), element("span", { className }, token[0]));
     end = token.index + token[0].length;
   }
-  return [...pieces, text.slice(end)];
+  return element("span", {}, ...pieces, text.slice(end));
 }
+
+const lastLine = (text) => (text.endsWith("\n") ? [element("span")] : []); // empty, but it takes room
 
 // Enter keeps the indent, and deepens it after a colon.
 function newLine(box) {
@@ -40,7 +42,7 @@ function addEditor(code, label, { onEdit, onRun }) {
   for (const name of ["autocapitalize", "autocomplete", "autocorrect"]) box.setAttribute(name, "off");
   code.parentElement.after(box);
   code.parentElement.ariaHidden = "true";
-  const paint = () => code.replaceChildren(...coloured(box.value));
+  const paint = () => code.replaceChildren(...box.value.split(/(?<=\n)/).map(colouredLine), ...lastLine(box.value));
   box.addEventListener("input", () => {
     // A phone's keyboard may curl the quotes, which Python cannot read.
     for (const { index, 0: quote } of box.value.matchAll(/[“”‘’]/g)) {

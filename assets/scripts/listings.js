@@ -37,9 +37,12 @@ function lossPlot(points) {
   const rises = logs.at(-1) > logs[0];
   const plot = element("div", { className: `listing-losses ${rises ? "rises" : ""}` });
   plot.innerHTML = `<svg viewBox="0 0 200 52" aria-hidden="true"><polyline points="${line.join(" ")}"/></svg>`;
-  plot.append(`The loss ${rises ? "rose" : "fell"} from ${first} to ${last} by epoch ${epochs}.`);
+  plot.append(`The loss ${rises ? "rose" : "fell"} from ${first} to ${last} in ${(epochs + 1).toLocaleString("en")} epochs.`);
   return plot;
 }
+
+// What stands between backticks is code.
+const withCode = (text) => text.split("`").map((piece, at) => (at % 2 ? element("code", {}, piece) : piece));
 
 class Listing {
   constructor(box) {
@@ -132,7 +135,7 @@ class Listing {
       const start = Math.max(0, [...verdict.matchAll(/^(Right|Not yet)\./gm)].at(-1)?.index ?? 0);
       this.output.textContent = [printed, verdict.slice(0, start).trimEnd()].filter(Boolean).join("\n");
       const className = `listing-verdict ${verdict.startsWith("Right.", start) ? "right" : ""}`;
-      this.notes.append(element("p", { className }, verdict.slice(start)));
+      this.notes.append(element("p", { className }, ...withCode(verdict.slice(start))));
     }
   }
 

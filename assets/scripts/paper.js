@@ -32,3 +32,20 @@ addEventListener("beforeprint", () => {
   setOpen(true);
   addEventListener("afterprint", () => setOpen(false), { once: true });
 });
+
+// A finger cannot hover. So a tap on a reference shows its preview, and a second tap follows it.
+let previewed = null;
+addEventListener("click", (event) => {
+  const link = event.target.closest?.('a.quarto-xref:not([href^="#sec-"]), a[role="doc-biblioref"]');
+  const isFirstTap = link?._tippy && matchMedia("(hover: none)").matches && link !== previewed;
+  previewed = link;
+  if (!isFirstTap) return;
+  event.preventDefault();
+  link._tippy.show();
+}, { capture: true });
+
+// A browser would show a notebook as raw JSON, and from a file it refuses to save one.
+for (const link of document.querySelectorAll('.quarto-alternate-formats a[href$=".ipynb"]')) {
+  if (location.protocol === "file:") link.replaceWith(`Notebook: ${link.getAttribute("href")}, in this page's folder`);
+  else link.download = "";
+}

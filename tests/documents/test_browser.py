@@ -156,3 +156,47 @@ def test_the_page_is_legible_when_the_browser_forces_it_dark(page, scheme):
     assert brightness(page, "h1")[0] < 0.5
     for part in TEXT_AND_FIGURES:
         assert brightness(page, part)[1] > 0.5, part
+
+
+@pytest.fixture
+def phone(browser, report):
+    size = {"width": 390, "height": 800}
+    with browser.new_context(viewport=size, has_touch=True, is_mobile=True) as context:
+        tab = context.new_page()
+        tab.goto(report.as_uri())
+        yield tab
+
+
+@pytest.mark.parametrize(("link", "shown"), [("#eq-", "math"), ("#ref-", ".csl-entry")])
+def test_a_tap_on_a_reference_previews_it_and_stays_put(phone, link, shown):
+    reference = phone.locator(f'main p a[href^="{link}"]:visible').last
+    reference.tap()
+    expect(phone.locator(f".tippy-box {shown}").first).to_be_visible()
+    expect(reference).to_be_in_viewport()
+    assert "#" not in phone.url
+
+
+def test_no_code_scrolls_sideways_on_a_phone(phone):
+    phone.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
+    blocks = phone.locator("main :is(pre, div.sourceCode, textarea):visible")
+    hidden = "all => all.filter(b => b.scrollWidth > b.clientWidth + 1).map(b => b.textContent)"
+    assert blocks.count() > 50 and blocks.evaluate_all(hidden) == []
+    # Each text box wraps as its coloured copy does.
+    gaps = """all => all.map(box => {
+        const shown = box.offsetHeight;
+        box.style.height = 0;
+        return Math.abs(box.scrollHeight - shown);
+    })"""
+    assert max(phone.locator("main textarea").evaluate_all(gaps)) <= 2
+
+
+def test_print_splits_no_number_and_a_file_links_to_no_raw_notebook(page):
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 640, "height": 900})
+    lines = """all => all.filter(cell => /^[−\\d,.%]+$/.test(cell.textContent)).map(cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+    })"""
+    assert set(page.locator("#tbl-results td").evaluate_all(lines)) == {1}
+    assert page.locator('a[href$=".ipynb"]').count() == 0

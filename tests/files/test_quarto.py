@@ -9,11 +9,26 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.request import urlopen
 
 import nbformat
 import pytest
-from helpers import ROOT, edit, homes, pdf_text, quarto, run, run_notebook, snapshot, visible_text
+from helpers import (
+    ROOT,
+    edit,
+    homes,
+    pdf_text,
+    press,
+    printed,
+    quarto,
+    run,
+    run_notebook,
+    snapshot,
+    visible_text,
+)
 from stand_ins import drop_theme, shorten
 
 from analysis.documents.stage import ASSETS
@@ -31,9 +46,9 @@ paper.say.mine()
 ```
 
 ```{python}
-from analysis.tutorial.listing import loading_code
+from analysis.tutorial.listing import code_block
 
-loading_code(study)
+code_block("import analysis", 'print(len(analysis.load("features.npz").y))')
 ```
 
 ::: {#fig-mine}
@@ -105,12 +120,17 @@ def test_a_users_edits_show_in_both_formats(rendered):
     assert pdf_text(out / "report.pdf").count("A plot of mine") == 1
 
 
-def test_the_notebook_runs_in_the_output_folder_without_the_table(rendered, tmp_path):
+def test_the_notebook_has_its_own_rows_only_from_the_file_beside_it(rendered, tmp_path):
     out = shutil.copytree(rendered / "mine/_output", tmp_path / "sent")
     text = (out / "report.ipynb").read_text(encoding="utf-8")
-    assert "features.npz" in text and str(rendered) not in text
-    cells = run_notebook(nbformat.reads(text, 4).cells, out)
-    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
+    assert str(rendered) not in text
+
+    def says(folder):
+        cells = run_notebook(nbformat.reads(text, 4).cells, folder)
+        return "".join(printed(cell) for cell in cells if cell.cell_type == "code")
+
+    assert says(out).endswith("42")
+    assert "run on the bundled" in says(tmp_path)
 
 
 @pytest.mark.parametrize(("documents", "stays"), [(["brief.qmd"], True), ([], False)])
@@ -214,6 +234,7 @@ def publish_pages(project, *arguments):
 def test_one_document_is_published_with_its_other_formats(project, name, endings):
     pages = publish_pages(project, f"{name}.qmd")
     wanted = {".nojekyll", "index.html", *(f"{name}.{ending}" for ending in endings)}
+    wanted |= {"report-python.js"} if name == "report" else set()
     assert {file.as_posix() for file in snapshot(pages) if file.suffix != ".svg"} == wanted
     assert "second.csv" in visible_text(pages / "index.html")
     assert "second.csv" in pdf_text(pages / f"{name}.pdf")
@@ -226,10 +247,34 @@ def test_a_website_gets_the_documents_and_no_data_file(themed):
     shutil.rmtree(pages / "site_libs")
     files = {file.as_posix() for file in snapshot(pages) if file.suffix != ".svg"}
     documents = {"report.html", "report.pdf", "report.ipynb", "brief.html", "brief.pdf"}
+    documents |= {"report-python.js"}  # and not report-rows.js
     quartos_own = {".nojekyll", "index.html", "robots.txt", "search.json", "sitemap.xml"}
     assert files == documents | quartos_own
     assert "second.csv" in visible_text(pages / "report.html")
     assert "data:image/svg+xml" in (pages / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("what", [["report.qmd"], ["--profile", "site"]])
+def test_a_published_page_runs_on_the_rows_that_are_shared(themed, browser, what):
+    (themed / "_quarto-site.yml").write_text("project: {type: website}")
+    edit(themed / "_quarto.yml", "  target:", "  share_rows: true\n  target:")
+    pages = publish_pages(themed, *what)
+    files = partial(SimpleHTTPRequestHandler, directory=pages)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server, browser.new_context() as context:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page = context.new_page()
+        name = "index.html" if "report.qmd" in what else "report.html"
+        page.goto(f"http://127.0.0.1:{server.server_port}/{name}")
+        assert press(page.locator(".listing").first) == "42"
+        server.shutdown()
+
+
+def test_with_no_way_to_fetch_python_the_render_succeeds_and_says_so(project, tmp_path):
+    no_index = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PIP_NO_INDEX": "1"}
+    said = quarto(project, "render", "report.qmd", "--to", "html", **no_index).stderr
+    assert said.count("Fetching Python for the page") == said.count("cannot run its listings") == 1
+    assert "made without its Python" in visible_text(project / "_output/report.html")
+    assert not list(tmp_path.glob("cache/price-report/*"))
 
 
 FAULTS = {
