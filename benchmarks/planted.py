@@ -14,10 +14,10 @@ from analysis import Settings, run_study
 from analysis.brief.changes import Changes, Earlier, compare_runs
 from analysis.brief.valuer import Worth
 from analysis.core.arrays import Array
+from analysis.documents.whole_study import WholeStudy, study_whole
 from analysis.features.dataset import prepare
 from analysis.features.items import row_keys
 from analysis.files.outputs import results
-from analysis.study.study import Study, conduct
 
 FIRST_SEED = 1000  # the brief's rules were chosen on lower ones
 TOWNS = [f"town {letter}x" for letter in "ABCDEFGHIJ"]
@@ -87,11 +87,11 @@ def true_worth(market: Market, frame: pd.DataFrame, line: Worth) -> float:
     return float(np.mean(market.mean_price(end) - market.mean_price(start)))
 
 
-def rerun(study: Study, first: pd.DataFrame, second: pd.DataFrame) -> Changes:
+def rerun(study: WholeStudy, first: pd.DataFrame, second: pd.DataFrame) -> Changes:
     before, after = (prepare(Settings(frame)) for frame in (first, second))
     keys = row_keys(before.table, [column.name for column in study.pricer.columns])
-    earlier = Earlier(results(study), study.pricer, keys, before.table.y, keyed_by_price=False)
-    return compare_runs(earlier, after, conduct(after)[1].final.honest)
+    earlier = Earlier(results(study), study.pricer, keys, before.table.y)
+    return compare_runs(earlier, after, study_whole(after)[1].final.honest)
 
 
 def trial(market: Market, seed: int) -> dict[str, list[bool]]:
