@@ -6,7 +6,7 @@ import re
 from helpers import ROOT
 
 from analysis.documents.wording import Show, Wording
-from analysis.tutorial import bowl_plots
+from analysis.tutorial import bowl_plots, play
 from analysis.typeset import canvas
 
 ABSENT = "(absent)"
@@ -14,7 +14,6 @@ BOWL_PLOTS = (
     bowl_plots.warmup,
     bowl_plots.three_rates,
     bowl_plots.axes_of_a_bowl,
-    bowl_plots.cures,
     bowl_plots.race,
 )
 
@@ -38,7 +37,10 @@ class Reader:
         return "" if panels else ABSENT
 
     def play(self, figure, *alt):
-        return self.figure(lambda study: figure.still())
+        return "" if isinstance(figure, play.Bowl) else self.figure(lambda study: figure.still())
+
+    def only_if(self, finding):
+        return "" if finding else ABSENT
 
     def table(self, make, *arguments):
         table = make(self.study, *arguments)
@@ -61,6 +63,7 @@ class Reader:
 
         source = (ROOT / document).read_text(encoding="utf-8")
         text = re.sub(r"```{python}\n(.*?)```|`{python} (.*?)`", run, source, flags=re.S)
+        text = re.sub(rf":::: optional\n{re.escape(ABSENT)}.*?\n::::\n", "", text, flags=re.S)
         text = re.sub(rf"::: {{#\S+}}\n{re.escape(ABSENT)}.*?:::", "", text, flags=re.S)
         return " ".join(text.replace("\\", "").replace("\u2060", "").split())
 

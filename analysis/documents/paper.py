@@ -11,11 +11,13 @@ import pandas as pd
 from analysis.documents.stage import ASSETS, FIGURES, Stage
 from analysis.documents.whole_study import WholeStudy
 from analysis.documents.wording import Show, Wording
-from analysis.tutorial.play import Effects, Limit, Line, live_html
+from analysis.tutorial.play import Playable, live_html
 from analysis.typeset.drawing import Gallery, Panels
 from analysis.typeset.text import Markdown
 
-_ABSENT = Markdown("::: absent\n:::")  # assets/filters/paper.lua removes its caption too
+_ABSENT = Markdown(
+    "::: absent\n:::"
+)  # assets/filters/paper.lua removes the caption or the passage too
 _ROW_INCHES = 6.6  # two panels of the usual width fill a row of the page
 
 
@@ -57,14 +59,14 @@ class Paper:
         widths = self._gallery.draw(name, lambda: plot(self.study))
         return Markdown(_panels(widths, alt)) if widths else _ABSENT
 
-    def play(self, figure: Line | Limit | Effects, *alt: object) -> Markdown:
+    def play(self, figure: Playable, *alt: object) -> Markdown:
         """A figure to play with on a screen, and its still picture everywhere else."""
         widths = self._gallery.draw(f"{type(figure).__name__.lower()}_still", figure.still)
         # The frames are longer than the paper, and every format would parse them if they were
         # in its Markdown. So they wait in a file, which paper.lua puts into the web page.
         live = (FIGURES / next(iter(widths))).with_suffix(".html")
         if not (self._project / live).exists():
-            page = live_html(figure.scene, self._project / ASSETS)
+            page = live_html(figure, self._project / ASSETS)
             (self._project / live).write_text(page, encoding="utf-8")
         still = f":::: play-still\n{_panels(widths, alt)}\n::::"
         return Markdown(f'::::: {{.play live="{live.as_posix()}"}}\n{still}\n:::::')
@@ -72,6 +74,10 @@ class Paper:
     def table(self, make: Callable[..., str | None], *more: object) -> Markdown:
         table = make(self.study, *more)
         return Markdown(table) if table else _ABSENT
+
+    def only_if(self, finding: object) -> Markdown:
+        """In an `::: optional` passage, which is left out whole unless the finding holds."""
+        return Markdown("") if finding else _ABSENT
 
     def link(self, document: str, words: str) -> Markdown:
         """To the other document in the same format, if this render makes it."""

@@ -12,6 +12,7 @@ from analysis.threads import one_blas_thread
 from analysis.tutorial.findings import Findings
 from analysis.tutorial.group import find_group
 from analysis.tutorial.recipe import replay
+from analysis.tutorial.runaway import find_runaway
 from analysis.tutorial.study import TutorialStudy
 
 
@@ -24,7 +25,8 @@ class WholeStudy(TutorialStudy, BriefStudy):
         from analysis.typeset.text import escape_plainly
 
         say = Wording(self, quote=escape_plainly)
-        return "\n\n".join(map(str, (say.warnings(), say.findings(), tables.results(self))))
+        parts = say.warnings(), say.findings(), tables.results(self), say.daggers()
+        return "\n\n".join(map(str, parts))
 
 
 def study_whole(
@@ -36,8 +38,9 @@ def study_whole(
         whole = WholeStudy(
             **vars(study),
             findings=Findings(study),
-            group=find_group(data, attempts, predictions.test),
-            recipe=replay(data, attempts),
+            group=find_group(data, attempts, predictions.test, study.deciding),
+            recipe=replay(data, attempts, study.deciding),
+            runaway=find_runaway(data, attempts, predictions.test),
             brief=Briefing(data, predictions, study.drivers),
         )
     return whole, predictions

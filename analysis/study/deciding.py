@@ -1,6 +1,6 @@
 """Test rows that decide a score alone, and every score without them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,11 +52,18 @@ def find_deciding(data: Dataset, predictions: Mapping[str, Array]) -> Deciding |
     without = {
         name: score(test.y[~deciding], prices[~deciding]) for name, prices in predictions.items()
     }
-    return Deciding(models, test.rows[deciding].tolist(), without, _wild_cell(data, deciding))
+    return Deciding(models, test.rows[deciding].tolist(), without, wild_cell(data, deciding))
 
 
-def _wild_cell(data: Dataset, deciding: Mask) -> WildCell | None:
-    rows, found, furthest = data.test[deciding], None, FAR_OUTSIDE
+def other_rows(data: Dataset, deciding: Deciding | None, models: Iterable[str]) -> Mask:
+    """The test rows, without those that decide a score if it is one of these models'."""
+    decided = deciding.rows if deciding and set(models) & set(deciding.models) else []
+    return ~np.isin(data.test.rows, decided)
+
+
+def wild_cell(data: Dataset, test_rows: Mask) -> WildCell | None:
+    """Of these rows' values, the furthest outside its training range, if it is far outside."""
+    rows, found, furthest = data.test[test_rows], None, FAR_OUTSIDE
     for feature in data.schema.features:
         if isinstance(feature, Quantity) and feature.width:
             x = rows.inputs.numbers[feature.name].values

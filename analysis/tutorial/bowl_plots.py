@@ -1,25 +1,33 @@
 """Descent on small made-up bowls, which look the same whatever the study's table is."""
 
-from dataclasses import replace
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from analysis.core import warmup as warm_up
 from analysis.core.arrays import Array
 from analysis.core.batches import minibatches
-from analysis.core.bowl import measure, stability_limit
+from analysis.core.bowl import measure
 from analysis.core.descent import iterate
 from analysis.core.rules import conjugate, fixed_rate, momentum
-from analysis.core.scaling import Scaling
 from analysis.core.spectrum import bottom
 from analysis.study.study import Study
 from analysis.tutorial.looks import colour
-from analysis.typeset.canvas import GREY, INK, NARROW, hues, legend_below, log_scale, panel
-from analysis.typeset.text import number
+from analysis.tutorial.ovals import FLAT, PATH, STEEP, draw_axes, draw_ovals
+from analysis.typeset.canvas import (
+    GREY,
+    INK,
+    NARROW,
+    WIDE,
+    hues,
+    label_ends,
+    legend_below,
+    log_scale,
+    panel,
+)
 
 RACE_EPOCHS, BETA = 150, 0.92  # as in the paper's listing of momentum
 BATCH = 20  # rows; few enough for their noise to show
+ARRIVED = 1e-3  # from the bottom; nearer than this is too near for the race to show
 BLUE, RED, GREEN = hues(3)
 
 
@@ -40,64 +48,42 @@ def warmup(study: Study) -> list[Axes]:
 
 def three_rates(study: Study) -> list[Axes]:
     """The paper's three rows, with one weight."""
-    bowl = measure([[-1], [0], [1]], [-2, -2, 4])
+    bowl = measure([[-1], [0], [1]], [-2, -2, 4])  # centred, so the intercept stays at 0
 
     def loss(w: Array) -> Array:
         return bowl.loss(np.column_stack([w, 0 * w]))
 
-    panels, grid = [], np.linspace(-4.5, 10.5, 100)
+    panels, best = [], bottom(bowl)[0]
     for rate, fate, hue in ((0.5, "creeps", BLUE), (2.7, "swings", GREEN), (3.3, "explodes", RED)):
-        w = _path(bowl.H[:1, :1], bottom(bowl)[:1], rate, 4)[:, 0]
+        w = iterate(bowl.gradient, bowl.origin, fixed_rate(rate), 4)[:, 0]
+        grid = best + 1.1 * np.abs(w - best).max() * np.linspace(-1, 1, 100)
         axes = panel(f"Rate {rate}: it {fate}", "weight w", "loss", width=NARROW)
         axes.plot(grid, loss(grid), color=GREY, lw=1)
         axes.plot(w, loss(w), "o-", ms=3.5, lw=1, color=hue)
-        axes.annotate("start", (0, loss(w)[0]), (-4, -8), "data", "offset points", ha="right")
+        beside = (5, -9) if fate == "explodes" else (4, 4)  # clear of the path
+        axes.annotate("start", (0, loss(w)[0]), beside, "data", "offset points")
         panels.append(axes)
     return panels
 
 
 def axes_of_a_bowl(study: Study) -> list[Axes]:
-    """The paper's two-by-two H, whose bottom is put at zero."""
-    H, start, rate = np.array([[2.0, 1.0], [1.0, 2.0]]), np.array([2.6, -1.0]), 0.6
-    path = iterate(lambda d: H @ d, start, fixed_rate(rate), 10)
-    plane = panel("The bowl from above", "first parameter", "second parameter")
-    _contours(plane, H, np.zeros(2), start)
-    plane.plot(*path.T, "o-", ms=3, lw=0.9, color=INK)
-    plane.annotate("start", (start[0], start[1]), (4, -8), "data", "offset points")
-    parts = panel("The way still to go, along each axis", "epoch", "distance")
-    parts.axhline(0, color=GREY, lw=0.6)
-    for v, name, hue, mark in (([1, 1], "steep", RED, "o-"), ([1, -1], "flat", BLUE, "s--")):
-        axis = np.array(v) / np.sqrt(2)
-        plane.axline((0, 0), slope=v[1], color=hue, lw=1.2, ls=mark[1:], label=f"{name} axis")
-        parts.plot(path @ axis, mark, ms=3, lw=1, color=hue, label=f"λ = {axis @ H @ axis:.0f}")
-    plane.set(xlim=(-4.2, 4.2), ylim=(-2.7, 2.7), aspect="equal")
-    legend_below(plane)
-    legend_below(parts)
-    return [plane, parts]
-
-
-def cures(study: Study) -> list[Axes]:
-    """The warm-up's two weights, with the intercept held at its best."""
-    bowl = measure(*warm_up.load())
-    both = Scaling.of(bowl)
-    panels = []
-    for title, own in (
-        ("Raw", bowl),
-        ("Centred", replace(both, spread=np.ones(2)).reshape(bowl)),
-        ("Standardised", both.reshape(bowl)),
-    ):
-        H, end = own.H[:2, :2], bottom(own)[:2]
-        reach = float(np.linalg.norm(end))
-        start = end - reach * np.array([0.1, 0.7])  # the same corner of each, for a fair race
-        title = f"{title}: κ = {number(np.linalg.cond(H), 2)}"
-        axes = panel(title, "first weight", "second weight", width=NARROW)
-        _contours(axes, H, end, start)
-        path = start + _path(H, end - start, stability_limit(H) / 2, 5)
-        axes.plot(*path.T, "o-", ms=3, lw=1, color=RED)
-        x, y = end
-        axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), aspect="equal")
-        panels.append(axes)
-    return panels
+    """The paper's two-by-two H, with its bottom at zero, and the start that it steps by hand."""
+    H, start, lowest = np.array([[2.0, 1.0], [1.0, 2.0]]), np.array([6.0, -2.0]), np.zeros(2)
+    path = iterate(lambda d: H @ d, start, fixed_rate(0.5), 6)
+    axes = panel("The bowl from above", "first parameter", "second parameter", WIDE, 3.1)
+    draw_ovals(axes, H, lowest, np.sqrt(start @ H @ start) * np.array([0.25, 0.5, 0.75, 1]))
+    draw_axes(axes, H, lowest)
+    for part, words, hue in (((2, 2), "2 × (1, 1)", STEEP), ((4, -4), "4 × (1, −1)", FLAT)):
+        axes.plot(*np.array([lowest, part]).T, "o-", color=hue, lw=2.5, ms=5, markevery=[1])
+        axes.plot(*np.array([part, start]).T, ":", color=INK, lw=0.8)
+        axes.annotate(words, part, (9, -3), "data", "offset points", color=hue)
+    axes.plot(*path.T, "o-", color=PATH, lw=1.5, ms=4, mfc=INK, mew=0)
+    stops = ("start", (6, -3)), ("epoch 1", (-38, -5)), ("epoch 2", (6, 0))
+    for point, (words, beside) in zip(path, stops, strict=False):
+        axes.annotate(words, tuple(point), beside, "data", "offset points")
+    axes.set(xlim=(-4.5, 8), ylim=(-4.8, 2.8), aspect="equal")
+    legend_below(axes)
+    return [axes]
 
 
 def race(study: Study) -> list[Axes]:
@@ -111,25 +97,12 @@ def race(study: Study) -> list[Axes]:
         "conjugate steps": iterate(bowl.gradient, start, conjugate(bowl.H), len(start)),
         "minibatches": iterate(batches, start, fixed_rate(rate), steps * RACE_EPOCHS)[::steps],
     }
-    axes = panel("Four step rules", "epoch", "loss above its lowest")
-    for name, hue, dash in zip(paths, hues(4), ("-", "--", ".-", ":"), strict=True):
-        excess = bowl.loss(paths[name]) - bowl.loss(bottom(bowl))
-        axes.plot(np.maximum(excess, 1e-8), dash, color=hue, label=name)
+    axes = panel("Four step rules", "epoch", "distance to the bottom", WIDE, 2.4)
+    labels = {}
+    for (name, path), hue in zip(paths.items(), hues(4), strict=True):
+        distances = np.linalg.norm(path - bottom(bowl), axis=1)
+        (line,) = axes.plot(np.maximum(distances, ARRIVED), color=hue, lw=1.2)
+        labels[line] = name
     log_scale(axes, "y")
-    legend_below(axes)
+    label_ends(axes, labels)
     return [axes]
-
-
-def _path(H: Array, end: Array, rate: float, epochs: int) -> Array:
-    return iterate(lambda theta: H @ (theta - end), 0 * end, fixed_rate(rate), epochs)
-
-
-def _contours(axes: Axes, H: Array, end: Array, start: Array) -> None:
-    """Rings of equal loss round the bottom. The outermost passes through the start."""
-    angles = np.linspace(0, 2 * np.pi, 121)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    ring = circle @ np.linalg.inv(np.linalg.cholesky(H))
-    radius = np.sqrt((start - end) @ H @ (start - end))
-    for share in (1, 0.75, 0.5, 0.25):
-        axes.plot(*(end + share * radius * ring).T, color=GREY, lw=0.5)
-    axes.plot(*end, "+", color=INK, ms=8, zorder=5)

@@ -3,30 +3,39 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.features.encoding import Category
+from analysis.tutorial.far import is_far
 from analysis.tutorial.group import PLOTTED_ROWS
 from analysis.tutorial.looks import colour, target_label
 from analysis.tutorial.study import TutorialStudy
 from analysis.typeset.canvas import INK, hues, legend_below, panel, rows_panel
-from analysis.typeset.text import number
+from analysis.typeset.text import number, plural
 
 LEVEL_ROWS = 10  # the most levels that get a row of a panel each
 HUES = 6  # the most levels that colours can tell apart
 CROWDED = 300  # dots; more than this are drawn small and faint
+_COMPARED = {
+    "scaled": "plain",
+    "log": "log",
+    "grouped": "plain, own slopes",
+    "log_grouped": "log, own slopes",
+}
 
 
 def leading_columns(study: TutorialStudy) -> tuple[list[str], Category | None]:
     """Of those that vary, the two numbers and the one category that drive the price most."""
-    inputs, features = study.shown_train.inputs, {one.name: one for one in study.schema.features}
+    inputs = study.shown_train.inputs
+    features = {feature.name: feature for feature in study.schema.features}
     numbers, categories = [], []
     for name in study.ranking:
+        feature = features.get(name)
         if name in inputs.numbers and np.ptp(inputs.numbers[name].values):
             numbers.append(name)
-        elif isinstance(own := features.get(name), Category) and np.ptp(inputs.read(name, "level")):
-            categories.append(own)
+        elif isinstance(feature, Category) and np.ptp(inputs.read(name, "level")):
+            categories.append(feature)
     if numbers:  # then the category is shown by colour
-        categories = [one for one in categories if inputs.read(one.name, "level").max() < HUES]
+        categories = [kind for kind in categories if inputs.read(kind.name, "level").max() < HUES]
     return numbers[:2], next(iter(categories), None)
 
 
@@ -40,20 +49,23 @@ def overview(study: TutorialStudy) -> list[Axes]:
     commonest = np.argsort(-counts, kind="stable")[: min(LEVEL_ROWS, np.count_nonzero(counts))]
     if not numbers:
         names = [labels[code] for code in commonest]
-        title = category.name if category else "Training rows"
+        far = is_far(train.y)
+        title = _title(category.name if category else "Training rows", far)
         axes = rows_panel(title, names, target_label(study))
         jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(train))
         for row, code in enumerate(commonest):
-            _dots(axes, train.y[codes == code], row + jitter[codes == code], INK, len(train))
+            rows = (codes == code) & ~far
+            _dots(axes, train.y[rows], row + jitter[rows], INK, len(train))
         return [axes]
     panels = []
     for name in numbers:
-        axes = panel("Training rows", name, target_label(study))
         x = train.inputs.numbers[name].values
+        far = is_far(x) | is_far(train.y)
+        axes = panel(_title("Training rows", far), name, target_label(study))
         for code, hue in zip(commonest, hues(len(commonest)), strict=True):
-            own = codes == code
+            rows = (codes == code) & ~far
             # The space keeps a label that starts with _ in the legend.
-            _dots(axes, x[own], train.y[own], hue, len(train), f" {labels[code]}")
+            _dots(axes, x[rows], train.y[rows], hue, len(train), f" {labels[code]}")
         if category:
             legend_below(axes, 3, category.name)
         panels.append(axes)
@@ -90,25 +102,31 @@ def distribution(study: TutorialStudy) -> list[Axes]:
 def mispriced(study: TutorialStudy) -> list[Axes]:
     """The log model's one factor for a group, and each model's error in and outside the group."""
     group = study.group
-    if group is None:
+    if not (group and group.gains):
         return []
-    quotes, (other_hue, own_hue) = group.quotes_without_factor, hues(2)
-    why = panel("Training rows", "quote from the other features", target_label(study))
-    errors = rows_panel("Test rows", list(group.rmse), "RMSE")
+    quotes, (other_hue, group_hue) = group.quotes_without_factor, hues(2)
+    far = is_far(quotes) | is_far(group.prices)
+    why = panel(_title("Training rows", far), "quote from the other features", target_label(study))
+    tested = "The other test rows" if group.leaves_rows_out else "Test rows"
+    errors = rows_panel(tested, [_COMPARED[name] for name in group.rmse], "RMSE")
     sides = (
-        (group.inside, group.factor, own_hue, "the group"),
-        (~group.inside, 1.0, other_hue, "other rows"),
+        (group.inside & ~far, group.factor, group_hue, "the group"),
+        (~group.inside & ~far, 1.0, other_hue, "other rows"),
     )
     for side, (rows, factor, hue, label) in enumerate(sides):
         _dots(why, quotes[rows], group.prices[rows], hue, len(quotes))
         ends = np.array([quotes[rows].min(), quotes[rows].max()]) if rows.any() else np.zeros(0)
         line = f"{label}: × {number(factor)}"
         why.plot(ends, factor * (ends + 1) - 1, ("-", "--")[side], color=hue, label=line)
-        sizes = [own[side] for own in group.rmse.values()]
+        sizes = [pair[side] for pair in group.rmse.values()]
         errors.barh(np.arange(len(sizes)) + 0.36 * side - 0.18, sizes, 0.34, color=hue, label=label)
     legend_below(why)
     legend_below(errors)
     return [why, errors]
+
+
+def _title(rows: str, far: Mask) -> str:
+    return f"{rows} ({plural(int(far.sum()), 'far dot')} off the plot)" if far.any() else rows
 
 
 def _dots(axes: Axes, x: Array, y: Array, hue: str, among: int, label: str | None = None) -> None:

@@ -1,5 +1,7 @@
 """The study's conclusions. The wording only branches on these."""
 
+import math
+
 from analysis.core import warmup
 from analysis.core.fitting import fit
 from analysis.study.study import Study
@@ -8,6 +10,8 @@ from analysis.tutorial.explosion import Explosion
 
 SHARED = 0.1  # of a test file's rows; a few may be in the training file by chance
 BIASED = 0.02  # a mean prediction this far from the mean price
+AS_ROUND = 2  # a condition number within this factor of another costs about as many epochs
+LONG_VALLEY = 100  # a condition number over this needs many hundreds of epochs at a fixed rate
 
 
 class Findings:
@@ -18,14 +22,15 @@ class Findings:
         shown_rows = len(study.shown_train) + len(study.shown_test)
         self.listings_use_a_sample = shown_rows < study.train_rows + study.test_rows
 
-        # How far the warm-up's intercept is from the bottom, and its loss's last fall, as shares.
+        # Where the warm-up's intercept stops and where it would settle, and its loss's last fall.
         warm_up = warmup.run()
-        self.warm_up_gap = abs(warm_up.intercept / fit(*warmup.load()).intercept - 1)
+        self.warm_up_stops, self.warm_up_settles = warm_up.intercept, fit(*warmup.load()).intercept
         self.warm_up_last_fall = float(1 - warm_up.losses[-1] / warm_up.losses[-2])
 
         self.explosion = Explosion(study)
-        self.cure = _cure(study, self.explosion.rate)
-        self.rescaling_harms = spectra["rescaled"].limit < spectra["none"].limit
+        conditions = [spectra[key].condition for key in ("none", "centred", "rescaled", "all")]
+        self.cure = cure_verdict(*conditions)
+        self.valley_remains = valley_remains(spectra["all"].condition)
 
         rmse, mape = (study.verdict("log", "scaled", metric) for metric in ("rmse", "mape"))
         self.log = overall_verdict(rmse, mape, study.is_wrecked("log", "scaled"))
@@ -33,14 +38,20 @@ class Findings:
         self.coverage = coverage_verdict(study.coverage, study.test_rows, study.held_out_rows)
 
 
-def _cure(study: Study, rate: float) -> str:
-    """Which of centring and rescaling bring a rate under the stability limit."""
-    centred, rescaled, both = (
-        rate < study.spectra[key].limit for key in ("centred", "rescaled", "all")
-    )
-    if centred or rescaled:
-        return "either" if centred and rescaled else "centring" if centred else "rescaling"
-    return "both" if both else "neither"
+def cure_verdict(raw: float, centred: float, rescaled: float, both: float) -> str:
+    """From the condition numbers: which cure makes the bowl about as round as both together do."""
+    if math.isinf(both):
+        return "flat"
+    if raw <= AS_ROUND * both:
+        return "needless"
+    by_centring, by_rescaling = centred <= AS_ROUND * both, rescaled <= AS_ROUND * both
+    if by_centring and by_rescaling:
+        return "either"
+    return "centring" if by_centring else "rescaling" if by_rescaling else "both"
+
+
+def valley_remains(condition: float) -> bool:
+    return LONG_VALLEY < condition < math.inf
 
 
 def overall_verdict(rmse: str | None, mape: str | None, wrecked: bool) -> str:

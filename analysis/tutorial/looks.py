@@ -6,13 +6,13 @@ from analysis.typeset.text import with_unit
 
 # From Okabe and Ito's and Paul Tol's colour-blind-safe palettes. Experiments take them in order.
 _PALETTE = (
-    *("#44AA99", "#777777", "#D55E00", "#E69F00", "#56B4E9", "#CC79A7", "#0072B2"),
-    *("#882255", "#999933", "#332288", "#AA4499", "#009E73", "#661100", "#6699CC", "#117733"),
+    *("#44AA99", "#777777", "#D55E00", "#E69F00", "#AA4499", "#56B4E9", "#0072B2"),
+    *("#882255", "#661100", "#332288", "#CC79A7", "#009E73", "#999933", "#6699CC", "#117733"),
 )
 
 
 def colour(experiment: str) -> str:
-    return _PALETTE[[one.id for one in EXPERIMENTS].index(experiment) % len(_PALETTE)]
+    return _PALETTE[[known.id for known in EXPERIMENTS].index(experiment) % len(_PALETTE)]
 
 
 def target_label(study: Study, log: bool = False) -> str:

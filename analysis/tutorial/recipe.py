@@ -12,6 +12,7 @@ from analysis.features.dataset import Dataset
 from analysis.models.attempt import Attempt
 from analysis.models.formula import Formula
 from analysis.models.textbook import standardised
+from analysis.study.deciding import Deciding, other_rows
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Recipe:
     # reports it, and then with one more slip mended at each stage.
     stages: dict[str, tuple[float, float]]
     constant_on_log_scale: float
+    leaves_rows_out: bool  # whether the stages omit test rows that would decide them
+
+    @property
+    def falls_below_zero(self) -> bool:
+        return min(map(min, self.stages.values())) < 0
 
 
 def accuracy(actual: Array, predicted: Array) -> float:
@@ -38,22 +44,25 @@ def broadcast_accuracy(actual: Array, predicted: Array) -> float:
     return 100 - 100 * float(np.mean(distances / targets)) / len(ranked)
 
 
-def replay(data: Dataset, attempts: Mapping[str, Attempt]) -> Recipe | None:
+def replay(
+    data: Dataset, attempts: Mapping[str, Attempt], deciding: Deciding | None
+) -> Recipe | None:
     """None where the recipe cannot be scored: it needs a log, and a MAPE."""
-    y, inputs = data.test.y, data.test.inputs
     classic = attempts["two_scaled"].formula is not None
     names = ("two_scaled", "two_scaled_log") if classic else ("scaled", "log")
     plain, log, full_plain, full_log = (attempts[n].formula for n in (*names, "scaled", "log"))
-    if not (plain and log and full_plain and full_log) or y.min() <= 0:
+    if not (plain and log and full_plain and full_log) or data.test.y.min() <= 0:
         return None
 
-    X = data.test.design(data.schema.terms)
-    own, chosen = measure_rows(X, y), standardised(data.bowl, "two" if classic else "all")
+    kept = other_rows(data, deciding, (*names, "scaled", "log"))
+    test = data.test if kept.all() else data.test[kept]
+    X, y, inputs = test.design(data.schema.terms), test.y, test.inputs
+    of_test, chosen = measure_rows(X, y), standardised(data.bowl, "two" if classic else "all")
 
     def scaled_by_test_rows(formula: Formula) -> Array:
-        stretch = data.bowl.spread / np.where(own.spread > 0, own.spread, np.inf)
+        stretch = data.bowl.spread / np.where(of_test.spread > 0, of_test.spread, np.inf)
         weights = formula.weights * np.where(chosen, stretch, 1)
-        shift = (formula.weights * data.bowl.x_mean - weights * own.x_mean) @ chosen
+        shift = (formula.weights * data.bowl.x_mean - weights * of_test.x_mean) @ chosen
         predicted: Array = times(X, weights) + formula.intercept + shift
         return predicted
 
@@ -66,4 +75,4 @@ def replay(data: Dataset, attempts: Mapping[str, Attempt]) -> Recipe | None:
         "converged": (accuracy(y, full_plain(inputs)), accuracy(y, full_log(inputs))),
     }
     constant = np.full(len(y), np.log1p(data.train.y).mean())
-    return Recipe(classic, stages, accuracy(log_y, constant))
+    return Recipe(classic, stages, accuracy(log_y, constant), not kept.all())

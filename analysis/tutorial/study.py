@@ -8,6 +8,7 @@ from analysis.tutorial.encoded import as_arrays
 from analysis.tutorial.findings import Findings
 from analysis.tutorial.group import Group
 from analysis.tutorial.recipe import Recipe
+from analysis.tutorial.runaway import Runaway
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -15,6 +16,7 @@ class TutorialStudy(Study):
     findings: Findings
     group: Group | None
     recipe: Recipe | None
+    runaway: Runaway | None
 
     def arrays(self) -> Arrays:
         """The rows that the paper's shown code works on."""

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from analysis.core.scores import Scores
 from analysis.features.encoding import Category
 from analysis.features.term_names import as_typed
 from analysis.models.experiments import EXPERIMENTS, Experiment
@@ -59,23 +60,29 @@ def first_rows(study: TutorialStudy) -> str:
 
 def columns(study: TutorialStudy, wording: Path = WORDING) -> str:
     schema = study.schema
-    notes = {one.name: worded(one.notes, wording) for one in (schema.target, *schema.columns)}
+    target = schema.target.name
+    notes = {
+        column.name: worded(column.notes, wording) for column in (schema.target, *schema.columns)
+    }
     if len(schema.columns) <= LISTED_COLUMNS:
-        rows = [[one.name, one.role, _span(study, one), notes[one.name]] for one in schema.columns]
-        rows.insert(0, [schema.target.name, "target", "", notes[schema.target.name]])
+        rows = [
+            [column.name, column.role, _span(study, column), notes[column.name]]
+            for column in schema.columns
+        ]
+        rows.insert(0, [target, "target", "", notes[target]])
         headings = {"Column": 24, "Read as": 13, "Training values": 26, "Notes": 37}
     else:
         alike = defaultdict(list)
-        for one in sorted(schema.columns, key=lambda one: one.role):
-            alike[one.role, notes[one.name]].append(one.name)
+        for column in sorted(schema.columns, key=lambda column: column.role):
+            alike[column.role, notes[column.name]].append(column.name)
         rows = [[listing(names, 40), role, note] for (role, note), names in alike.items()]
-        rows.insert(0, [schema.target.name, "target", notes[schema.target.name]])
+        rows.insert(0, [target, "target", notes[target]])
         headings = {"Columns": 40, "Read as": 15, "Notes": 45}
     return pipe_table(headings, rows)
 
 
 def _span(study: TutorialStudy, column: Column) -> str:
-    for feature in (one for one in study.schema.features if one.name == column.name):
+    for feature in (feature for feature in study.schema.features if feature.name == column.name):
         if isinstance(feature, Category):
             return listing([shorten(name, 30) for name in feature.labels[: len(feature.levels)]], 3)
         show = as_date if column.role == "date" else _trimmed
@@ -94,39 +101,53 @@ def cures(study: TutorialStudy) -> str:
     treatments = {"none": "Raw", "centred": "Centred", "rescaled": "Rescaled", "all": "Both"}
     rows = []
     for key, name in treatments.items():
-        own = study.spectra[key]
-        figures = map(number, (own.lambda_max, own.limit, own.condition))
-        rows.append([name, *figures, "stable" if rate < own.limit else "explodes"])
+        shape = study.spectra[key]
+        figures = map(number, (shape.lambda_max, shape.limit, shape.condition))
+        rows.append([name, *figures, "stable" if rate < shape.limit else "explodes"])
     headings = {"Features": 18, r"$\lambda_{\max}$": -18, "Stability limit": -21}
     return pipe_table(headings | {"Condition number": -24, f"At rate {number(rate)}": -19}, rows)
 
 
 def results(study: TutorialStudy) -> str:
-    """Under the topics' headings. MAPE is left out where a price of zero makes it undefined."""
-    has_mape = study.best_test.mape is not None
-    headings = {"Experiment": 18, "What it tries": 30, "Outcome": 13, "Epochs": -14}
-    headings |= {"Training RMSE": -11, "Test RMSE": -11, "Test MAE": -11}
-    headings |= {"Test MAPE": -9} if has_mape else {}
+    """Under the topics' headings, and then the saved model."""
+    headings = {"Experiment": 20, "What it tries": 30, "Outcome": 15, "Epochs": -9}
+    headings |= {"Training RMSE": -11}
+    headings |= dict.fromkeys(_test_scores(study, "best", study.best_test), -11)
+    blank = [""] * (len(headings) - 1)
     rows: list[Sequence[Cell]] = []
-    for topic in dict.fromkeys(one.topic for one in EXPERIMENTS):
-        rows.append([bold(topic), *[""] * (len(headings) - 1)])
-        rows += [_scores(study, one)[: len(headings)] for one in EXPERIMENTS if one.topic == topic]
-    return pipe_table(headings, rows)
+    for topic in dict.fromkeys(experiment.topic for experiment in EXPERIMENTS):
+        rows.append([bold(topic), *blank])
+        rows += [_row(study, experiment) for experiment in EXPERIMENTS if experiment.topic == topic]
+    winner = Markdown(f"`{study.pricer.experiment}`, with its guards")
+    saved = _test_scores(study, "best", study.best_test).values()
+    return pipe_table(headings, [*rows, [bold("Saved model"), winner, "", "", "", *saved]])
 
 
-def _scores(study: TutorialStudy, one: Experiment) -> list[Cell]:
-    result, run = study.experiments[one.id], study.experiments[one.id].attempt
-    stages = (run.epochs or 0) - run.finishing_epochs, run.finishing_epochs
+def _row(study: TutorialStudy, experiment: Experiment) -> list[Cell]:
+    result = study.experiments[experiment.id]
+    run = result.attempt
+    stops_early = experiment.id == "shaped" and run.outcome == "epoch_limit"
     return [
-        Markdown(f"`{one.id}`"),
-        Markdown(one.description),
-        _OUTCOMES.get(run.outcome, run.outcome),
-        " + ".join(map(number, filter(None, stages))) or NO_VALUE,
+        Markdown(f"`{experiment.id}`"),
+        Markdown(experiment.description),
+        "stopped early" if stops_early else _OUTCOMES.get(run.outcome, run.outcome),
+        number(run.epochs or None),
         number(result.train.rmse),
-        number(result.test.rmse) + "†" * study.is_wrecked(one.id),
-        number(result.test.mae),
-        percent(result.test.mape, 1),
+        *_test_scores(study, experiment.id, result.test).values(),
     ]
+
+
+def _test_scores(study: TutorialStudy, model: str, scores: Scores) -> dict[str, str]:
+    """By heading. MAPE is left out where a price of zero makes it undefined."""
+    cells = {
+        "Test RMSE": number(scores.rmse) + "†" * study.is_wrecked(model),
+        "Test MAE": number(scores.mae),
+    }
+    if study.best_test.mape is not None:
+        cells["Test MAPE"] = percent(scores.mape, 1)
+    if study.deciding:
+        cells["RMSE, other rows"] = number(study.deciding.without.get(model, Scores()).rmse)
+    return cells
 
 
 def comparisons(study: TutorialStudy) -> str:
@@ -144,11 +165,11 @@ def weights(study: TutorialStudy) -> str | None:
     if study.schema.underdetermined:
         return None
     features = study.schema.features
-    first = {one.name: one.labels[0] for one in features if isinstance(one, Category)}
+    first = {kind.name: kind.labels[0] for kind in features if isinstance(kind, Category)}
 
-    def row(one: Weight) -> list[str]:
-        against = f", against {first[one.columns[0]]}" if one.columns[0] in first else ""
-        return [one.name + against, number(one.weight), number(one.standard_error)]
+    def row(term: Weight) -> list[str]:
+        against = f", against {first[term.columns[0]]}" if term.columns[0] in first else ""
+        return [term.name + against, number(term.weight), number(term.standard_error)]
 
     rows = map(row, _leading(study.scaled_weights, LISTED_WEIGHTS))
     return pipe_table({"Feature": 66, "Weight": -17, "Standard error": -17}, rows)
@@ -158,12 +179,13 @@ def formula(study: TutorialStudy) -> str | None:
     if study.schema.underdetermined:
         return None
     rows = []
-    for _, group in groupby(_leading(study.shaped_weights, LISTED_TERMS), lambda one: one.columns):
-        for position, one in enumerate(group):
-            sign = "−" if one.weight < 0 else "+"
-            effect = "" if position else number(one.effect, 2)
-            weight = "" if one.table else f"{sign}\u00a0{number(abs(one.weight), 4)}"
-            rows.append([weight, one.name, effect])
+    leading = _leading(study.shaped_weights, LISTED_TERMS)
+    for _, group in groupby(leading, lambda term: term.columns):
+        for position, term in enumerate(group):
+            sign = "−" if term.weight < 0 else "+"
+            effect = "" if position else number(term.effect, 2)
+            weight = "" if term.table else f"{sign}\u00a0{number(abs(term.weight), 4)}"
+            rows.append([weight, term.name, effect])
     rows.append([number(study.formula("shaped").intercept, 4), "(intercept)", ""])
     return pipe_table({"Weight": -20, "Part": 64, "Size": -16}, rows)
 
@@ -172,8 +194,8 @@ def _leading(ranked: list[Weight], most: int) -> list[Weight]:
     """If not all fit, the first few of each column, so that one long list cannot fill the table."""
     if len(ranked) <= most:
         return ranked
-    groups = groupby(ranked, lambda one: one.columns)
-    return [one for _, group in groups for one in list(group)[:LISTED_A_COLUMN]][:most]
+    groups = groupby(ranked, lambda term: term.columns)
+    return [term for _, group in groups for term in list(group)[:LISTED_A_COLUMN]][:most]
 
 
 def recipe(study: TutorialStudy) -> str | None:

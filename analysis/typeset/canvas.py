@@ -13,15 +13,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
 
+from analysis.core.arrays import Array
 from analysis.typeset.signature import signature
 from analysis.typeset.text import number, power_of_ten, wrap
 
 WIDTH, HEIGHT = 3.3, 2.1  # of a panel, in inches, where two stand side by side
 NARROW = 2.2  # its width where three do
+WIDE = 4.8  # and where it stands alone; any wider, and a phone would shrink its text too far
 LINE = 0.135  # inches for a line of text
 LETTERS_AN_INCH = 13  # of a label, on average
+FRAME = 0.7  # inches of a panel's height that its title and its foot take
 LEGEND_LETTERS = 40  # across a panel
 INK, GREY = "#222222", "#999999"
 LONG_TICK = 6  # letters; along the foot of a panel, longer labels would touch
@@ -68,11 +72,13 @@ def styled() -> Iterator[None]:
         yield
 
 
-def panel(title: str, x: str = "", y: str = "", width: float = WIDTH) -> Axes:
+def panel(
+    title: str, x: str = "", y: str = "", width: float = WIDTH, height: float = HEIGHT
+) -> Axes:
     """Labels are wrapped, never cut, and the panel grows to hold them."""
     letters = int(LETTERS_AN_INCH * width)
     title, x, y = wrap(title, letters), wrap(x, letters - 9), wrap(y, 24)
-    height = HEIGHT + LINE * (title + x).count("\n")
+    height += LINE * (title + x).count("\n")
     figure = Figure(figsize=(width, height), layout="constrained")
     figure.suptitle(title, x=0.02, ha="left", fontsize=9)
     axes = figure.add_subplot(xlabel=x, ylabel=y)
@@ -99,10 +105,10 @@ class _RoomyTicks(MaxNLocator):
     def __call__(self) -> Any:
         ticks = super().__call__()
         assert isinstance(self.axis, Axis)
-        if isinstance(self.axis, YAxis) or max(len(tick(one, 0)) for one in ticks) <= LONG_TICK:
+        if isinstance(self.axis, YAxis) or max(len(tick(at, 0)) for at in ticks) <= LONG_TICK:
             return ticks
         low, high = sorted(self.axis.get_view_interval())
-        shown = [one for one in ticks if low <= one <= high]
+        shown = [at for at in ticks if low <= at <= high]
         return shown[:: max(1, len(shown) - 1)]
 
 
@@ -129,6 +135,34 @@ def legend_below(axes: Axes, columns: int = 2, title: str = "") -> None:
         borderpad=0,
         markerscale=scale,
     )
+
+
+def label_ends(axes: Axes, labels: dict[Line2D, str]) -> None:
+    """Beside the end of each line, in its colour, and moved apart. Call it once the view is set."""
+    assert isinstance(axes.figure, Figure)
+    to_shares = axes.transScale + axes.transLimits
+    ends = {line: to_shares.transform(np.asarray(line.get_xydata())[-1]) for line in labels}
+    lines = sorted(labels, key=lambda line: ends[line][1])
+    gap = LINE / (axes.figure.get_figheight() - FRAME)
+    heights = _moved_apart(np.array([ends[line][1] for line in lines]), gap)
+    for line, height in zip(lines, heights, strict=True):
+        look = {"color": line.get_color(), "lw": 0.5, "shrinkA": 1, "shrinkB": 3}
+        axes.annotate(
+            labels[line],
+            tuple(ends[line]),
+            (ends[line][0] + 0.06, height),
+            "axes fraction",
+            arrowprops={"arrowstyle": "-", "relpos": (0, 0.5), **look},
+            color=line.get_color(),
+            fontsize=8,
+            va="center",
+        )
+
+
+def _moved_apart(heights: Array, gap: float) -> Array:
+    """Rising heights from 0 to 1, each at least a gap over the last."""
+    room = gap * np.arange(len(heights))
+    return np.asarray(np.minimum(np.maximum.accumulate(heights - room), 1 - room[-1]) + room)
 
 
 def log_scale(axes: Axes, which: str) -> None:

@@ -3,12 +3,18 @@
 local pdf = quarto.doc.is_format("typst")
 local page = quarto.doc.is_format("html")
 
+local row_width = "90%" -- of the PDF's page, unless the document has `full-width-panels: true`
+
+local function read_options(meta)
+  row_width = meta["full-width-panels"] and "100%" or row_width
+end
+
 local function typst(code)
   return pandoc.RawBlock("typst", code)
 end
 
 local function panels(div)
-  local cells = {}
+  local cells = { row_width }
   div:walk({
     Image = function(image)
       local alt, width = image.attributes["fig-alt"], image.attributes.width
@@ -58,19 +64,31 @@ local function keep_with_next(blocks)
   return blocks
 end
 
+local function holds_absent(blocks)
+  local absent = false
+  pandoc.Div(blocks):walk({
+    Div = function(div)
+      absent = absent or div.classes:includes("absent")
+    end,
+  })
+  return absent
+end
+
+-- A passage that this study has no use for goes whole, with its figures and listings.
+local function optional(div)
+  if div.classes:includes("optional") then
+    return holds_absent(div.content) and {} or div.content
+  end
+end
+
 return {
+  { Meta = read_options, Div = optional },
   {
     Inlines = page and keep_punctuation or nil,
     Table = page and table_box or nil,
     -- A figure or table that this study does not have takes its caption with it.
     FloatRefTarget = function(float)
-      local absent = false
-      pandoc.Div(float.content):walk({
-        Div = function(div)
-          absent = absent or div.classes:includes("absent")
-        end,
-      })
-      return absent and {} or nil
+      return holds_absent(float.content) and {} or nil
     end,
     Div = function(div)
       if div.classes:includes("panels") and pdf then

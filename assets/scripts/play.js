@@ -1,14 +1,6 @@
 // Draws the frames that analysis/tutorial/play has worked out. It computes nothing about the data.
-const SVG = "http://www.w3.org/2000/svg";
 const LETTER_WIDTH = 8;
 const SWATCHES = { dots: "M10 5h0", point: "M10 5h0", rings: "M7.5 5a2.5 2.5 0 0 0 5 0a2.5 2.5 0 0 0-5 0" };
-
-function add(parent, tag, attributes = {}, text = "") {
-  const element = document.createElementNS(tag === "svg" ? SVG : parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return parent.appendChild(element);
-}
 
 function addMark(parent, mark, path = mark.path) {
   const element = add(parent, "path", { d: path, class: `play-${mark.kind}` });
@@ -47,9 +39,9 @@ function addPanel(parent, panel, [width, height], margin) {
 }
 
 function start(figure) {
-  const scene = JSON.parse(figure.parentElement.querySelector('[type="application/json"]').textContent);
+  const scene = dataOf(figure);
   const part = (selector) => figure.querySelector(selector);
-  const [slider, button] = [part("input"), part("button")];
+  const [slider, button] = [part("input"), part('[name="step"]')];
   const letters = scene.panels.flatMap((panel) => panel.yTicks.map(([, text]) => text.length));
   const margin = 8 + LETTER_WIDTH * Math.max(...letters);
   const panels = scene.panels.map((panel) => addPanel(part(".play-panels"), panel, scene.size, margin));
@@ -67,8 +59,10 @@ function start(figure) {
   }
 
   part(".play-name").textContent = scene.slider;
-  slider.max = Math.max(...scene.frames.map((one) => one.stop));
+  slider.max = Math.max(...scene.frames.map(({ stop }) => stop));
   slider.addEventListener("input", () => show(slider.valueAsNumber));
+  undoSwipes(slider, () => scene.frames.indexOf(frame), show);
+  part('[name="reset"]').addEventListener("click", () => show(scene.start));
   button.textContent = scene.button;
   button.addEventListener("click", () => {
     if (frame.afterStep !== null) show(frame.afterStep);
@@ -78,4 +72,4 @@ function start(figure) {
   figure.hidden = false;
 }
 
-document.querySelectorAll(".play-live[hidden]").forEach(start);
+document.querySelectorAll(".play-frames[hidden]").forEach(start);

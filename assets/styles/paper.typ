@@ -1,8 +1,8 @@
 // The PDF's look. paper.lua includes this file and calls `panels`.
 
 // Set like words, so that they fill rows, and hung from the baseline, so that their tops align.
-#let panels(..images) = block(breakable: false, width: 90%, {
-  set par(justify: false, leading: 0pt)
+#let panels(width, ..images) = block(breakable: false, width: width, {
+  set par(justify: false, leading: 4pt)
   set text(top-edge: "baseline")
   align(center, images.pos().map(box.with(baseline: 100%)).join())
 })

@@ -1,6 +1,7 @@
 """Each finding, flipped each way by a table built for it."""
 
 import re
+from dataclasses import replace
 
 import jinja2
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from helpers import ROOT, assert_legible, homes
 from reader import Reader, prose
 
+from analysis import descend, standardise
 from analysis.documents import fonts
 from analysis.files.outputs import results
 from analysis.models.experiments import EXPERIMENTS
@@ -36,7 +38,7 @@ CASES = {
             "log_rmse": "worse",
         },
         ["happens not to explode", "hardly skewed", "makes the predictions worse", "no such"],
-        ["So they have a long right tail"],
+        ["So they have a long right tail", "the same on both sides", "from the log magnifies"],
     ),
     "multiplicative": (
         table(lambda X, e: np.exp(8 + 0.6 * X[:, 0] + 0.4 * X[:, 1] + 0.05 * e)),
@@ -71,7 +73,7 @@ CASES = {
     "one feature": (
         homes()[["area", "price"]],
         {"raw_diverged": True, "scaling_helps": True, "beats_mean": True},
-        ["no such feature", "Our best model"],
+        ["no such group", "Our best model"],
         ["1 columns", " 1 features", "happens not to explode"],
     ),
     "300 features": (
@@ -109,8 +111,12 @@ CASES = {
     "a typo in a test row": (
         homes(200).assign(area=lambda f: f.area.where(f.index != 187, 1200)),
         {"beats_mean": True},
-        ["Check spreadsheet row 189", "turns on a few unusual rows", "Without spreadsheet row 189"],
-        ["makes the predictions worse"],
+        [
+            *("Check spreadsheet row 189", "turns on a few unusual rows"),
+            *("Without spreadsheet row 189", "from the log magnifies", "RMSE, other rows"),
+            *("leave out spreadsheet row 189", "no clear gain in RMSE"),
+        ],
+        ["makes the predictions worse", "fig-group", "widen", "A score below zero"],
     ),
     "huge values": (
         homes().assign(area=lambda f: f.area * 1e9, price=lambda f: f.price * 1e9),
@@ -130,6 +136,8 @@ def test_prose_and_figures_follow_the_data(study_of, case):
     text = reader.read("report.qmd")
     assert [phrase for phrase in said if phrase not in text] == []
     assert [phrase for phrase in unsaid if phrase in text] == []
+    # The last exercise is set on the bundled table, whichever table the paper is about.
+    text = re.sub(r"\*\*Find the missing feature.*?::: :::", "", text)
     assert not re.search(r"(?i)insurance|smok|dollar|simulated|\bnan\b|\binf\b", text)
     assert not re.search(r"\bNone\b|{{", text)
     assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(
@@ -146,6 +154,7 @@ def test_insurance_verdicts(insurance):
     text = prose(insurance)
     for phrase in ("simulated", "makes the largest misses larger", "smearing overshoots"):
         assert phrase in text
+    assert "two bands" in text and "only part of the cause" in text
     assert f"${insurance.experiments['log'].test.rmse:,.0f}" in text
 
 
@@ -153,7 +162,7 @@ def test_figures_plot_the_runs_own_losses(insurance):
     with canvas.styled():
         lines = [line for axes in descent_plots.losses(insurance) for line in axes.lines]
     ids = [line.get_label() for line in lines]
-    assert set(ids) == {one.id for one in EXPERIMENTS} - NO_CURVE
+    assert set(ids) == {experiment.id for experiment in EXPERIMENTS} - NO_CURVE
     for name, line in zip(ids, lines, strict=True):
         losses = insurance.experiments[name].attempt.losses
         drawn = line.get_ydata()[: 1 if name == "raw" else None]  # raw is cut off at the top
@@ -205,12 +214,12 @@ def test_wording_does_no_arithmetic_and_sets_no_threshold(file):
     assert not list(
         tree.find_all((nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.Pow, nodes.Neg))
     )
-    assert {one.op for one in tree.find_all(nodes.Operand)} <= {"eq", "ne", "in", "notin"}
+    assert {operand.op for operand in tree.find_all(nodes.Operand)} <= {"eq", "ne", "in", "notin"}
 
 
 def test_the_paper_introduces_every_experiment(insurance):
     sentences = prose(insurance, with_tables=False)
-    assert [one.id for one in EXPERIMENTS if f"`{one.id}`" not in sentences] == []
+    assert [known.id for known in EXPERIMENTS if f"`{known.id}`" not in sentences] == []
 
 
 def test_the_results_table_puts_each_score_under_its_heading(insurance):
@@ -219,13 +228,16 @@ def test_the_results_table_puts_each_score_under_its_heading(insurance):
         for line in tables.results(insurance).splitlines()
     ]
     shown = dict(zip(rows[0], next(row for row in rows if "scaled" in row), strict=True))
-    own = insurance.experiments["scaled"]
-    assert shown["Training RMSE"] == f"{own.train.rmse:,.0f}"
-    assert shown["Test MAPE"] == f"{own.test.mape:.1f}%"
+    scaled = insurance.experiments["scaled"]
+    assert shown["Training RMSE"] == f"{scaled.train.rmse:,.0f}"
+    assert shown["Test MAPE"] == f"{scaled.test.mape:.1f}%"
     assert [shown["Test RMSE"], shown["Test MAE"]] == [
-        f"{own.test.rmse:,.0f}",
-        f"{own.test.mae:,.0f}",
+        f"{scaled.test.rmse:,.0f}",
+        f"{scaled.test.mae:,.0f}",
     ]
+    saved = dict(zip(rows[0], rows[-1], strict=True))
+    assert f"by ${saved['Test MAE']} on average" in prose(insurance)
+    assert not any("+" in cell for row in rows for cell in row)
 
 
 def test_a_study_displays_as_its_findings_and_results(insurance):
@@ -251,6 +263,70 @@ def test_weights_that_cancel_do_not_lead_the_table(study_of):
     frame = homes()
     twin = np.random.default_rng(1).normal(0, 1, (2, 200))
     study = study_of(frame.assign(a=twin[0], b=twin[0] + twin[1] / 400))
-    names = [one.name for one in study.scaled_weights]
-    assert max(abs(one.weight) for one in study.scaled_weights if one.name in "ab") > 70_000
+    names = [term.name for term in study.scaled_weights]
+    assert max(abs(term.weight) for term in study.scaled_weights if term.name in "ab") > 70_000
     assert names[0] == "area" and set(names[-2:]) == {"a", "b"}
+
+
+def test_the_first_figure_changes_only_the_features(insurance):
+    rows = insurance.arrays()
+    with canvas.styled():
+        cured = descent_plots.explosion(insurance)[1].lines[0].get_ydata()
+    run = descend(standardise(rows.X).apply(rows.X), rows.y, 0.01, len(cured))
+    np.testing.assert_allclose(cured, run.losses)
+    assert cured[-1] == pytest.approx(insurance.experiments["scaled"].train.rmse ** 2 / 2, rel=0.02)
+    assert "the same on both sides" in prose(insurance)
+
+
+def test_a_rate_that_no_cure_can_save_is_lowered_and_said_to_be(study_of):
+    study = study_of(homes(), learning_rate=3)
+    assert "we have lowered it too" in prose(study)
+    assert (np.diff(study.findings.explosion.cured_losses(study.bowl)[:5]) < 0).all()
+
+
+def test_shaped_is_stopped_early_and_never_unfinished(study_of):
+    study = study_of(homes())
+    result = study.experiments["shaped"]
+    stopped = replace(result, attempt=replace(result.attempt, outcome="epoch_limit"))
+    text = tables.results(replace(study, experiments=study.experiments | {"shaped": stopped}))
+    assert re.search(r"`shaped` \|[^|]*\| stopped early", text)
+
+
+@pytest.mark.parametrize(("area", "runs_away"), [(500, True), (230, False), (-1200, False)])
+def test_exp_is_blamed_only_for_a_far_value_that_raises_the_quote(study_of, area, runs_away):
+    frame = homes()
+    frame.loc[187, "area"] = area
+    study = study_of(frame, split="ordered")
+    assert bool(study.runaway) == runs_away
+    if runs_away:
+        row = study.predictions.loc[187]
+        assert f"quotes {number(row.scaled)}, and the log model {number(row.log)}" in prose(study)
+
+
+def test_the_group_and_the_recipe_are_scored_without_a_deciding_row(study_of, insurance):
+    frame = pd.read_csv(insurance.settings.data).assign(charges=lambda f: f.charges + 1)
+    frame = frame[:1337]  # so that one row fewer is one test row fewer
+    clean = study_of(frame.drop(index=1300), split="ordered")
+    frame.loc[1300, "age"] = 400
+    study = study_of(frame, split="ordered")
+    assert study.deciding.rows == [1301] and study.train_rows == clean.train_rows
+    assert study.group.gains and study.group.rmse == clean.group.rmse
+    assert study.recipe.stages == clean.recipe.stages
+    text = prose(study)
+    assert "fig-group" in text and "These test scores leave out spreadsheet row 1302" in text
+    assert "two bands" not in text  # these are no longer Lantz's charges
+
+
+def test_a_far_cell_is_left_off_a_scatter_plot_and_counted(study_of):
+    frame = homes(300)[["area", "price"]]
+    frame.loc[17, "area"] = 12_000
+    with canvas.styled():
+        (axes,) = data_plots.overview(study_of(frame, split="ordered"))
+    assert axes.get_xlim()[1] < 250 and "1 far dot off" in axes.figure.get_suptitle()
+
+
+def test_the_listings_of_the_main_line_and_the_appendices_fit_80_columns():
+    source = (ROOT / "report.qmd").read_text(encoding="utf-8")
+    source = re.sub(r"\n# Exercises.*?{\.appendix-section", "", source, flags=re.S)
+    code = "".join(re.findall(r"(?:#\| echo: true|```python)(\n.*?)```", source, re.S))
+    assert code and [line for line in code.splitlines() if len(line) >= 80] == []

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fingers import swipe
 from helpers import assert_legible, homes
 from playwright.sync_api import expect
 
@@ -10,7 +11,6 @@ from analysis import Settings, descend, run_study
 from analysis.settings import PROJECT
 from analysis.tutorial import play
 from analysis.tutorial.play.limit import EPOCHS, SHARES
-from analysis.tutorial.play.scene import HEIGHT, WIDTH
 from analysis.typeset import canvas
 from analysis.typeset.text import number
 
@@ -63,21 +63,16 @@ def test_the_slider_runs_the_whole_raw_model_against_the_limit_in_the_text(study
         rate = share * study.spectra["none"].limit
         run = descend(rows.X, rows.y, rate, EPOCHS + 1)
         assert frame.setting.startswith(number(rate))
-        assert frame.marks[1][0].y[: len(run.losses)] == pytest.approx(run.losses)
-        assert frame.readout.startswith("Exploding") == (share > 1)
-        first, second = np.diff(frame.marks[0][0].y[:3])
-        assert second / first == pytest.approx(play.Limit.factor(share), abs=1e-9)
+        assert frame.marks[0][0].y[: len(run.losses)] == pytest.approx(run.losses)
+        assert frame.readout.startswith("Unstable") == (share > 1)
+        rises = np.diff(run.losses) > 1e-12 * run.losses[0]  # by more than rounding
+        assert share > 1 or not rises.any()
 
 
-def test_the_bowl_states_its_zoom_and_holds_every_stable_path(study):
-    scene = play.Limit(study).scene
-    bowl = scene.panels[0]
-    zoom = (np.ptp(bowl.y_range) / HEIGHT) / (np.ptp(bowl.x_range) / WIDTH)
-    assert f"zoom × {number(zoom, 2)}" in bowl.x_label
-    for frame in scene.frames[: SHARES.index(1) + 1]:
-        path = frame.marks[0][0]
-        for values, (low, high) in ((path.x, bowl.x_range), (path.y, bowl.y_range)):
-            assert low < values.min() <= values.max() < high
+def test_the_lines_readout_does_not_say_where_a_step_goes(insurance):
+    line = play.Line(insurance)
+    readout = line.scene.frames[line.scene.start].readout
+    assert number(line.after(1)) not in readout and "raises" not in readout
 
 
 def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once():
@@ -94,10 +89,10 @@ def test_each_fit_wins_at_its_own_end_and_the_lead_changes_once():
 
 
 @pytest.mark.parametrize("name", FIGURES)
-def test_a_still_is_two_legible_panels(study, name):
+def test_a_still_has_legible_panels(study, name):
     with canvas.styled():
         panels = FIGURES[name](study).still()
-        assert len(panels) == 2
+        assert len(panels) == (1 if name == "limit" else 2)
         for axes in panels:
             assert_legible(axes)
 
@@ -137,6 +132,23 @@ def test_keys_mouse_and_touch_move_the_picture_and_its_readout(phone, report, in
     slider.click()
     assert int(slider.input_value()) > 0
     expect(readout).to_have_text(frames[int(slider.input_value())].readout)
+    slider.press("End")
+    figure.get_by_role("button", name="Reset").tap()
+    expect(readout).to_have_text(frames[FIGURES[name](insurance).scene.start].readout)
+
+
+@pytest.mark.parametrize("name", [*FIGURES, "bowl"])
+def test_a_swipe_down_the_page_leaves_a_slider_and_a_swipe_along_it_moves_it(phone, report, name):
+    phone.goto(report)
+    figure = phone.locator(f"#fig-{name}")
+    slider, readout = figure.get_by_role("slider").first, figure.get_by_role("status")
+    slider.evaluate("slider => slider.scrollIntoView({block: 'center', behavior: 'instant'})")
+    before, top = (slider.input_value(), readout.text_content()), phone.evaluate("scrollY")
+    swipe(phone, slider, (0, -100), across=0.95)
+    assert phone.evaluate("scrollY") > top
+    assert (slider.input_value(), readout.text_content()) == before
+    swipe(phone, slider, (-200, 0), across=0.95)
+    assert slider.input_value() != before[0]
 
 
 def test_controls_agree_with_the_picture_after_a_step_and_after_back(phone, report, insurance):
@@ -154,18 +166,18 @@ def test_controls_agree_with_the_picture_after_a_step_and_after_back(phone, repo
 def test_the_still_stands_in_for_print_and_without_a_script(browser, phone, report):
     stills, live = ".play-still img:visible", ".play-live:visible"
     phone.goto(report)
-    assert (phone.locator(stills).count(), phone.locator(live).count()) == (0, 3)
+    assert (phone.locator(stills).count(), phone.locator(live).count()) == (0, 4)
     phone.emulate_media(media="print")
-    assert (phone.locator(stills).count(), phone.locator(live).count()) == (6, 0)
+    assert (phone.locator(stills).count(), phone.locator(live).count()) == (9, 0)
     with browser.new_context(java_script_enabled=False) as context:
         tab = context.new_page()
         tab.goto(report)
-        assert (tab.locator(stills).count(), tab.locator(live).count()) == (6, 0)
+        assert (tab.locator(stills).count(), tab.locator(live).count()) == (9, 0)
 
 
 def test_a_hostile_name_is_shown_whole_and_as_text(phone, tmp_path):
-    scene = play.Line(study_named("hostile name", tmp_path)).scene
-    source = play.live_html(scene, PROJECT / "assets")
+    line = play.Line(study_named("hostile name", tmp_path))
+    source = play.live_html(line, PROJECT / "assets")
     assert "{{<" not in source
     phone.set_content(source)
     expect(phone.locator(".play-x-label").first).to_contain_text(HOSTILE)

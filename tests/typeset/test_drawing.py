@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import pairwise
 
 import pytest
 from helpers import assert_legible
@@ -7,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from reader import BOWL_PLOTS
 
+from analysis.tutorial import bowl_plots
 from analysis.typeset import canvas
 from analysis.typeset.drawing import Gallery
 
@@ -56,6 +58,24 @@ def test_a_made_up_bowl_needs_no_study_and_is_legible(plot):
         for axes in panels:
             assert_legible(axes)
             assert not any("…" in text.get_text() for text in axes.figure.findobj(Text))
+
+
+@pytest.mark.parametrize("ends", [(0, 0, 0, 0), (9, 9, 9, 9), (1, 5, 5.1, 9)])
+def test_lines_that_end_together_get_labels_apart_in_their_own_order_and_colour(ends):
+    with canvas.styled():
+        axes = canvas.panel("Lines", "x", "y", canvas.WIDE)
+        lines = [axes.plot([5, end])[0] for end in ends]
+        axes.set_ylim(0, 9)
+        canvas.label_ends(axes, {line: f"line {at}" for at, line in enumerate(lines)})
+        assert_legible(axes)
+        boxes = [Text.get_window_extent(label) for label in axes.texts]
+    assert all(lower.y1 <= upper.y0 for lower, upper in pairwise(boxes))
+    assert [label.get_color() for label in axes.texts] == [line.get_color() for line in lines]
+
+
+def test_the_path_in_the_bowls_axes_is_the_one_stepped_by_hand():
+    path = bowl_plots.axes_of_a_bowl(None)[0].lines[-1].get_xydata()
+    assert path[:3].tolist() == [[6, -2], [1, -3], [1.5, -0.5]]
 
 
 def test_a_figure_has_the_same_bytes_whatever_the_last_digits_of_its_layout(tmp_path):

@@ -9,6 +9,7 @@ from analysis.core.arrays import Array
 from analysis.features.sample import spread_over
 from analysis.features.terms import is_switch
 from analysis.study.study import Study
+from analysis.tutorial.far import is_far
 from analysis.tutorial.play.scene import Frame, Mark, Panel, Scene, draw, padded, strokes
 from analysis.typeset.canvas import GREY, hues
 from analysis.typeset.text import number, printable, with_unit
@@ -30,7 +31,8 @@ class Line:
         ranked = sorted(range(len(terms)), key=lambda j: (is_switch(terms[j]), -strength[j]))
         columns = ((j, train.design([terms[j]])[:][:, 0]) for j in ranked)
         chosen, x = next((j, x) for j, x in columns if np.ptp(x) > 0)
-        rows = spread_over(len(x), ROWS)
+        near = np.flatnonzero(~is_far(x) & ~is_far(train.y))
+        rows = near[spread_over(len(near), ROWS)]
         if np.ptp(x[rows]) == 0:  # a line needs two different values of x
             rows[0] = np.argmax(x != x[rows[0]])
         self.x, self.y = x[rows], train.y[rows]
@@ -109,7 +111,4 @@ class Line:
             return f"{loss}, and its slope is 0. This is the best line, so descent stays here."
         if abs(offset) <= ARRIVED:
             return f"{loss}. Descent has all but reached the best weight, {number(self.best)}."
-        return (
-            f"{loss}, and its slope is {number(self.slope(w))}. "
-            f"So a step {'raises' if offset < 0 else 'lowers'} w, to {number(self.step(w))}."
-        )
+        return f"{loss}, and its slope is {number(self.slope(w))}."

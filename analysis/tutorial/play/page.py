@@ -1,32 +1,40 @@
-"""A scene as HTML, with every point already placed on its panel."""
+"""A figure as HTML. Every point of a scene is already placed on its panel."""
 
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from analysis.core.arrays import Array
-from analysis.tutorial.play.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Range, Scene
+from analysis.tutorial.play.bowl import Bowl
+from analysis.tutorial.play.effects import Effects
+from analysis.tutorial.play.limit import Limit
+from analysis.tutorial.play.line import Line
+from analysis.tutorial.play.scene import Frame, Mark, Panel, Range, Scene
 from analysis.typeset import canvas
 
+WIDTH, HEIGHT = 260, 180  # of a panel's plotting area, in the page's drawing units
 TICK_LETTERS = 30  # as many as fit side by side under a panel, with gaps
 
+Playable: TypeAlias = Bowl | Effects | Limit | Line
 
-def live_html(scene: Scene, assets: Path) -> str:
+
+def live_html(figure: Playable, assets: Path) -> str:
     """The controls, their data, and the script that shows them in place of the still picture."""
-    page, style, script = (
-        (assets / name).read_text(encoding="utf-8")
-        for name in ("scripts/play.html", "styles/play.css", "scripts/play.js")
+    kind, content = (
+        ("bowl", figure.setup) if isinstance(figure, Bowl) else ("play", describe(figure.scene))
     )
-    data = json.dumps(describe(scene), separators=(",", ":"))
+    files = f"scripts/{kind}.html", "styles/play.css", "scripts/play-parts.js", f"scripts/{kind}.js"
+    page, style, parts, script = ((assets / name).read_text(encoding="utf-8") for name in files)
+    data = json.dumps(content, separators=(",", ":"))
     # In a column's name, these could end the script or Quarto's raw block, or begin a shortcode.
     data = re.sub("[<>&`]", lambda found: f"\\u{ord(found[0]):04x}", data)
     return (
         f'<style>{style}</style>\n{page}<script type="application/json">{data}</script>\n'
-        f'<script type="module">\n{script}</script>'
+        f'<script type="module">\n{parts}\n{script}</script>'
     )
 
 

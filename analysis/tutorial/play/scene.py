@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from analysis.core.arrays import Array
 from analysis.typeset import canvas
 
-WIDTH, HEIGHT = 260, 180  # of a panel's plotting area, in the page's drawing units
 MARGIN = 0.06  # of a range, at each end, so that no dot sits on an axis
 
 Range: TypeAlias = tuple[float, float]
@@ -53,14 +52,14 @@ class Frame:
     stop: int  # where the slider stands
     setting: str
     readout: str
-    marks: tuple[list[Mark], list[Mark]]  # for each panel
+    marks: tuple[list[Mark], ...]  # for each panel
     after_step: int | None = None  # the frame that the button leads to
 
 
 @dataclass(frozen=True)
 class Scene:
     slider: str
-    panels: tuple[Panel, Panel]
+    panels: tuple[Panel, ...]
     frames: list[Frame]  # first one for each stop of the slider, then any that lie between stops
     start: int
     button: str = ""
@@ -79,11 +78,10 @@ def strokes(pieces: ArrayLike) -> Array:
     return np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
 
 
-def draw(panel: Panel, marks: list[Mark]) -> Axes:
-    axes = canvas.panel(panel.title, panel.x_label, panel.y_label)
+def draw(panel: Panel, marks: list[Mark], width: float = canvas.WIDTH) -> Axes:
+    axes = canvas.panel(panel.title, panel.x_label, panel.y_label, width)
     for mark in (*panel.backdrop, *marks):
         axes.plot(mark.x, mark.y, color=mark.colour, label=mark.label, **_LOOKS[mark.kind])
     axes.set(xlim=panel.x_range, ylim=panel.y_range)
-    axes.set_box_aspect(HEIGHT / WIDTH)
     canvas.legend_below(axes)
     return axes
