@@ -41,12 +41,22 @@ class Origin:
         """None if it has no record that can be read, as before version 0.4.0."""
         try:
             record = json.loads((project / ORIGIN).read_bytes())
-            return cls(str(record["version"]), dict(record["files"]))
+            return cls(str(record["version"]), dict(record.get("files", {})))
         except (OSError, ValueError, LookupError, TypeError):
             return None
 
+    def refuse_if_later_than(self, current: "Origin") -> None:
+        if _numbers_in(self.version) > _numbers_in(current.version):
+            raise InputError(
+                f"price-report {self.version} made this project; install that or a later one"
+            )
+
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
+
+
+def _numbers_in(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", version)[:3]))
 
 
 def require_up_to_date(project: Path) -> None:
@@ -55,6 +65,8 @@ def require_up_to_date(project: Path) -> None:
         return
     origin, current = Origin.of(project), Origin.of_this_version()
     if origin is None or origin.files != current.files:
+        if origin:
+            origin.refuse_if_later_than(current)
         made_by = f"price-report {origin.version}" if origin else "an earlier price-report"
         raise InputError(
             f"this project was made by {made_by}, and this is {current.version}; "
@@ -78,14 +90,21 @@ def python_line() -> str:
 
 
 def write_texts(folder: Path, texts: dict[str, str]) -> None:
-    for name, text in texts.items():
-        file = (folder / name).resolve()  # through any link
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(".price-report-draft")  # so that a full disk cuts no file short
-        draft.write_text(text, encoding="utf-8")
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
+    """All are drafted first, so that a full disk or a locked folder changes none of them."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for name, text in texts.items():
+            file = (folder / name).resolve()  # through any link
+            file.parent.mkdir(parents=True, exist_ok=True)
+            drafts[file] = file.with_name(f".price-report-draft-{file.name}")
+            drafts[file].write_text(text, encoding="utf-8")
+            if file.exists():
+                shutil.copymode(file, drafts[file])
+        for file, draft in drafts.items():
+            draft.replace(file)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def copy_project(folder: Path) -> None:

@@ -51,13 +51,11 @@ def upgrade(project: Path) -> list[str]:
     if not (config_files(project) and (project / "assets/pipeline.py").exists()):
         raise InputError(f"{project.resolve()} is not a project from `price-report init`")
     origin, current = Origin.of(project), Origin.of_this_version()
-    if origin and _numbers_in(origin.version) > _numbers_in(current.version):
-        raise InputError(
-            f"price-report {origin.version} made this project; install that or a later one"
-        )
-    if origin == current:
-        return [f"The project is already that of price-report {current.version}."]
+    if origin:
+        origin.refuse_if_later_than(current)
     plan = _plan(project, origin, current)
+    if origin == current and ENVIRONMENT not in plan.texts:
+        return [f"The project is already that of price-report {current.version}."]
     _refuse_to_change_the_study(project, plan)
     folders = (project / (KEPT if turn == 1 else f"{KEPT}-{turn}") for turn in count(1))
     safe = next(folder for folder in folders if not folder.exists())
@@ -74,10 +72,6 @@ def upgrade(project: Path) -> list[str]:
     return lines
 
 
-def _numbers_in(version: str) -> list[int]:
-    return list(map(int, re.findall(r"\d+", version)[:3]))
-
-
 def _refuse_to_change_the_study(project: Path, plan: Upgrade) -> None:
     """The block is carried across as text, which YAML's rarer forms would not survive."""
     config = config_files(project)[0]
@@ -90,7 +84,7 @@ def _refuse_to_change_the_study(project: Path, plan: Upgrade) -> None:
             return
     raise InputError(
         f"the `study:` block of {config.name} cannot be carried across, so nothing was changed; "
-        "write it with one indented option on each line, in UTF-8, and try again"
+        "check that the file is valid YAML in UTF-8, with one indented option on each line"
     )
 
 
@@ -109,10 +103,11 @@ def _plan(project: Path, origin: Origin | None, current: Origin) -> Upgrade:
     for name in dict.fromkeys([*newer, *(originals or unrecorded)]):
         _plan_file(plan, project, name, originals.get(name), newer.get(name))
     settings = _read(project / ENVIRONMENT) if (project / ENVIRONMENT).is_file() else ""
-    if python_line() not in settings:  # the Python that it names may have another version
+    # The Python that it names may have another version of the package.
+    if python_line().strip() not in settings.splitlines():
         others = re.sub(r"(?m)^QUARTO_PYTHON=.*\n?", "", settings)
         plan.texts[ENVIRONMENT] = python_line() + others
-        plan.kept += [ENVIRONMENT] if settings else []
+        plan.kept += [ENVIRONMENT] if "\ufffd" in settings else []
     # The record comes last, so that an upgrade which is cut short is not taken for a whole one.
     plan.texts[ORIGIN] = current.as_json()
     return plan
@@ -146,11 +141,18 @@ def _read(file: Path) -> str:
 
 
 def _carry_out(plan: Upgrade, project: Path, safe: Path) -> None:
-    for name in plan.kept:
-        (safe / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(project / name, safe / name)
+    before = [(project / name).read_bytes() for name in plan.kept]
+    try:
+        for name in plan.kept:
+            (safe / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(project / name, safe / name)
+        write_texts(project, plan.texts)
+    except OSError:
+        # If nothing has changed, a second try should start afresh.
+        if before == [(project / name).read_bytes() for name in plan.kept]:
+            shutil.rmtree(safe, ignore_errors=True)
+        raise
     for name in plan.removed:
         (project / name).unlink()
         if not any((project / name).parent.iterdir()):
             (project / name).parent.rmdir()
-    write_texts(project, plan.texts)

@@ -327,6 +327,5 @@ def test_a_far_cell_is_left_off_a_scatter_plot_and_counted(study_of):
 
 def test_the_listings_of_the_main_line_and_the_appendices_fit_80_columns():
     source = (ROOT / "report.qmd").read_text(encoding="utf-8")
-    source = re.sub(r"\n# Exercises.*?{\.appendix-section", "", source, flags=re.S)
     code = "".join(re.findall(r"(?:#\| echo: true|```python)(\n.*?)```", source, re.S))
     assert code and [line for line in code.splitlines() if len(line) >= 80] == []

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, edit, homes, quarto, run, snapshot, visible_text
@@ -108,6 +109,37 @@ def test_a_study_block_that_would_change_and_a_later_project_are_refused(project
     with pytest.raises(InputError, match="nothing was changed"):
         upgrade(project)
     assert snapshot(project) == before
+
+
+def test_a_write_that_fails_changes_nothing(project, monkeypatch):
+    (project / ORIGIN).unlink()
+    edit(project / "brief.qmd", WORDS, "Mine.")
+    before, write = snapshot(project), Path.write_text
+
+    def until_the_disk_is_full(file, text, **options):
+        if ORIGIN in file.name:
+            raise OSError("No space left on device")
+        return write(file, text, **options)
+
+    monkeypatch.setattr(Path, "write_text", until_the_disk_is_full)
+    with pytest.raises(OSError):
+        upgrade(project)
+    assert snapshot(project) == before
+
+
+def test_a_later_record_of_another_layout_is_refused_by_a_render_too(project):
+    (project / ORIGIN).write_text('{"version": "99.0.0"}')
+    for step in (upgrade, require_up_to_date):
+        with pytest.raises(InputError, match="install that or a later one"):
+            step(project)
+
+
+def test_the_project_is_pointed_at_this_python_and_keeps_its_other_variables(project):
+    file = project / "_environment.local"
+    ours = file.read_text()
+    file.write_text(f"#{ours}QUARTO_PYTHON=/old/python\nMINE=1\n")
+    assert len(upgrade(project)) == 1
+    assert file.read_text() == f"{ours}#{ours}MINE=1\n"
 
 
 def test_a_folder_that_is_no_project_is_left_alone(tmp_path):
