@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 Cell: TypeAlias = dict[str, Any]
 
 _EXERCISES = 'id="sec-exercises"'
+_TITLE = "# Lab: gradient descent\n\nYour name:\n\nRun the next cell first."
 _SCORE = "# Your score, by each exercise's latest check. Run every cell again before you hand in.\n"
 
 
@@ -21,7 +22,8 @@ def write_lab(notebook: Path, lab: Path) -> None:
     heading, *rest = from_exercises
     exercises = takewhile(lambda cell: not _starts_a_section(cell), rest)
     score = setup[0] | {"id": "score", "metadata": {}, "source": f"{_SCORE}analysis.marks()"}
-    content["cells"] = [*setup, heading, *exercises, score]
+    title = {"cell_type": "markdown", "id": "title", "metadata": {}, "source": _TITLE}
+    content["cells"] = [title, *setup, heading, *exercises, score]
     lab.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 

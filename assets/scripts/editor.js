@@ -30,11 +30,22 @@ function colouredLine(text) {
 
 const lastLine = (text) => (text.endsWith("\n") ? [element("span")] : []); // empty, but it takes room
 
+const INDENT = 4;
+
 // Enter keeps the indent, and deepens it after a colon.
 function newLine(box) {
   const line = box.value.slice(0, box.selectionStart).split("\n").pop();
-  const text = "\n" + line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? "    " : "");
+  const text = "\n" + line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? " ".repeat(INDENT) : "");
   document.execCommand("insertText", false, text); // unlike setting the value, this can be undone
+}
+
+// In a line's indent, Backspace goes back a whole level.
+function unindent(box, event) {
+  const before = box.value.slice(0, box.selectionStart).split("\n").pop();
+  if (box.selectionStart !== box.selectionEnd || !/^ +$/.test(before)) return;
+  event.preventDefault();
+  box.selectionStart -= before.length % INDENT || INDENT;
+  document.execCommand("delete");
 }
 
 function addEditor(code, label, { onEdit, onRun }) {
@@ -51,6 +62,7 @@ function addEditor(code, label, { onEdit, onRun }) {
     paint();
     onEdit();
   });
+  box.addEventListener("beforeinput", (event) => event.inputType === "deleteContentBackward" && unindent(box, event));
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();

@@ -20,12 +20,13 @@ const saved = {
 const listings = [];
 const exercises = () => listings.filter((listing) => listing.check);
 const score = element("p", { className: "listing-score", role: "status" });
+const NOT_RUN = "Your edit, not yet run.";
 let running = null;
 
 function showScore() {
   const done = exercises().filter((exercise) => exercise.isRight).length;
   score.textContent = `${done} of ${exercises().length} exercises done`;
-  for (const exercise of exercises()) exercise.tick.textContent = exercise.isRight ? `✓ ${done} of ${exercises().length} done` : "";
+  for (const exercise of exercises()) exercise.tick.textContent = exercise.isRight ? `✓ Done. Exercises to go: ${exercises().length - done}` : "";
 }
 
 // The loss at each epoch, on an axis of powers of ten.
@@ -59,18 +60,15 @@ class Listing {
     this.editor = addEditor(code, `Python code of ${name}`, { onEdit: () => this.edited(), onRun: () => this.run() });
     this.action = this.check ? "Check" : "Run";
     this.button = element("button", { className: "btn btn-primary btn-sm", onclick: () => this.press() }, this.action);
-    const reset = element("button", { className: "btn btn-outline-secondary btn-sm", onclick: () => this.reset() }, "Reset");
+    this.resetButton = element("button", { className: "btn btn-outline-secondary btn-sm", onclick: () => this.resetOrUndo() }, "Reset");
     this.tick = element("span", { className: "listing-tick" });
     this.status = element("span", { className: "listing-status", role: "status" });
     this.notes = element("div", { className: "listing-notes", ariaLive: "polite" });
     this.output.parentElement.ariaLive = "polite";
-    box.querySelector("div.sourceCode").after(element("div", { className: "listing-bar" }, this.button, reset, this.tick, this.status));
+    box.querySelector("div.sourceCode").after(element("div", { className: "listing-bar" }, this.button, this.resetButton, this.tick, this.status));
     box.append(this.notes);
 
-    const { text = this.original, isRight = false } = saved.get(this.original);
-    this.editor.text = text;
-    this.isRight = isRight;
-    if (text !== this.original && !this.check) this.status.textContent = "Your edit, not yet run.";
+    this.restore(saved.get(this.original));
     box.classList.add("live");
   }
 
@@ -80,20 +78,38 @@ class Listing {
     return output;
   }
 
+  // Listings below start from `lastRun`, the last text that ran to its end. So an endless loop holds up no other.
+  get state() {
+    return { text: this.editor.text, lastRun: this.lastRun, isRight: this.isRight };
+  }
+
+  restore({ text = this.original, lastRun = this.original, isRight = false }) {
+    this.editor.text = text;
+    Object.assign(this, { lastRun, isRight });
+    if (text !== this.original && !this.check) this.status.textContent = NOT_RUN;
+  }
+
   save() {
-    saved.set(this.original, { text: this.editor.text, isRight: this.isRight });
+    saved.set(this.original, this.state);
     showScore();
   }
 
   edited() {
-    if (running !== this) this.status.textContent = "";
+    if (running !== this) this.status.textContent = this.check ? "" : NOT_RUN;
+    this.offerUndo(null);
     this.save();
   }
 
-  reset() {
-    this.editor.text = this.original;
-    this.isRight = false;
-    this.show({ printed: this.printed });
+  offerUndo(state) {
+    this.beforeReset = state;
+    this.resetButton.textContent = state ? "Undo" : "Reset";
+  }
+
+  resetOrUndo() {
+    const wanted = this.beforeReset ?? {};
+    this.offerUndo(this.editor.text === this.original ? null : this.state);
+    this.restore(wanted);
+    this.show({ printed: this.lastRun === this.original ? this.printed : "" });
     this.save();
   }
 
@@ -109,11 +125,13 @@ class Listing {
     }
     running = this;
     this.button.textContent = "Stop";
+    this.notes.replaceChildren();
     this.status.textContent = python.worker ? "Running…" : "Starting Python, which takes a few seconds…";
     const above = listings.slice(0, listings.indexOf(this)).filter((listing) => listing.isOnMainLine);
     try {
-      const request = { above: above.map((listing) => listing.editor.text), source: this.editor.text, check: this.check ?? "" };
+      const request = { above: above.map((listing) => listing.lastRun), source: this.editor.text, check: this.check ?? "" };
       const results = await python.run(request);
+      this.lastRun = request.source;
       [...above, this].forEach((listing, position) => results[position] && listing.show(results[position]));
       this.finished(results[above.length], above.find((listing) => listing.hasFailed));
     } catch (error) {
@@ -126,7 +144,7 @@ class Listing {
   show({ printed, error, verdict, losses }) {
     this.output.textContent = printed;
     this.hasFailed = Boolean(error);
-    this.status.textContent = "";
+    this.status.textContent = this.check || this.editor.text === this.lastRun ? "" : NOT_RUN;
     this.notes.replaceChildren();
     if (losses?.length > 1) this.notes.append(lossPlot(losses));
     if (error) this.notes.append(element("pre", { className: "listing-error" }, error));
@@ -142,10 +160,10 @@ class Listing {
   finished({ printed, error }, failedAbove) {
     if (this.check) {
       this.isRight = Boolean(this.notes.querySelector(".right"));
-      this.save();
     } else if (!error) {
       this.status.textContent = printed ? "Done." : "Done. It prints nothing.";
     }
+    this.save();
     if (failedAbove) {
       const onclick = () => failedAbove.box.scrollIntoView({ block: "center" });
       this.notes.append(element("p", {}, "A listing above has an error. ", element("button", { className: "btn btn-link btn-sm", onclick }, "Show it")));
@@ -154,6 +172,7 @@ class Listing {
 
   failed(error) {
     if (error instanceof Stopped) {
+      this.output.textContent = "";
       this.status.textContent = "Stopped. Your text is as you left it.";
     } else if (error instanceof NoRuntime) {
       document.body.classList.add("no-python");

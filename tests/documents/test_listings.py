@@ -70,6 +70,9 @@ def test_an_edit_runs_those_above_explodes_survives_a_reload_and_resets(page):
     page.reload()
     assert "rate=0.1," in box.input_value()
     listing.get_by_role("button", name="Reset").click()
+    listing.get_by_role("button", name="Undo").click()
+    assert "rate=0.1," in box.input_value()
+    listing.get_by_role("button", name="Reset").click()
     assert box.input_value() == original and press(listing) == printed.strip()
 
 
@@ -82,6 +85,8 @@ def test_an_error_shows_the_readers_line_and_stop_ends_an_endless_loop(page):
     listing.get_by_role("button", name="Stop").click()
     expect(listing.get_by_role("status")).to_contain_text("Stopped")
     assert listing.get_by_role("textbox").input_value() == "while True:\n    pass"
+    page.reload()  # the loop is still there, and must hold up no listing below
+    assert press(page.locator(".listing").nth(2))
     assert press(listing, "print(data.X.shape)") == "(936, 8)"
 
 
@@ -91,6 +96,10 @@ def test_an_exercise_is_worked_by_keyboard_and_stays_done(page):
         exercise.get_by_label(re.compile("exercise 6")),
         exercise.locator(".listing-verdict"),
     )
+    box.fill("if 1:\n    if 2:")
+    box.press_sequentially("\n")
+    box.press("Backspace")
+    assert box.input_value() == "if 1:\n    if 2:\n    "
     box.fill("")
     box.press_sequentially("def my_rmse(a, p):\nreturn np.mean((a - p) ** 2)")
     box.press("Control+Enter")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from analysis.core.arrays import Array
 
 BY_HAND = 5e-3  # lets a number be rounded to three digits
+NEARLY = 0.03  # what rounding to two digits can cost, as from 1.667 to 1.7
 BY_CODE = 1e-6  # leaves room for another order of sums, and for nothing else
 SHOWN_ENTRIES = 4  # of an array, which is enough to recognise it
 
@@ -60,9 +61,8 @@ def as_shaped(part: str, answer: Any, shape: tuple[int, ...]) -> Array:
 
 
 def is_close(numbers: ArrayLike, other: ArrayLike, tolerance: float) -> bool:
-    floor = (
-        BY_CODE * np.abs(np.asarray(other, dtype=float)).max()
-    )  # for an entry that should be zero
+    # For an entry that should be zero.
+    floor = BY_CODE * np.abs(np.asarray(other, dtype=float)).max()
     return bool(np.allclose(numbers, other, tolerance, floor))
 
 
@@ -80,6 +80,8 @@ def compare(
         return
     causes = (slip for slip, gives in slips.items() if is_close(numbers, gives, tolerance))
     cause = next(causes, None)
+    if tolerance == BY_HAND and is_close(numbers, right, NEARLY):
+        hint = f"That is close. If you rounded, give more digits. If not: {hint}"
     advice = f"That is what you get if {cause}." if cause else hint
     raise NotYet(f"Your {part} is {written(numbers)}. {advice}")
 

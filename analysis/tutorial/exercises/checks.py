@@ -142,7 +142,7 @@ def check_fastest(function: Function) -> None:
             result_of(function, smallest, largest),
         )
         hint = "Make the steepest axis shrink exactly as fast as the flattest."
-        compare(part, rate, 2 / (smallest + largest), slips, hint)
+        compare(part, rate, 2 / (smallest + largest), slips, hint, BY_HAND)
 
 
 def check_relative(function: Function) -> None:
@@ -169,6 +169,10 @@ def check_relative(function: Function) -> None:
 
 def check_feature(function: Function) -> str:
     table = practice("insurance")
+    if np.shape(result_of(function, table.X_test)) == (len(table.X),):
+        raise NotYet(
+            "Use the function's own `X`, and not `table.X`: it is given the test rows too."
+        )
     new, new_test = (
         as_shaped("feature", np.squeeze(result_of(function, X)), (len(X),))
         for X in (table.X, table.X_test)

@@ -14,7 +14,6 @@ from analysis.tutorial.exercises.answers import (
     as_shaped,
     compare,
     filled,
-    is_close,
     parts_of,
     result_of,
 )
@@ -46,14 +45,13 @@ def _checked_scores(function: Callable[..., Any], name: str) -> tuple[float, flo
         "you train on the test rows": _rmse(y_test, fit(X_test, y_test).predict(X_test)),
         "you leave out the root": right_plain**2,
         "you take the MAE": np.abs(quotes - y_test).mean(),
-        "the two scores are the wrong way round": right_logs[0],
+        "the two scores are the wrong way round": _nearest(
+            right_logs, f"plain RMSE on {name}", plain
+        ),
     }
     hint = "Train on X and y, and set the predictions for X_test against y_test."
     compare(f"plain RMSE on {name}", plain, right_plain, slips, hint, BY_HAND)
-    theirs = as_shaped(f"log RMSE on {name}", log, ())
-    right_log = next(
-        (fair for fair in right_logs if is_close(theirs, fair, BY_HAND)), right_logs[0]
-    )
+    right_log = _nearest(right_logs, f"log RMSE on {name}", log)
     slips = {
         "you score the logs. Turn them back into prices first": _rmse(np.log1p(y_test), logs),
         "you set logs against prices. Turn them back first": _rmse(y_test, logs),
@@ -63,6 +61,11 @@ def _checked_scores(function: Callable[..., Any], name: str) -> tuple[float, flo
     hint = "The plain score is right. Train on log(y + 1), and turn the predictions back."
     compare(f"log RMSE on {name}", log, right_log, slips, hint, BY_HAND)
     return right_plain, right_log
+
+
+def _nearest(scores: list[float], part: str, answer: Any) -> float:
+    theirs = as_shaped(part, answer, ())
+    return min(scores, key=lambda score: float(abs(score - theirs)))
 
 
 def _fair_log_scores(table: Arrays) -> list[float]:

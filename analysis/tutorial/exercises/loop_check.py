@@ -9,6 +9,7 @@ from analysis.core import loop, warmup
 from analysis.core.arrays import Array
 from analysis.tutorial.exercises.answers import (
     BY_CODE,
+    NotYet,
     as_shaped,
     compare,
     is_close,
@@ -21,7 +22,19 @@ ROWS, RATE, EPOCHS = 20, 0.01, 5  # so few steps that every slip still shows
 
 def check_loop(function: Callable[..., Any]) -> None:
     X, y = (rows[:ROWS] for rows in warmup.load())
+    _check_on(X, y, function)
+    try:
+        _check_on(X[:, :1], y, function)
+    except (NotYet, ValueError, IndexError):
+        raise NotYet(
+            "It works for two features, but not for one. Take their number from X."
+        ) from None
+
+
+def _check_on(X: Array, y: Array, function: Callable[..., Any]) -> None:
     answers = parts_of(result_of(function, X, y, RATE, EPOCHS), ["w", "b", "losses"])
+    if np.size(answers[0]) < np.size(answers[1]) == X.shape[1]:
+        raise NotYet("Return w first, and then b.")
     w, b, losses = loop.descend(X, y, RATE, EPOCHS)
     slips = {
         "you step along the gradient, or take the price less the prediction": _walk(X, y, -1, -1),
@@ -31,6 +44,7 @@ def check_loop(function: Callable[..., Any]) -> None:
         "the gradient has a factor of 2, which the half in the loss cancels": _walk(X, y, 2, 2),
         "you leave out the rate": _walk(X, y, 1 / RATE, 1 / RATE),
         "b never moves": _walk(X, y, 1, 0),
+        "w steps the wrong way": _walk(X, y, -1, 1),
         "b steps the wrong way": _walk(X, y, 1, -1),
         "b's step uses errors from after w has moved": _walk(X, y, 1, 1, one_at_a_time=True),
         "`return` is inside the loop, so that it takes one step": _walk(X, y, 1, 1, epochs=1),

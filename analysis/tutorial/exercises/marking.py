@@ -40,4 +40,6 @@ def _explained(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     line = next((frame.line for frame in frames if frame.name.startswith("my_")), None)
     place = f", in the line `{line}`" if line else ""
+    if "bitwise_xor" in str(error) or "for ^" in str(error):
+        return f"Your code stopped{place}. In Python a power is written `**`, and not `^`."
     return f"Your code stopped{place}, with {type(error).__name__}: {error}"
