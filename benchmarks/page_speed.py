@@ -36,7 +36,7 @@ def run() -> None:
                 opening, *others = page.locator("main .listing").all()
                 first.append(wait_after_run(opening))
                 later.append(max(map(wait_after_run, others)))
-        added = re.search(r"const setup = .*?</script>", file.read_text("utf-8"), re.S)[0]
+        added = re.search(r'const setup = {"bundle".*?</script>', file.read_text("utf-8"), re.S)[0]
     under("The first **Run** in the page", median(first), 6, "s")
     under("The slowest later **Run** or **Check**", median(later), 0.5, "s")
     under("The page's scripts, with the package", len(added.encode()) / 1000, 300, "kB")
