@@ -70,7 +70,7 @@ def axes_of_a_bowl(study: Study) -> list[Axes]:
     """The paper's two-by-two H, with its bottom at zero, and the start that it steps by hand."""
     H, start, lowest = np.array([[2.0, 1.0], [1.0, 2.0]]), np.array([6.0, -2.0]), np.zeros(2)
     path = iterate(lambda d: H @ d, start, fixed_rate(0.5), 6)
-    axes = panel("The bowl from above", "first parameter", "second parameter", WIDE, 3.1)
+    axes = panel("The bowl from above", "first number of d", "second number of d", WIDE, 3.1)
     draw_ovals(axes, H, lowest, np.sqrt(start @ H @ start) * np.array([0.25, 0.5, 0.75, 1]))
     draw_axes(axes, H, lowest)
     for part, words, hue in (((2, 2), "2 × (1, 1)", STEEP), ((4, -4), "4 × (1, −1)", FLAT)):

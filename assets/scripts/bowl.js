@@ -108,7 +108,8 @@ function verdict({ bottom, steep }, path, rate) {
   if (past > -ROUNDING) return "The rate is on the limit, so a swing along the steep axis never shrinks.";
   const [before, after] = [path[0], path.at(-1)].map(([w, b]) => Math.hypot(w - bottom[0], b - bottom[1]));
   if (before < ROUNDING) return "This start is the bottom, so descent stays there.";
-  return `After ${path.length - 1} epochs, ${Math.round((100 * after) / before)}% of the distance to the bottom is left.`;
+  const left = (100 * after) / before;
+  return `After ${path.length - 1} epochs, ${left < 1 ? "under 1" : Math.round(left)}% of the distance to the bottom is left.`;
 }
 
 // The controls.

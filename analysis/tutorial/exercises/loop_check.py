@@ -55,7 +55,7 @@ def _check_on(X: Array, y: Array, function: Callable[..., Any]) -> None:
     hint = "Start from zero. In each epoch, find the errors and step w and b against their slopes."
     if is_close(ended[:-1], w, BY_CODE):
         hint = "w is right. The slope for b is the mean error."
-    compare(f"w and b after {EPOCHS} epochs", ended, np.append(w, b), slips, hint)
+    compare(f"list of w and b after {EPOCHS} epochs", ended, np.append(w, b), slips, hint)
     after_each_step = loop.descend(X, y, RATE, EPOCHS + 1)[2][1:]
     loss_slips = {
         "you leave out the half": 2 * losses,
