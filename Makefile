@@ -32,6 +32,8 @@ accuracy: $(PEERS)
 	$(RUN) python benchmarks/accuracy.py
 	$(RUN) python benchmarks/verdicts.py
 	$(RUN) python benchmarks/planted.py
+	$(RUN) python benchmarks/planted_shapes.py
+	$(RUN) python benchmarks/planted_market.py
 
 install: $(READY)
 

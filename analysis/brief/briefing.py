@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.brief.index import find_index
+from analysis.brief.market.market import find_market
 from analysis.brief.oddities import find_oddities
+from analysis.brief.reasons import usual_item
 from analysis.brief.segments import BIASED, Accuracy, find_segments
 from analysis.brief.valuer import Valuer, Worth
 from analysis.brief.worth import find_worth
@@ -62,7 +63,7 @@ class Briefing:
         self.worth = find_worth(valuer, drivers)
         self.place = coordinates(data.whole.features) or ()  # the latitude's and longitude's names
         self.place_map = _place_map(valuer, drivers, self.place)
-        self.index = find_index(valuer, drivers)
+        self.market = find_market(valuer, drivers)
 
         # Where it is wrong.
         features = {one.name: one for one in data.schema.features if one.name not in self.place}
@@ -70,6 +71,7 @@ class Briefing:
         self.segments = find_segments(data.test, priced, leading, units)
         self.weak_groups = [segment for segment in self.segments if segment.faults]
         self.cap = cap = _cap(data.table.y)
+        self.usual_price, self.usual_cells = usual_item(data, final.pricer, drivers)
         self.bargains, self.dear_rows = find_oddities(data, final, drivers, cap and cap[0])
 
     @property

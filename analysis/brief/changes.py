@@ -12,11 +12,12 @@ from analysis.brief.rescoring import BothModels, Rescored, rescore
 from analysis.core.arrays import Array, Mask
 from analysis.errors import InputError
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import encode
+from analysis.features.encoding import Quantity, encode
 from analysis.features.items import Keys, keys_of_numbers, mix, occurrence, row_keys
 from analysis.features.sample import spread_over
 from analysis.models.estimates import Estimates
 from analysis.models.pricer import Pricer
+from analysis.reading.dates import as_date
 from analysis.reading.table import read_again
 
 COMPARED_ROWS = 50_000  # of the changed rows, and of the others; more would tell no more
@@ -41,6 +42,7 @@ class Changes:
     rows_removed: int | None = None
     rows_repriced: int | None = None
     previous_model: Rescored | None = None
+    dated: tuple[str, str] | None = None  # the first and last date of the added and repriced rows
 
 
 def compare_runs(earlier: Earlier, data: Dataset, todays: Estimates) -> Changes:
@@ -72,7 +74,21 @@ def compare_runs(earlier: Earlier, data: Dataset, todays: Estimates) -> Changes:
     )
     groups = find_moves(both, data.table.take(rows))
     on = "both" if added.any() and repriced.any() else "added" if added.any() else "repriced"
-    return Changes(file, groups, *counts, rescore(both, on, earlier.results, bool(groups)))
+    rescored = rescore(both, on, earlier.results, bool(groups))
+    return Changes(file, groups, *counts, rescored, _dates_of(data, changed))
+
+
+def _dates_of(data: Dataset, rows: Mask) -> tuple[str, str] | None:
+    """By the date column that runs latest, since another may be that of a birth or a building."""
+    columns = [
+        feature.values(data.table)[rows]
+        for feature in data.whole.features
+        if isinstance(feature, Quantity) and feature.is_date
+    ]
+    years = max(
+        (years for years in columns if not np.isnan(years).all()), key=np.nanmax, default=None
+    )
+    return None if years is None else (as_date(np.nanmin(years)), as_date(np.nanmax(years)))
 
 
 def _paired(new: Keys, old: Keys) -> tuple[Mask, Mask]:

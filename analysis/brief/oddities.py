@@ -1,4 +1,4 @@
-"""Bargains and oddities: the rows furthest, in percent, from their honest price."""
+"""Bargains and oddities: the rows that lie furthest beyond their range."""
 
 from dataclasses import dataclass
 
@@ -13,16 +13,18 @@ from analysis.study.drivers import Driver
 
 EACH_WAY = 5  # as many as fit on half a page
 NEAR_ZERO = 0.1  # of the median price. Where prices reach zero, a percent of less means nothing
-ROUNDING = 1e-4  # percent; a smaller gap is no gap
+BEYOND = 0.1  # of the limit. One row in ten is outside its range, and most of those only just
 
 
 @dataclass(frozen=True)
 class Oddity:
     row: int  # as a spreadsheet numbers it
+    data_row: int  # as predictions.csv numbers it
     id: str | None  # None too where it could be private
     actual: float
     expected: float
-    percent: float
+    limits: tuple[float, float] | None  # None if the model has no ranges
+    percent: float  # from the expected price
     reasons: list[Reason]
 
 
@@ -35,15 +37,16 @@ def percent_gaps(actual: Array, honest: Array) -> Array:
 def find_oddities(
     data: Dataset, final: Final, drivers: list[Driver], cap: float | None
 ) -> tuple[list[Oddity], list[Oddity]]:
-    """The cheapest rows for what they are, and the dearest. Each is outside its range."""
+    """The cheapest rows for what they are, and the dearest. Each is well outside its range."""
     sample, sheet, honest = data.whole.sample, data.table.sheet, final.honest
     y, gaps = sample.y, percent_gaps(sample.y, honest.prices)
     at_floor, at_ceiling = _held_by_a_guard(final, honest.prices)
-    # Where the model has no range, its limits are NaN, and every row counts as outside.
-    under, over = ~(y >= honest.lower), ~(y <= honest.upper)
+    # Where the model has no range, its estimate stands for both limits.
+    lower, upper = (np.where(np.isnan(limit), honest.prices, limit) for limit in honest[1:])
+    under, over = y <= lower - BEYOND * np.abs(lower), y >= upper + BEYOND * np.abs(upper)
     # A price that is at the table's own cap was really higher, so it is no bargain.
-    cheap = under & (gaps < -ROUNDING) & ~at_floor & (y != cap)
-    dear = over & (gaps > ROUNDING)
+    cheap = under & (gaps < 0) & ~at_floor & (y != cap)
+    dear = over & (gaps > 0)
     # A row whose estimate was held to the ceiling is dear only if it would be so without that.
     doubtful = np.flatnonzero(dear & at_ceiling)
     pricer = final.pricer
@@ -68,9 +71,11 @@ def find_oddities(
     found = [
         Oddity(
             int(sheet.numbering(sample.rows[[at]])[0]),
+            int(sample.rows[at]),
             id_of(at),
             float(y[at]),
             float(honest.prices[at]),
+            (float(lower[at]), float(upper[at])) if pricer.interval else None,
             float(gaps[at]),
             why,
         )

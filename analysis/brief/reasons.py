@@ -11,20 +11,22 @@ from analysis.features.encoding import Quantity
 from analysis.features.term_names import as_typed
 from analysis.models.explain import shares
 from analysis.models.final import Final
+from analysis.models.pricer import Pricer
 from analysis.reading.dates import as_date
 from analysis.reading.levels import Levels
 from analysis.reading.privacy import may_show
 from analysis.study.drivers import Driver
 
 REASONS = 3  # as many as fit on two lines of a table
+USUAL_CELLS = 4  # as many as a sentence can hold
 SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
 
 
 @dataclass(frozen=True)
 class Reason:
-    column: str | None  # None for all that the other reasons leave
+    column: str
     value: str  # blank where it could be private
-    amount: float  # what it adds to the median price
+    amount: float  # what it adds to the price of the usual item
 
 
 def reasons(
@@ -51,23 +53,41 @@ def reasons(
     amounts[~clear[:, None] & (np.abs(amounts) <= np.abs(amounts[clear]).max(axis=0))] = 0
     leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
     values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
-    above_median = final.honest.prices[rows] - np.median(data.table.y)
 
     found = []
     for row, own in enumerate(leading.T):
         least = SLIGHT * abs(amounts[own[0], row])
         main = [Reason(names[at], values[at][row], float(amounts[at, row])) for at in own]
-        main = [one for one in main if abs(one.amount) > least]
-        rest = float(above_median[row] - sum(one.amount for one in main))
-        found.append([*main, Reason(None, "", rest)] if main and abs(rest) > least else main)
+        found.append([reason for reason in main if abs(reason.amount) > least])
     return found
+
+
+def usual_item(data: Dataset, pricer: Pricer, drivers: list[Driver]) -> tuple[float, list[str]]:
+    """The price that the reasons start from, and that item's leading cells, such as "age 40"."""
+    features = {feature.name: feature for feature in data.whole.features}
+    place, cells = coordinates(data.whole.features) or (), []
+    for name in (driver.column for driver in drivers if driver.clear):
+        feature, levels = features[name], data.table.values.get(name)
+        value = pricer.usual.get(name, feature.usual)
+        if isinstance(feature, Quantity):
+            cells += [] if name in place else [f"{name} {_written(feature, value)}"]
+        elif isinstance(levels, Levels) and (label := feature.ranked[int(value)]) in levels.labels:
+            is_public = may_show(label, levels.counts[levels.labels.index(label)])
+            cells += [f"{name} {label}"] if is_public else []
+    base, _ = shares(pricer, data.whole.sample.inputs[:1])
+    return base, cells[:USUAL_CELLS]
+
+
+def _written(feature: Quantity, value: float) -> str:
+    return as_date(value) if feature.is_date else as_typed(float(f"{value:.6g}"))
 
 
 def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
     feature = next(one for one in data.whole.features if one.name == name)
     if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
-        show = as_date if feature.is_date else lambda value: as_typed(float(f"{value:.6g}"))
-        return ["" if np.isnan(x) else show(x) for x in feature.values(data.table)[rows]]
+        return [
+            "" if np.isnan(x) else _written(feature, x) for x in feature.values(data.table)[rows]
+        ]
     levels = data.table.values.get(name)
     if not isinstance(levels, Levels):
         return [""] * len(rows)

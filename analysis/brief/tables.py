@@ -78,30 +78,9 @@ def segments(study: BriefStudy) -> str | None:
 
 
 def reason(one: Reason, study: BriefStudy) -> str:
-    name = "all else"
-    if one.column is not None:
-        name = driver_name(one.column, study)
-        name = f"{name} {one.value}" if one.value else f"its {name}"
-    return f"{name} ({_money(one.amount, study)})"
-
-
-def oddities(study: BriefStudy) -> str | None:
-    found = [*study.brief.bargains, *study.brief.dear_rows]
-    has_ids = any(one.id for one in found)
-    rows = [
-        [
-            str(one.row),
-            *([one.id or ""] if has_ids else []),
-            amount(one.actual, study.unit),
-            amount(rough(one.expected), study.unit),
-            _percent(one.percent),
-            "; ".join(reason(own, study) for own in one.reasons),
-        ]
-        for one in found
-    ]
-    headings = {"Row": 7} | ({"Id": 13} if has_ids else {})
-    headings |= {"Price": -11, "Expected": -11, "Gap": 9, "Why that was expected": 55}
-    return pipe_table(headings, rows) if rows else None
+    name = driver_name(one.column, study)
+    cell = f"{name} {one.value}" if one.value else f"its {name}"
+    return f"{cell} ({_money(one.amount, study)})"
 
 
 def reading(study: BriefStudy, wording: Path = WORDING) -> str:

@@ -91,6 +91,7 @@ def _filters(study: WholeStudy, folder: Path) -> dict[str, Any]:
     return {
         "number": text.number,
         "percent": text.percent,
+        "signed_percent": lambda value: text.signed(text.percent(value, 1), round(value, 1)),
         "share": text.share,
         "listing": text.listing,
         "plural": text.plural,
@@ -98,6 +99,7 @@ def _filters(study: WholeStudy, folder: Path) -> dict[str, Any]:
         "rough_amount": lambda value: amount(text.rough(value)),
         "group": partial(brief_tables.group, study=study),
         "names": lambda drivers: [brief_tables.driver_name(one.column, study) for one in drivers],
+        "cells": lambda reasons: [brief_tables.reason(reason, study) for reason in reasons],
         "sheet_rows": sheet_rows,
         "pairs": lambda pairs: [
             " with ".join(brief_tables.driver_name(name, study) for name in pair)

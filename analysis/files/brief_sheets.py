@@ -50,7 +50,7 @@ def _ends(line: Worth) -> tuple[float | str, float | str]:
 
 
 def _index(study: WholeStudy) -> pa.Table:
-    periods = study.brief.index.periods if study.brief.index else []
+    periods = study.brief.market.periods if study.brief.market else []
     return pa.table(
         {
             "period": [one.period for one in periods],

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from analysis.brief.market.market import Change, Market
 from analysis.brief.segments import Segment
 from analysis.brief.valuer import Worth
 from analysis.core.scores import finite
@@ -41,7 +42,7 @@ def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
         {"name": one.name, "role": one.role, "note": worded(one.notes, wording)}
         for one in schema.columns
     ]
-    screening = asdict(schema.screening)
+    screening, market = asdict(schema.screening), study.brief.market
     return {
         "format": FORMAT,
         "data": _source(schema.source, wording)
@@ -84,7 +85,13 @@ def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
             for one in study.brief.drivers
         ],
         "worth": list(map(_worth, study.brief.worth)),
-        "index": list(map(asdict, study.brief.index.periods)) if study.brief.index else [],
+        "index": list(map(asdict, market.periods)) if market else [],
+        "trend": market and _trend(market),
+        "forward": market and market.forward and asdict(market.forward),
+        "oddities": [
+            {"row": odd.data_row, "gap": odd.percent}
+            for odd in (*study.brief.bargains, *study.brief.dear_rows)
+        ],
         "segments": [_flat(segment) for segment in study.brief.segments],
         "changes": study.changes and asdict(study.changes),
     }
@@ -129,6 +136,21 @@ def _worth(one: Worth) -> dict[str, Any]:
     names = {"start": "from", "end": "to"}  # `from` is no name for a field in Python
     public = {name: value for name, value in vars(one).items() if name != "in_full"}
     return {names.get(name, name): value for name, value in public.items()}
+
+
+def _trend(market: Market) -> dict[str, Any]:
+    def named(change: Change) -> dict[str, Any]:
+        ends = {"from": change.start, "to": change.end}
+        return ends | {"percent": change.percent, "margin": change.margin}
+
+    return named(market.trend) | {
+        "last_year": market.last_year and named(market.last_year),
+        "season": market.season and list(market.season.values()),
+        "groups": [
+            {"column": group.column, "level": group.level, "percent": group.percent}
+            for group in market.groups
+        ],
+    }
 
 
 def _flat(segment: Segment) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from analysis.features.carrying import find_carried
 from analysis.features.dataset import Dataset
 from analysis.features.sample import spread_over
 from analysis.features.split import deal
-from analysis.models.attempt import TrainingRows
+from analysis.models.attempt import Trainer, TrainingRows
 from analysis.models.contest import Contest
 from analysis.models.cross_validation import FOLD_ROWS, FOLDS
 from analysis.models.estimates import Estimates
@@ -26,6 +26,7 @@ class Final:
     """The arrays follow the rows of the dataset's `whole`, but for `tested`."""
 
     pricer: Pricer  # the saved model
+    way: Trainer  # its recipe
     scored: Model  # the same recipe, before it saw the test rows
     fold_models: list[Model]  # each has learnt from all the rows but those of its own fold
     fold_of: Indices
@@ -34,24 +35,25 @@ class Final:
     honest: Estimates  # what is published: `tested` for a test row, and `by_folds` for any other
 
 
-def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str], None]) -> Final:
-    rows, sample = TrainingRows.of_whole(data), data.whole.sample
+def train_guarded(rows: TrainingRows, way: Trainer) -> Model:
+    # A fixed rate that was stable on the training rows can explode on others.
+    model = rows.run(way).model or rows.run(ADDING).model
+    assert model is not None
+    return rows.guarded(model)
 
-    def train(training: TrainingRows) -> Model:
-        # A fixed rate that was stable on the training rows can explode on others.
-        model = training.run(contest.winning_way).model or training.run(ADDING).model
-        assert model is not None
-        return training.guarded(model)
+
+def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str], None]) -> Final:
+    rows, sample, way = TrainingRows.of_whole(data), data.whole.sample, contest.winning_way
 
     progress("Pricing each row by a model that never saw it")
     fold_of, taught = deal(sample.places, FOLDS), spread_over(len(sample), FOLD_ROWS)
     models, prices = [], np.empty(len(sample))
     for fold in range(fold_of.max() + 1):
-        models.append(train(rows.fold(sample[taught[fold_of[taught] != fold]])))
+        models.append(train_guarded(rows.fold(sample[taught[fold_of[taught] != fold]]), way))
         prices[fold_of == fold] = models[-1](sample[fold_of == fold].inputs)
 
     progress("Training the saved model on every row")
-    model = train(rows)
+    model = train_guarded(rows, way)
     interval = calibrate(sample, prices, model, sample)
     pricer = Pricer.of(contest.winner.experiment, model, interval, sample, data.table)
     carried = find_carried(data.whole.features, sample, data.table)
@@ -65,4 +67,4 @@ def train_on_every_row(data: Dataset, contest: Contest, progress: Callable[[str]
         test_rows = np.searchsorted(sample.rows, data.test.rows)
         for published, values in zip(honest, tested, strict=True):
             published[test_rows] = values
-    return Final(pricer, contest.winner.model, models, fold_of, by_folds, tested, honest)
+    return Final(pricer, way, contest.winner.model, models, fold_of, by_folds, tested, honest)

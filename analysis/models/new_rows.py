@@ -21,6 +21,8 @@ from analysis.reading.levels import Levels
 from analysis.reading.table import HINTING_LEVELS, Table, read_new_rows
 from analysis.settings import Settings
 
+NEAR_FUTURE = 0.25  # in years. Later dates are what new rows have, so these need no note
+
 
 @dataclass(frozen=True)
 class PricedTable:
@@ -134,6 +136,11 @@ def _odd_numbers(
     furthest = model.reach * feature.width
     for side, edge, sign in (("below", feature.low, -1), ("above", feature.high, 1)):
         outside, past = f"{name} is {side} the training range", sign * (values - edge)
-        yield (past > 0) & (past <= furthest), f"{outside}: the trend is followed from {show(edge)}"
+        is_later = feature.is_date and sign > 0
+        unremarked = min(NEAR_FUTURE, furthest) if is_later else 0
+        yield (
+            (past > unremarked) & (past <= furthest),
+            f"{outside}: the trend is followed from {show(edge)}",
+        )
         held_to = edge if model.falls_back else edge + sign * furthest
         yield past > furthest, f"{outside}: held to {show(held_to)}"

@@ -49,3 +49,8 @@ for (const link of document.querySelectorAll('.quarto-alternate-formats a[href$=
   if (location.protocol === "file:") link.replaceWith(`Notebook: ${link.getAttribute("href")}, in this page's folder`);
   else link.download = "";
 }
+
+// The workbook holds the user's rows and is never published, so only a page on disk links to it.
+for (const name of location.protocol === "file:" ? document.querySelectorAll(".workbook") : []) {
+  name.replaceChildren(Object.assign(document.createElement("a"), { href: name.textContent, textContent: name.textContent }));
+}

@@ -103,18 +103,6 @@ def test_an_effect_that_depends_on_another_column_says_so(insurance):
     assert insurance.brief.listed["age"][0].depends_on is None
 
 
-def test_the_index_sees_through_a_change_in_the_mix():
-    frame, month = homes(1200), np.arange(1200) % 12
-    frame["sold"] = pd.to_datetime([f"2024-{one + 1}-15" for one in month])
-    frame["area"] += 8 * month  # later homes are larger
-    frame["price"] = 2000 * frame.area * 1.01**month * RANDOM(1).lognormal(0, 0.05, 1200)
-    index = results(study_of(frame))["index"]
-    assert [one["period"] for one in index] == [f"2024-{one:02}" for one in range(1, 13)]
-    assert (index[0]["level"], index[0]["margin"]) == (100, 0)
-    assert index[-1]["level"] == pytest.approx(100 * 1.01**11, abs=index[-1]["margin"])
-    assert index[-1]["margin"] < 4 and index[-1]["median"] > 1.6 * index[0]["median"]
-
-
 def test_one_large_row_does_not_hide_a_good_fit():
     listed = RANDOM(0).lognormal(6, 1, 300)
     listed[[5, 295]] = 400_000
@@ -234,11 +222,23 @@ def test_a_total_carries_its_parts_though_a_row_is_blank():
     assert carried_in(study)["total"] == ["down", "up"]
 
 
-def test_a_rows_reasons_lead_from_the_median_to_its_expected_price(placed):
-    for one in [*placed.brief.bargains, *placed.brief.dear_rows]:
-        amounts = [reason.amount for reason in one.reasons]
-        gap = one.expected - districts().price.median()
-        assert sum(amounts) == pytest.approx(gap, abs=0.1 * abs(amounts[0]))
+def test_a_rows_reasons_are_against_a_usual_item_that_is_described():
+    frame = homes(600)
+    frame.loc[[0, 1], ["area", "price"]] = [[45, 250_000], [195, 200_000]]
+    study = study_of(frame)
+    brief, usual = study.brief, predict(study.pricer, frame[:1], explain=True).base.iloc[0]
+    assert brief.usual_price == pytest.approx(usual)
+    usual_area = float(brief.usual_cells[0].removeprefix("area "))
+    for odd, area in ((brief.dear_rows[0], 45), (brief.bargains[0], 195)):
+        assert odd.reasons[0].amount == pytest.approx(1500 * (area - usual_area), rel=0.05)
+
+
+@pytest.mark.parametrize(("of_the_limit", "is_listed"), [(0.94, False), (0.86, True)])
+def test_a_bargain_is_a_tenth_under_its_range(of_the_limit, is_listed):
+    frame = homes(1000)
+    frame.loc[7, "price"] = of_the_limit * predict(study_of(frame).pricer, frame).lower[7]
+    listed = {odd["row"]: odd["gap"] for odd in results(study_of(frame))["oddities"]}
+    assert (listed.get(8, 0) < 0) == is_listed
 
 
 def test_of_many_columns_of_noise_none_is_clear():

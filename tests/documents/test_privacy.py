@@ -95,7 +95,7 @@ def test_no_planted_token_reaches_a_document_the_model_or_the_results(save, tmp_
 def test_an_id_is_printed_only_if_it_is_a_plain_code(study_of, pattern, is_shown):
     names = ["".join(chr(103 + row // 10**at % 10) for at in range(3)) for row in range(200)]
     ids = [pattern.format(1000 + row * 7 % 200, name=name) for row, name in enumerate(names)]
-    study = study_of(homes().assign(ref=ids))
+    study = study_of(homes().assign(ref=ids, price=lambda f: f.price * (1 + (f.index == 9) / 2)))
     rows = study.brief.bargains + study.brief.dear_rows
     assert rows and [odd.id for odd in rows] == [
         ids[odd.row - 2] if is_shown else None for odd in rows

@@ -1,0 +1,1 @@
+"""How prices moved through time, for a table with a date."""

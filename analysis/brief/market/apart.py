@@ -1,0 +1,72 @@
+"""The groups whose prices moved apart from the market's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from analysis.brief.market.index import Index
+from analysis.core.arrays import Array, Indices, Mask
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+from analysis.reading.privacy import may_show
+
+FEWEST_ROWS = 30  # in a group; with fewer, its trend is mostly noise
+SEARCHED_LEVELS = 50  # the commonest of a column; this bounds the time
+SPANS = 0.5  # of the spread of all the dates. A group with less was not there all along
+BY_CHANCE = 0.04  # of naming any group, if all move together
+MATTERS = 5.0  # points; a smaller gap from the market is not worth a reader's time
+MOST_GROUPS = 4  # as many lines as can be told apart
+
+
+@dataclass(frozen=True)
+class GroupTrend:
+    column: str
+    level: str
+    percent: float  # between the same periods as the market's
+    rows: int
+    path: list[float | None]  # its index in each period, where it has rows enough
+
+
+def find_groups(
+    index: Index, categories: dict[str, Levels], at: Indices, period: Indices, ends: Indices
+) -> list[GroupTrend]:
+    """Fit a straight line to each group's gap from the index. `at` are the index's rows."""
+    gaps, market = index.rows - index.levels[period], index.change(*ends)[0]
+    groups = list(_groups(categories, at, period))
+    bar = NormalDist().inv_cdf(1 - BY_CHANCE / 2 / max(len(groups), 1))
+    found: list[tuple[float, GroupTrend]] = []
+    for column, level, rows in groups:
+        middle = period[rows].mean()
+        weights = (period[rows] - middle) / np.sum((period[rows] - middle) ** 2)
+        slope, error = weights @ gaps[rows], np.sqrt(weights**2 @ index.dearness.variances[rows])
+        start, end = index.levels[ends] + gaps[rows].mean() + slope * (ends - middle)
+        percent = 100 * (index.dearness.ratio(start, end) - 1)
+        if abs(slope) > bar * error and abs(percent - market) >= MATTERS:
+            path = _path(index, index.rows[rows], period[rows], start)
+            trend = GroupTrend(column, level, percent, int(rows.sum()), path)
+            found.append((abs(slope) / (error or 1.0), trend))
+    clearest = [trend for _, trend in sorted(found, key=lambda pair: -pair[0])]
+    # Other columns' groups may only overlap with those of the clearest.
+    chosen = [trend for trend in clearest if trend.column == clearest[0].column][:MOST_GROUPS]
+    return sorted(chosen, key=lambda trend: -trend.percent)
+
+
+def _groups(
+    categories: dict[str, Levels], at: Indices, period: Indices
+) -> Iterator[tuple[str, str, Mask]]:
+    for column, levels in categories.items():
+        codes, counts = levels.codes[at], levels.counts
+        for code in np.argsort(-counts, kind="stable")[:SEARCHED_LEVELS]:
+            rows, label = codes == code, levels.labels[code]
+            is_large = rows.sum() >= FEWEST_ROWS and may_show(label, counts[code])
+            if is_large and period[rows].std() >= SPANS * period.std():
+                yield column, label, rows
+
+
+def _path(index: Index, values: Array, period: Indices, start: float) -> list[float | None]:
+    in_periods = (values[period == position] for position in range(len(index.levels)))
+    return [
+        100 * index.dearness.ratio(start, there.mean()) if len(there) >= FEWEST_IN_LEVEL else None
+        for there in in_periods
+    ]
