@@ -102,5 +102,5 @@ def test_next_months_rows_get_no_note_for_their_date_but_next_years_do():
 def test_a_rerun_names_the_dates_of_the_new_rows(save, tmp_path):
     frame = market(12, rows=360)
     for table in (frame[frame.sold < "2022-11"], frame):
-        study = render(Settings(save(table), "price"), tmp_path / "out", [])
+        study = render(Settings(save(table), "price"), tmp_path / "out", "none", None, print)[0]
     assert "are dated 2022-11-15 to 2022-12-15." in prose(study, "brief.qmd")
