@@ -27,6 +27,10 @@ class GroupTrend:
     rows: int
     path: list[float | None]  # its index in each period, where it has rows enough
 
+    @property
+    def rose(self) -> bool:
+        return self.percent > 0
+
 
 def find_groups(
     index: Index, categories: dict[str, Levels], at: Indices, period: Indices, ends: Indices

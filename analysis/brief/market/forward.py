@@ -24,6 +24,10 @@ class Forward:
     coverage: float | None
     is_biased: bool  # by more than chance would explain
 
+    @property
+    def is_high(self) -> bool:
+        return (self.bias or 0) > 0
+
 
 @np.errstate(divide="ignore", invalid="ignore")  # a price may be zero
 def score_forward(data: Dataset, final: Final, years: Array, cut: float) -> Forward | None:

@@ -37,6 +37,10 @@ class Change:
     margin: float  # 95%, in points
 
     @property
+    def rose(self) -> bool:
+        return self.percent > 0
+
+    @property
     def is_clear(self) -> bool:
         return abs(self.percent) > self.margin + ROUNDING
 
