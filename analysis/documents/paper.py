@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.brief.calculator.page import calculator_html
 from analysis.documents.stage import ASSETS, FIGURES, Stage
 from analysis.documents.whole_study import WholeStudy
 from analysis.documents.wording import Show, Wording
@@ -19,6 +20,15 @@ _ABSENT = Markdown(
     "::: absent\n:::"
 )  # assets/filters/paper.lua removes the caption or the passage too
 _ROW_INCHES = 6.6  # two panels of the usual width fill a row of the page
+# paper.lua puts the file that `live` names into a web page. In print, `calculator-only` is hidden.
+_CALCULATOR = """\
+:::: {{.content-visible when-format="html"}}
+# Price an item {{#price-an-item .calculator-only}}
+
+::: {{.play .calculator-only live="{live}"}}
+The form opens on a usual item. Change any value, and the price and its reasons follow.
+:::
+::::"""
 
 
 def _image(name: str, inches: float, alt: str) -> str:
@@ -70,6 +80,14 @@ class Paper:
             (self._project / live).write_text(page, encoding="utf-8")
         still = f":::: play-still\n{_panels(widths, alt)}\n::::"
         return Markdown(f'::::: {{.play live="{live.as_posix()}"}}\n{still}\n:::::')
+
+    def calculator(self) -> Markdown:
+        """A section with a form that prices an item. Only a web page has it."""
+        live = FIGURES / "calculator.html"
+        if not (self._project / live).exists():
+            page = calculator_html(self.study, self._project / ASSETS)
+            (self._project / live).write_text(page, encoding="utf-8")
+        return Markdown(_CALCULATOR.format(live=live.as_posix()))
 
     def table(self, make: Callable[..., str | None], *more: object) -> Markdown:
         table = make(self.study, *more)

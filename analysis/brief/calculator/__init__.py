@@ -1,0 +1,1 @@
+"""The brief's calculator: the saved model as a form. See docs/calculator.md."""
