@@ -43,7 +43,7 @@ function hint(control) {
     control.ends && control.kind !== "switch" && `${control.ends[0]} to ${control.ends[1]}`,
     control.kind === "number" && namedGaps(control).length && `or type ${namedGaps(control).map((label) => `“${label}”`).join(", ")}`,
     control.unlisted && `${control.unlisted.toLocaleString("en-GB")} rarer ones are not listed`,
-    control.leader && `${control.follows ? "set by" : "change it along with"} ${control.leader}`,
+    control.leader && `follows ${control.leader}`,
     !control.movesPrice && "changes only the range",
   ].filter(Boolean).join("; ");
 }
@@ -57,7 +57,7 @@ function makeField(control, at) {
   for (const element of shown) element.setAttribute("aria-describedby", remark.id);
   shown[0].id = id;
   const box = make("div", { className: "calculator-field" }, make("label", { htmlFor: id }, control.label), ...shown, remark);
-  box.classList.toggle("calculator-wide", Boolean(hasWords || control.clock));
+  box.classList.toggle("calculator-wide", Boolean(hasWords || control.wide));
   return { control, input, words, remark, box };
 }
 
@@ -68,14 +68,26 @@ function read({ control, input, words }) {
   return readNumber(page, control, feature, input.value);
 }
 
-// Another place brings its own coordinates, which the reader may then change.
+// Another place brings its own coordinates, and another total its parts. The reader may then change them.
 function follow(leader) {
   for (const field of fields.values()) {
-    if (field.control.leader !== leader.control.name || !field.control.follows) continue;
-    const value = field.control.follows[leader.input.value - FIRST_OFFERED];
-    field.input.value = (leader.input.value === leader.control.start ? null : value) ?? field.control.start;
-    field.isGuess = !value && leader.input.value !== leader.control.start;
+    if (field.control.leader !== leader.control.name) continue;
+    const { follows, start } = field.control, isUsual = leader.input.value === leader.control.start;
+    const value = Array.isArray(follows) ? follows[leader.input.value - FIRST_OFFERED] : partOf(leader, field);
+    field.input.value = (isUsual ? null : value) ?? start;
+    field.isGuess = !value && !isUsual;
   }
+}
+
+// A part moves from its usual value by as much as it does, on average, between the two totals.
+function partOf(leader, { control }) {
+  const { knots, heights, places } = control.follows, { low, high } = featureOf.get(control.name);
+  const height = (x) => {
+    const left = clip(knots.findLastIndex((knot) => knot <= x), 0, knots.length - 2);
+    return heights[left] + ((heights[left + 1] - heights[left]) * (x - knots[left])) / (knots[left + 1] - knots[left]);
+  };
+  const moved = Number(control.start) + height(read(leader).cell?.curve) - height(Number(leader.control.start));
+  return Number.isFinite(moved) ? String(clip(Number(moved.toFixed(Math.min(places, 100))), low, high)) : control.start;
 }
 
 function showRemark(field, { fault, note }) {

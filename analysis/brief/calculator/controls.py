@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from analysis.brief.calculator.choices import FIRST_OFFERED, Choices, going_with
-from analysis.brief.calculator.tables import features_used
+from analysis.brief.calculator.choices import ANY_OTHER, FIRST_OFFERED, Choices
+from analysis.brief.calculator.following import by_level, by_size
+from analysis.brief.calculator.tables import features_used, moving_the_price
+from analysis.features.carrying import coordinates
 from analysis.features.encoding import TIME_UNITS, Category, Feature, Quantity, is_history
 from analysis.models.pricer import Pricer
 from analysis.reading import privacy
@@ -17,7 +19,10 @@ from analysis.typeset.text import printable, with_unit
 
 LEADING = 6  # controls in sight: as many as fit on a phone, under the price
 FEWEST_FOLDED = 3  # fewer take no more room than the line that would unfold them
-PLACES = 4  # digits of a column's range that a number in a box keeps
+PLACES = 4  # digits of a column's range that a mean keeps, in its box
+EXACT_PLACES = 7  # and that the usual value keeps, so that its rounding draws no bar
+LONG_LABEL = 24  # letters; a longer one needs the form's whole width
+COMMAS_FROM = 10_000  # a smaller number may be a year
 
 
 def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[str, Any]]:
@@ -26,7 +31,7 @@ def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[st
     features = {feature.name: feature for feature in pricer.model.features}
     columns = {column.name: column for column in pricer.columns}
     ranked = {name: at for at, name in enumerate(n for one in study.drivers for n in one.columns)}
-    priced = pricer.formula.columns
+    priced = moving_the_price(pricer)
     used.sort(key=lambda one: (one.name not in priced, ranked.get(one.name, len(ranked))))
     moves_price = {name for one in used if one.name in priced for name in one.columns}
     dates = _opening_dates(pricer)
@@ -43,15 +48,33 @@ def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[st
             own = _number(feature, columns[name], pricer.usual.get(name, feature.usual))
         label = printable(with_unit(name, columns[name].number.unit))
         controls[name] = {"name": name, "label": label, "movesPrice": name in moves_price} | own
+        controls[name]["wide"] = len(label) > LONG_LABEL or name in has_clock
 
     for leader, others in pricer.carried.items():
         for name in (name for name in others if name in controls and leader in controls):
-            controls[name]["leader"] = leader
-            if leader in choices and controls[name]["kind"] != "date":
-                typical = going_with(study, leader, choices[leader].labels, name)
-                controls[name]["follows"] = [_value(x, features[name], choices) for x in typical]
+            if follows := _follows(study, features[leader], features[name], choices):
+                controls[name] |= {"leader": leader, "follows": follows}
+                if leader in choices and not pricer.formula.uses_levels_of(leader):
+                    # The usual item has the middle coordinates, which are those of no one place.
+                    controls[leader]["start"] = str(ANY_OTHER)
     _fold(list(controls.values()))
     return list(controls.values())
+
+
+def _follows(
+    study: Study, leader: Feature, carried: Feature, choices: dict[str, Choices]
+) -> object:
+    """A value for each of the leader's levels, or a curve over its numbers; or else None."""
+    if isinstance(carried, Quantity) and carried.is_date:
+        return None
+    if isinstance(leader, Category):
+        typical = by_level(study, leader.name, choices[leader.name].labels, carried.name)
+        return [_value(one, carried, choices) for one in typical]
+    is_latitude = leader.name in (coordinates(study.pricer.model.features) or ())
+    curve = None if is_latitude else by_size(study, leader.name, carried.name)
+    if curve is None or not isinstance(carried, Quantity):
+        return None
+    return {"knots": curve[0], "heights": curve[1], "places": _places(carried, PLACES)}
 
 
 def _fold(controls: list[dict[str, Any]]) -> None:
@@ -71,10 +94,11 @@ def _list(feature: Category, choices: Choices) -> dict[str, Any]:
 
 
 def _number(feature: Quantity, column: Column, usual: float) -> dict[str, Any]:
+    commas = "," if max(-feature.low, feature.high) >= COMMAS_FROM else ""
     return {
         "kind": "switch" if column.number.boolean and usual in (0, 1) else "number",
-        "start": _typed(usual, feature),
-        "ends": [_typed(end, feature) for end in (feature.low, feature.high)],
+        "start": _typed(usual, feature, EXACT_PLACES),
+        "ends": [f"{end:{commas}.10g}".replace("-", "−") for end in (feature.low, feature.high)],
         "gaps": _gaps(feature),
     }
 
@@ -96,10 +120,14 @@ def _gaps(feature: Quantity) -> list[str | None]:
     return [None if privacy.is_digest(label) else label for label in feature.gaps]
 
 
-def _typed(value: float, feature: Quantity) -> str:
+def _places(feature: Quantity, digits: int) -> int:
+    """Decimal places, for so many digits of its range."""
+    return max(0, digits - math.ceil(math.log10(feature.width or 1)))
+
+
+def _typed(value: float, feature: Quantity, digits: int = PLACES) -> str:
     """As a reader would type it: with no needless digits, and still inside the training range."""
-    places = max(0, PLACES - math.ceil(math.log10(feature.width or 1)))
-    rounded = round(value, places)
+    rounded = round(value, _places(feature, digits))
     kept = rounded if feature.low <= rounded <= feature.high else value
     return np.format_float_positional(kept + 0.0, trim="-")
 

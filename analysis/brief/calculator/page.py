@@ -20,7 +20,7 @@ _SCRIPTS = "calculator-model.js", "calculator-cells.js", "calculator.js"  # each
 
 def describe(study: Study) -> dict[str, Any]:
     """All that the page knows."""
-    choices = find_choices(study.pricer, features_used(study.pricer))
+    choices = find_choices(study, features_used(study.pricer))
     return {
         "model": describe_model(study.pricer, choices),
         "controls": describe_controls(study, choices),

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from analysis.brief.calculator.choices import Choices
+from analysis.brief.calculator.choices import USUAL, Choices
 from analysis.core.arrays import Indices
 from analysis.core.link import LARGEST_POWER
+from analysis.features.carrying import coordinates
 from analysis.features.encoding import Category, Feature, Quantity, made_up
 from analysis.features.inputs import CALENDAR_KINDS
 from analysis.features.parts import Part
@@ -26,8 +27,15 @@ DIGITS = 7  # of a weight in a table. More would only lengthen the page
 def features_used(pricer: Pricer) -> list[Feature]:
     """Those that move the price, or its range."""
     parts = pricer.interval.parts if pricer.interval else []
-    names = pricer.formula.columns | {name for part in parts for name in part.columns}
+    names = moving_the_price(pricer) | {name for part in parts for name in part.columns}
     return [feature for feature in pricer.model.features if feature.name in names]
+
+
+def moving_the_price(pricer: Pricer) -> set[str]:
+    """A reader knows a district and not its coordinates, so it counts even if only they do."""
+    named, place = pricer.formula.columns, coordinates(pricer.model.features) or ()
+    leaders = {leader for leader, others in pricer.carried.items() if named.intersection(others)}
+    return named | leaders.difference(place)
 
 
 def describe_model(pricer: Pricer, choices: dict[str, Choices]) -> dict[str, Any]:
@@ -100,7 +108,8 @@ def _quantity(feature: Quantity, pricer: Pricer) -> dict[str, Any]:
 
 
 def _category(feature: Category, pricer: Pricer, choices: Choices) -> dict[str, Any]:
-    levels = feature.made_up(choices.held_ranks.astype(float)).level.tolist()
+    rows = feature.made_up(choices.held_ranks.astype(float))
+    levels, words = rows.level.tolist(), [] if rows.words is None else rows.words[USUAL].tolist()
     stand_in = next((one for one in pricer.model.stand_ins if one.column == feature.name), None)
     return {
         "name": feature.name,
@@ -109,7 +118,7 @@ def _category(feature: Category, pricer: Pricer, choices: Choices) -> dict[str, 
         "unseen": stand_in and [stand_in.below, stand_in.above],
         # Many rows share each word, but one can still be too long to show.
         "words": [w if privacy.may_show(w, FEWEST_IN_LEVEL) else None for w in feature.words],
-        "usual": {"rank": 0, "level": levels[0], "words": [len(feature.words)]},
+        "usual": {"rank": USUAL, "level": levels[USUAL], "words": words},
     }
 
 
