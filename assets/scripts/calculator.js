@@ -110,12 +110,12 @@ function reasonName(name) {
 
 function showReasons({ price, base, reasons }) {
   const least = NEGLIGIBLE * Math.max(Math.abs(price), Math.abs(base));
-  const ranked = [...reasons].filter(([, value]) => Math.abs(value) > least).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
-  const bars = ranked.map(([name, value]) => [reasonName(name), value, name]);
-  if (bars.length > MOST_BARS + 1) {
-    const rest = bars.splice(MOST_BARS);
-    bars.push([[`${rest.length} smaller reasons`], total(rest.map(([, value]) => value)), ""]);
-  }
+  const ranked = [...reasons].filter(([, value]) => value).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
+  const leading = ranked.slice(0, ranked.length > MOST_BARS + 1 ? MOST_BARS : Infinity).filter(([, value]) => Math.abs(value) > least);
+  const bars = leading.map(([name, value]) => [reasonName(name), value, name]);
+  // On a wide table, reasons that are each too small to draw can add up.
+  const rest = total(ranked.slice(leading.length).map(([, value]) => value));
+  if (Math.abs(rest) > least) bars.push([["Smaller reasons, together"], rest, ""]);
   const values = bars.map(([, value]) => value), left = Math.min(0, ...values), width = Math.max(0, ...values) - left;
   const line = (className, words, ...rest) => make("li", { className }, make("span", {}, ...words), ...rest);
   const lines = bars.map(([words, value, name]) => {

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from analysis import Settings, predict, run_study
 from analysis.brief.calculator import choices
+from analysis.brief.calculator.controls import LEADING
 from analysis.brief.calculator.page import calculator_html, describe
 from analysis.documents.paper import Paper
 from analysis.documents.stage import FIGURES, Stage
@@ -169,7 +170,7 @@ def assert_agrees(page, study, rows):
         size = max(abs(row.base), abs(row.prediction))
         assert one["base"] == pytest.approx(row.base, rel=TOLERANCE)
         bars = sum(value for _, value in one["reasons"])
-        assert bars == pytest.approx(row.prediction - row.base, abs=TOLERANCE * size)
+        assert bars == pytest.approx(row.prediction - row.base, abs=TOLERANCE * size / 5)
         for name, value in one["reasons"]:
             assert not name or value == pytest.approx(row[f"effect: {name}"], rel=TOLERANCE)
 
@@ -223,6 +224,16 @@ def test_it_serves_every_kind_of_model(opened, tables, kind):
     if pricer.formula.columns:
         rows.loc[::5, "age"] += 40
     assert_agrees(opened(study), study, rows)
+
+
+def test_on_a_wide_table_the_small_reasons_add_up_and_most_controls_are_folded(opened):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(0, 1, (600, 60)).round(2)).add_prefix("x")
+    price = 10_000 + frame @ random.normal(0, 5, 60) + random.normal(0, 1, 600)
+    study, frame = studied(frame.assign(price=price))
+    page = opened(study)
+    assert page.locator("label:visible").all_text_contents() == study.ranking[:LEADING]
+    assert_agrees(page, study, frame.head(ROWS))
 
 
 def test_a_model_with_no_interval_says_so(opened):
