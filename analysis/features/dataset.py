@@ -23,6 +23,7 @@ from analysis.features.first_rows import first_rows
 from analysis.features.items import priced_keys, row_keys
 from analysis.features.redundancy import explained_by, independent
 from analysis.features.sample import Sample
+from analysis.features.sums import starts
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
@@ -96,7 +97,7 @@ def _encode_division(division: Division, settings: Settings) -> Dataset:
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
     rows_in_all, learnt = len(train.y) + len(test.y), _learn(train)
-    training = _encoded(division.train, learnt, rows_in_all)
+    training = _encoded(division.train, learnt, rows_in_all, spare=starts(train))
     used = {term[0].column for term in training.terms}
     used |= {feature.name for feature in learnt if _says_more(feature)}
     features = [feature for feature in learnt if feature.name in used]
@@ -105,7 +106,7 @@ def _encode_division(division: Division, settings: Settings) -> Dataset:
     if settings.test is None:
         redundant = {feature.name for feature in learnt} - used
         relearnt = [feature for feature in _learn(table) if feature.name not in redundant]
-        whole = _encoded(division.whole, relearnt, rows_in_all)
+        whole = _encoded(division.whole, relearnt, rows_in_all, spare=set())
     else:  # the training rows are the whole of the main file
         whole = replace(training, features=features)
 
@@ -130,13 +131,13 @@ def _sample(side: Side, features: list[Feature]) -> Sample:
     return Sample(encode(features, side.table), side.table.y, side.table.rows, side.places)
 
 
-def _encoded(side: Side, features: list[Feature], rows_in_all: int) -> Encoded:
+def _encoded(side: Side, features: list[Feature], rows_in_all: int, spare: set[str]) -> Encoded:
     table = side.table
     terms = [term for feature in features for term in feature.terms()] or _word_terms(features)
     _check_size(features, len(terms), rows_in_all)
     sample = _sample(side, features)
     bowl = measure_rows(sample.design(terms), sample.y)
-    kept = independent(bowl, terms, features)
+    kept = independent(bowl, terms, features, spare)
     # When the rows run out, later features only look redundant: any of them could be the real one.
     underdetermined = bool(not kept.all() and kept.sum() >= _distinct_rows(table, len(terms)) - 1)
     kept |= underdetermined

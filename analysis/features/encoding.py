@@ -13,7 +13,7 @@ from analysis.features.inputs import CALENDAR_KINDS, Categories, Inputs, Kind, N
 from analysis.features.terms import Factor, Term
 from analysis.features.words import common_words, word_codes
 from analysis.reading import privacy
-from analysis.reading.cells import is_common
+from analysis.reading.cells import is_common, is_most
 from analysis.reading.columns import Column
 from analysis.reading.dates import calendar
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
@@ -123,6 +123,12 @@ class Category:
         """The rank of the commonest level."""
         return 0.0
 
+    @property
+    def is_coded(self) -> bool:
+        """Whether most of its common levels hold a digit, and so tell a reader little."""
+        labels = map(privacy.readable, self.levels)
+        return is_most(sum(any(map(str.isdigit, label)) for label in labels), len(self.levels))
+
     @cached_property
     def _level_of_rank(self) -> Indices:
         codes = [*map(self.levels.index, self.ranked[: len(self.levels)]), self.pool]
@@ -133,8 +139,8 @@ class Category:
             ranks = positions(values, self.ranked, unknown=len(self.ranked))
         else:  # free text has words, and no levels
             ranks = np.zeros(len(table.y), dtype=np.int8)
-        words = word_codes(table.cells(self.name), self.words) if self.words else None
-        return Categories(ranks, self._level_of_rank, words)
+        words = word_codes(table.cells(self.name), self.words) if self.words else ()
+        return Categories(ranks, self._level_of_rank, *words)
 
     def made_up(self, ranks: Array) -> Categories:
         """Rows that have the levels of these ranks, and none of the words."""

@@ -39,6 +39,7 @@ class Categories:
     rank: Indices  # 0 for the commonest level, and one past the rarest for an unseen one
     level_of_rank: Indices  # its last entry serves all the ranks beyond
     words: Indices | None = None  # several for each row; see `word_codes`
+    first_word: Indices | None = None  # only training reads it
 
     @cached_property
     def level(self) -> Indices:
@@ -46,8 +47,8 @@ class Categories:
         return self.level_of_rank.take(self.rank, mode="clip")
 
     def __getitem__(self, rows: Selection) -> "Categories":
-        words = None if self.words is None else self.words[rows]
-        return Categories(self.rank[rows], self.level_of_rank, words)
+        words = [None if code is None else code[rows] for code in (self.words, self.first_word)]
+        return Categories(self.rank[rows], self.level_of_rank, *words)
 
 
 @dataclass(frozen=True)

@@ -45,14 +45,18 @@ def common_words(cells: Cells) -> list[str]:
     return kept
 
 
-def word_codes(cells: Cells, known: list[str]) -> Indices:
-    """For each row, its words' positions in `known`, rarest first, padded with len(known)."""
+def word_codes(cells: Cells, known: list[str]) -> tuple[Indices, Indices]:
+    """For each row, its words' positions in `known`, rarest first, padded with len(known).
+    And the position of its first word, which is len(known) if that is not known."""
     text_of, words = _split(cells.texts)
     codes = pc.fill_null(pc.index_in(words, pa.array(known)), -1).to_numpy()
+    first = np.full(len(cells.texts), len(known), dtype=np.int16)
+    starts = (np.diff(text_of, prepend=-1) > 0) & (codes >= 0)
+    first[text_of[starts]] = codes[starts]
     pairs = np.unique(text_of[codes >= 0] * len(known) + (len(known) - 1 - codes[codes >= 0]))
     text_of, codes = pairs // len(known), len(known) - 1 - pairs % len(known)
     place = np.arange(len(pairs)) - np.searchsorted(text_of, text_of)
     width = min(int(place.max(initial=0)) + 1, MOST_IN_A_ROW)
     table = np.full((len(cells.texts), width), len(known), dtype=np.int16)
     table[text_of[place < width], place[place < width]] = codes[place < width]
-    return table[cells.codes]
+    return table[cells.codes], first[cells.codes]

@@ -5,13 +5,12 @@ amounts `a` of one variance. `smooth` makes neighbouring knots alike. Turned to 
 of X'X, each amount can then be fitted by itself, and the evidence for any variance is a sum.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
 import numpy as np
 
-from analysis.core.arrays import Array
+from analysis.core.arrays import Array, Mask
 from analysis.features.parts import Axis, Touches
 
 UNSEEN = 1e-11  # of the steepest curvature; the rows say nothing of a flatter direction
@@ -80,13 +79,17 @@ def dense_block(X: Array, row_weights: Array) -> Block:
 def table_block(axes: list[Axis], X: Touches, row_weights: Array, rough: bool) -> Block:
     """Levels, and the knots of a rough table, are each shrunk to zero alone. So many can be
     handled with no matrix: their curvature is taken to be the rows that touch them."""
-    sums = X.totals(row_weights)
     if rough or [axis.kind for axis in axes] == ["rank"]:
-        return Block(axes, X, None, sums)
+        return Block(axes, X, None, X.totals(row_weights))
     smooth = _smooth(tuple((axis.kind, axis.size) for axis in axes))
-    # Less the part that the intercept takes up.
-    gram = _gram(X, row_weights) - np.outer(sums, sums / row_weights.sum())
-    return _turned(axes, X, smooth.T @ gram @ smooth, smooth)
+    return _turned(axes, X, smooth.T @ _centred_gram(X, row_weights) @ smooth, smooth)
+
+
+def word_blocks(axis: Axis, X: Touches, row_weights: Array, choices: list[Mask]) -> list[Block]:
+    """A block for each choice of words. The last slot is padding, and stays at zero."""
+    gram, slots = _centred_gram(X, row_weights), np.eye(axis.size)
+    chosen = (np.flatnonzero(choice[:-1]) for choice in choices)
+    return [_turned([axis], X, gram[np.ix_(at, at)], slots[:, at]) for at in chosen if len(at)]
 
 
 def _turned(axes: list[Axis], X: Touches | Dense, gram: Array, smooth: Array) -> Block:
@@ -95,8 +98,8 @@ def _turned(axes: list[Axis], X: Touches | Dense, gram: Array, smooth: Array) ->
     return Block(axes, X, smooth @ directions[:, seen], curvature[seen])
 
 
-def _gram(X: Touches, row_weights: Array) -> Array:
-    """X' diag(row_weights) X, from each pair of a row's touches."""
+def _centred_gram(X: Touches, row_weights: Array) -> Array:
+    """X' diag(row_weights) X, from each pair of a row's touches, less the intercept's part."""
     half = np.zeros(X.size * X.size)
     for first in range(len(X.slots)):
         cells = X.slots[first] * X.size + X.slots[first:]
@@ -106,14 +109,15 @@ def _gram(X: Touches, row_weights: Array) -> Array:
             products = X.shares[first:] * (X.shares[first] * row_weights)
         products[0] /= 2  # a touch with itself is counted again below
         half += np.bincount(cells.ravel(), products.ravel(), len(half))
-    square = half.reshape(X.size, X.size)
-    return np.asarray(square + square.T)
+    square, sums = half.reshape(X.size, X.size), X.totals(row_weights)
+    return np.asarray(square + square.T - np.outer(sums, sums / row_weights.sum()))
 
 
 @cache
 def _smooth(shape: tuple[tuple[str, int], ...]) -> Array:
     """Columns that a table's weights are a random sum of. A pair's hold no effect of one alone."""
-    return reduce(np.kron, (_WAVES.get(kind, _level_waves)(size) for kind, size in shape))
+    waves = (_curve_waves(size) if kind == "curve" else _level_waves(size) for kind, size in shape)
+    return reduce(np.kron, waves)
 
 
 def _curve_waves(size: int) -> Array:
@@ -125,13 +129,3 @@ def _curve_waves(size: int) -> Array:
 
 def _level_waves(size: int) -> Array:
     return np.linalg.qr(np.eye(size)[:, :-1] - 1 / size)[0]
-
-
-def _word_waves(size: int) -> Array:
-    return np.eye(size)[:, :-1]  # the last slot is padding, and stays at zero
-
-
-_WAVES: dict[str, Callable[[int], Array]] = {
-    "curve": _curve_waves,
-    "words": _word_waves,
-}

@@ -5,8 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from analysis.features.encoding import Feature
-from analysis.features.parts import curve
-from analysis.models.shaping import candidates
+from analysis.features.parts import Axis, curve
+from analysis.models.shaping import candidates, word_kinds
+from analysis.models.shaping.blocks import Block, word_blocks
 from analysis.models.shaping.pairs import Screen, rough_shortlist
 from analysis.models.shaping.steps import find_step
 from analysis.models.shaping.workbench import SWEEPS_FROM_ZERO, Workbench
@@ -19,13 +20,16 @@ PAIR_ROUNDS, PAIRS_A_ROUND, ROUGH_PAIRS_A_ROUND = 5, 8, 4
 EVIDENCE, ROUGH_CURVE_EVIDENCE, PAIR_EVIDENCE, ROUGH_PAIR_EVIDENCE = 2.0, 5.0, 5.0, 8.0
 # A sweep refits every part once. A few are enough, as descent finishes the job afterwards.
 SWEEPS, SWEEPS_FOR_CURVES = 2, 4  # a new curve has its smoothness to find as well
+WORD_ROWS = 5000  # plenty to see what company a word keeps
+COARSE = 40  # weights of one column: enough for makes, and too few to stand in for other columns
+SWEEPS_FOR_COARSE = 4  # makes and gearboxes overlap, so they need a few to share out their credit
 ROUGH_ROUNDS = 2  # a second finds what the first grid hid, and each is slow
 
 
 def start(bench: Workbench, features: list[Feature], on_log: bool) -> None:
     """Lines, levels and words."""
     bench.set_terms(candidates.first_terms(features, bench.sample, on_log))
-    bench.blocks += [bench.block([axis]) for axis in candidates.levels(features, bench.sample)]
+    _add_levels(bench, features)
     bench.sweep(SWEEPS)
 
 
@@ -48,10 +52,32 @@ def carry_over(searched: Workbench, bench: Workbench, features: list[Feature]) -
     bench.set_terms(searched.terms)
     levels = [[axis] for axis in candidates.levels(features, bench.sample)]
     others = [block for block in searched.blocks[1:] if block.axes not in levels]
-    bench.blocks += map(bench.block, levels)
+    _add_levels(bench, features)
     bench.blocks += [bench.block(block.axes, rough=block.turn is None) for block in others]
     bench.sweep(SWEEPS_FROM_ZERO)
     bench.prune(EVIDENCE)
+
+
+def _add_levels(bench: Workbench, features: list[Feature]) -> None:
+    """Coarse before fine, so that a name is left only what its make and its fuel do not explain."""
+    blocks = []
+    for axis in candidates.levels(features, bench.sample):
+        blocks += _of_words(bench, axis) if axis.kind == "words" else [bench.block([axis])]
+    blocks.sort(key=lambda block: len(block.amounts))
+    coarse = sum(len(block.amounts) <= COARSE for block in blocks)
+    bench.blocks += blocks[:coarse]
+    if 0 < coarse < len(blocks):
+        bench.sweep(SWEEPS_FOR_COARSE)
+    bench.blocks += blocks[coarse:]
+
+
+def _of_words(bench: Workbench, axis: Axis) -> list[Block]:
+    """Makes differ far more than other words do. Under one penalty they would be shrunk too hard,
+    and whatever the dear makes have in common would take their credit. An echo gets no weight."""
+    inputs = bench.sample.at_most(WORD_ROWS).inputs
+    own = ~word_kinds.echoes(axis, inputs)
+    choices = [own & word_kinds.makes(axis, inputs), own]
+    return word_blocks(axis, bench.touches(axis), bench.row_weights, choices)
 
 
 def _by_importance(bench: Workbench, features: list[Feature]) -> list[Feature]:

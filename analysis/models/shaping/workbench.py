@@ -132,7 +132,14 @@ class Workbench:
         self.blocks = [block for block in self.blocks if not block.axes or block.amounts.any()]
 
     def parts(self) -> list[Part]:
-        return [Part(block.axes, block.weights(block.amounts).tolist()) for block in self.tables]
+        """Blocks over the same axes add up to one part."""
+        alike: dict[object, list[Block]] = {}
+        for block in self.tables:
+            alike.setdefault(tuple(axis.key for axis in block.axes), []).append(block)
+        return [
+            Part(blocks[0].axes, np.sum([b.weights(b.amounts) for b in blocks], axis=0).tolist())
+            for blocks in alike.values()
+        ]
 
     def formula(self, link: Link) -> Formula:
         terms = self.blocks[0]

@@ -1,0 +1,76 @@
+"""Columns of numbers that add up to another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.core.arrays import Array
+from analysis.features.sample import spread_over
+from analysis.reading.table import Table
+
+ADDS_UP = 0.98  # the share of rows where a total must be the sum of its parts; a few are mistyped
+FEWEST_SUMS = 10  # rows that add up; fewer can do so by chance
+ARITHMETIC_ROWS = 2000  # enough to see that numbers add up
+SUM_ROUNDING = 1e-3  # of a total, which may have been rounded apart from its parts
+SWITCH_VALUES = 2  # a column with no more is a switch, and switches add up by their nature
+RIDGE = 1e-9  # keeps the inverse finite where columns add up exactly
+NEARLY_ALL = 0.9  # of a total. The year of building is more of the year of sale; a floor is less
+
+
+def totals(table: Table) -> list[tuple[str, list[str]]]:
+    """Each total, and its parts. The end of a span is no total, though it is a sum."""
+    return [(total, parts) for total, parts in _sums(table) if not _start(table, total, parts)]
+
+
+def starts(table: Table) -> set[str]:
+    """Each start of a span whose length and end are columns too, such as the year of building.
+
+    The age and the year of sale say the same more plainly, and a model that had all three could
+    share the credit among them in any way.
+    """
+    return {name for total, parts in _sums(table) if (name := _start(table, total, parts))}
+
+
+def _sums(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each number that is the plain sum of some others, and those others.
+
+    Least squares on all the other numbers gives each part a weight of 1, and the rest 0.
+    """
+    some = spread_over(len(table.y), ARITHMETIC_ROWS)
+    numbers = {
+        name: x[some]
+        for name, x in sorted(table.values.items())
+        if isinstance(x, np.ndarray) and _distinct_values(x[some]) > SWITCH_VALUES
+    }
+    if not numbers or len(numbers) >= len(some):  # with so few rows, any column is a sum
+        return
+    names, X = list(numbers), np.column_stack(list(numbers.values()))
+    X /= np.nanmax(np.abs(X))  # keeps the squares finite
+    filled = np.nan_to_num(X - np.nanmean(X, axis=0))
+    spread = np.maximum(filled.std(axis=0), 1e-100)
+    filled /= spread
+    inverse = np.linalg.inv(filled.T @ filled / len(X) + RIDGE * np.eye(len(names)))
+    weights = -inverse / inverse.diagonal()[:, None] * spread[:, None] / spread
+    for total, is_part in enumerate(np.rint(weights) == 1):
+        sums = X[:, is_part].sum(axis=1)
+        known = ~np.isnan(sums + X[:, total])
+        adds_up = np.isclose(sums[known], X[known, total], rtol=SUM_ROUNDING, atol=0)
+        if is_part.sum() > 1 and adds_up.sum() >= max(ADDS_UP * known.sum(), FEWEST_SUMS):
+            yield names[total], [names[at] for at in np.flatnonzero(is_part)]
+
+
+def _start(table: Table, total: str, parts: list[str]) -> str | None:
+    """The part that is nearly all of the sum and yet varies more, as in built + age = sold."""
+    end, *values = (np.asarray(table.values[name]) for name in (total, *parts))
+    all_known = np.count_nonzero(~np.isnan(end + sum(values)))
+    unit = np.nanmax(np.abs(end))  # keeps the squares finite
+    for name, x in zip(parts, values, strict=True):
+        is_nearly_all = NEARLY_ALL * np.nanmedian(end) < np.nanmedian(x) <= np.nanmedian(end)
+        fills_gaps = all_known < ADDS_UP * np.count_nonzero(~np.isnan(x))
+        if is_nearly_all and np.nanstd(x / unit) > np.nanstd(end / unit) and not fills_gaps:
+            return name
+    return None
+
+
+def _distinct_values(x: Array) -> int:
+    return len(np.unique(x[~np.isnan(x)]))

@@ -1,0 +1,96 @@
+"""Every column speaks for itself: a name is left only what its attributes do not explain."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis import Settings, predict, run_study
+from analysis.files.outputs import results
+
+RANDOM = np.random.default_rng
+
+
+def study_of(frame):
+    return run_study(Settings(frame, "price"))
+
+
+def carried_in(study):
+    return {one["column"]: one["with"] for one in results(study)["drivers"]}
+
+
+def percents(study, column):
+    lines = (line for line in results(study)["worth"] if line["column"] == column)
+    return {(line["from"], line["to"]): line["percent"] for line in lines}
+
+
+def cars(rows=6000, names=1000):
+    """A name fixes its make and gearbox. An automatic adds 10%, and the dear makes have more of
+    them. The other makes say so in the name."""
+    random = RANDOM(0)
+    make, trim = random.integers(0, 12, names), random.integers(0, 40, names)
+    dear = make < 3
+    automatic = random.random(names) < np.where(dear, 0.9, 0.2)
+    makes = np.array([f"Make{chr(97 + n)}" for n in make])
+    tails = np.where(automatic & ~dear, " AT", "")
+    models = pd.DataFrame(
+        {
+            "name": [f"{makes[n]} trim{trim[n]} v{n}{tails[n]}" for n in range(names)],
+            "make": makes,
+            "gearbox": np.where(automatic, "auto", "manual"),
+            "price": 9000 * 2.0**dear * 1.1**automatic * random.lognormal(0, 0.05, names),
+        }
+    )
+    frame = models.iloc[random.integers(0, names, rows)].reset_index(drop=True)
+    frame["age"] = random.uniform(0, 12, rows).round(1)
+    return frame.assign(price=frame.price * 0.93**frame.age * random.lognormal(0, 0.1, rows))
+
+
+@pytest.fixture(scope="module")
+def named():
+    return study_of(cars().drop(columns="make"))
+
+
+def test_a_gearbox_has_its_own_worth_and_not_that_of_the_dear_makes(named):
+    assert carried_in(named) == {"name": [], "gearbox": [], "age": []}
+    assert percents(named, "gearbox")["manual", "auto"] == pytest.approx(10, abs=3)
+
+
+def test_a_change_of_gearbox_is_booked_to_the_gearbox(named):
+    twice = cars().iloc[[0, 0]].assign(gearbox=["manual", "auto"])
+    priced = predict(named.pricer, twice, explain=True)
+    change = priced.filter(regex="prediction|effect: ").diff().iloc[1]
+    assert change["effect: gearbox"] == pytest.approx(change["prediction"], rel=0.5)
+    assert priced.prediction.iloc[1] / priced.prediction.iloc[0] == pytest.approx(1.1, abs=0.03)
+
+
+def test_a_column_of_makes_has_their_worth_though_the_names_repeat_them():
+    found = percents(study_of(cars()), "make")
+    for (start, end), percent in found.items():
+        ratio = 2.0 ** ((end < "Maked") - (start < "Maked"))
+        assert 1 + percent / 100 == pytest.approx(ratio, rel=0.1)
+    assert len(found) == 11
+
+
+def test_age_is_the_driver_where_the_years_of_building_and_sale_add_up_with_it():
+    random = RANDOM(0)
+    sold, age = random.integers([2010, 0], [2022, 45], (600, 2)).T
+    price = 2e5 * 0.97**age * 1.02 ** (sold - 2010) * random.lognormal(0, 0.1, 600)
+    study = study_of(pd.DataFrame({"built": sold - age, "sold": sold, "age": age, "price": price}))
+    assert carried_in(study) == {"age": [], "sold": []}
+    for column, yearly in {"age": 0.97, "sold": 1.02}.items():
+        [((start, end), percent)] = percents(study, column).items()
+        assert (1 + percent / 100) ** (1 / (end - start)) == pytest.approx(yearly, abs=0.004)
+
+
+@pytest.mark.parametrize(("clinics", "carried"), [(6, []), (60, ["Clinic Id"])])
+def test_a_name_speaks_for_its_code(clinics, carried):
+    random = RANDOM(0)
+    clinic = random.integers(0, clinics, 900)
+    frame = pd.DataFrame(
+        {
+            "Clinic Id": 510_200 + 17 * clinic,
+            "Clinic Name": [f"Elm{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in clinic],
+            "price": random.uniform(500, 2000, clinics)[clinic] + random.normal(0, 100, 900),
+        }
+    )
+    assert carried_in(study_of(frame)) == {"Clinic Name": carried}
