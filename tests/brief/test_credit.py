@@ -59,7 +59,7 @@ def test_a_change_of_gearbox_is_booked_to_the_gearbox(named):
     twice = cars().iloc[[0, 0]].assign(gearbox=["manual", "auto"])
     priced = predict(named.pricer, twice, explain=True)
     change = priced.filter(regex="prediction|effect: ").diff().iloc[1]
-    assert change["effect: gearbox"] == pytest.approx(change["prediction"], rel=0.5)
+    assert change["effect: gearbox"] == pytest.approx(change["prediction"], rel=0.3)
     assert priced.prediction.iloc[1] / priced.prediction.iloc[0] == pytest.approx(1.1, abs=0.03)
 
 
@@ -94,3 +94,23 @@ def test_a_name_speaks_for_its_code(clinics, carried):
         }
     )
     assert carried_in(study_of(frame)) == {"Clinic Name": carried}
+
+
+def test_a_place_carries_its_coordinates_and_nothing_else():
+    random = RANDOM(0)
+    suburb = random.integers(0, 60, 1500)
+    frame = pd.DataFrame(
+        {
+            "suburb": [f"Ash{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in suburb],
+            "region": np.array(["North", "East", "West"])[suburb % 3],
+            "distance": suburb * 7 % 20,
+            "lat": 47 + suburb / 100 + random.normal(0, 0.002, 1500),
+            "long": 8 + suburb % 8 / 100 + random.normal(0, 0.002, 1500),
+        }
+    )
+    price = 3e5 * 0.98**frame.distance * random.lognormal(0, 0.1, 1500)
+    assert carried_in(study_of(frame.assign(price=price))) == {
+        "suburb": ["lat", "long"],
+        "region": [],
+        "distance": [],
+    }

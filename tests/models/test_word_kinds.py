@@ -36,3 +36,15 @@ def test_a_make_usually_comes_first(leads, is_make):
 )
 def test_an_echo_keeps_to_a_level_across_makes(has_word, is_echo):
     assert echoes(AXIS, cars(has_word))[:NONE].tolist() == [False, False, is_echo]
+
+
+@pytest.mark.parametrize(("levels", "is_echo"), [(100, True), (101, False)])
+def test_a_make_echoes_a_column_of_makes_unless_that_is_very_long(levels, is_echo):
+    brand = np.where(ROW % 2, 1 + ROW // 2 % (levels - 1), 0)
+    inputs = cars(ROW < 0) | Inputs({}, {"brand": Categories(brand, np.arange(2))})
+    assert echoes(AXIS, inputs)[0] == is_echo
+
+
+@pytest.mark.parametrize(("rows", "is_echo"), [(460, True), (440, False)])
+def test_a_word_of_one_make_is_an_echo_only_if_it_fills_the_level(rows, is_echo):
+    assert echoes(AXIS, cars(rows > ROW, first=1 * AUTOMATIC))[WORD] == is_echo
