@@ -55,19 +55,19 @@ class Corrector:
         controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
         self.controls, self.column_of = controls, [one[0].column for one in chosen]
 
-    def others(self, columns: Collection[str]) -> Array:
+    def _others(self, columns: Collection[str]) -> Array:
         return self.controls[:, [name not in columns for name in self.column_of]]
 
     def slope(self, columns: Collection[str], x: Array) -> tuple[float, float]:
         """The correction for one more of x, and its variance."""
-        others, x = self.others(columns), x - x.mean()
+        others, x = self._others(columns), x - x.mean()
         own = x - others @ _solve(others, x @ others)
         influence = own / (own @ x or np.inf)
         return float(influence @ self.errors), float(influence**2 @ self.variances)
 
     def levels(self, columns: Collection[str], levels: Indices) -> tuple[Array, Array]:
         """The correction for each level against level 0, and its variance. Each must have rows."""
-        others, rows = self.others(columns), np.bincount(levels)
+        others, rows = self._others(columns), np.bincount(levels)
         starts = np.cumsum(rows) - rows
         means = np.add.reduceat(others[np.argsort(levels)], starts) / rows[:, None]
         within, apart = others - means[levels], means - means[0]
