@@ -5,10 +5,11 @@ What it has left in its errors is found by least squares, with the other drivers
 """
 
 from collections.abc import Collection
+from copy import copy
 
 import numpy as np
 
-from analysis.core.arrays import Array, Indices
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
 from analysis.models.final import Final
@@ -55,19 +56,35 @@ class Corrector:
         controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
         self.controls, self.column_of = controls, [one[0].column for one in chosen]
 
-    def _others(self, columns: Collection[str]) -> Array:
+    def within(self, rows: Mask) -> "Corrector":
+        """The same, for a group of its rows."""
+        group, most = copy(self), int(rows.sum()) // ROWS_FOR_A_CONTROL
+        group.errors, group.variances = self.errors[rows], self.variances[rows]
+        controls = self.controls[rows, :most]
+        group.controls, group.column_of = controls - controls.mean(axis=0), self.column_of[:most]
+        return group
+
+    def others(self, columns: Collection[str]) -> Array:
+        """The controls: the terms of every clear driver but this one, with a mean of zero."""
         return self.controls[:, [name not in columns for name in self.column_of]]
 
     def slope(self, columns: Collection[str], x: Array) -> tuple[float, float]:
         """The correction for one more of x, and its variance."""
-        others, x = self._others(columns), x - x.mean()
+        others, x = self.others(columns), x - x.mean()
         own = x - others @ _solve(others, x @ others)
         influence = own / (own @ x or np.inf)
         return float(influence @ self.errors), float(influence**2 @ self.variances)
 
+    def curve(self, columns: Collection[str], basis: Array, steps: Array) -> tuple[Array, Array]:
+        """The correction for each of some steps in the terms of a curve, and its variance."""
+        others, basis = self.others(columns), basis - basis.mean(axis=0)
+        own = basis - others @ _solve(others, others.T @ basis)
+        influence = own @ _solve(own, steps.T)
+        return self.errors @ influence, self.variances @ influence**2
+
     def levels(self, columns: Collection[str], levels: Indices) -> tuple[Array, Array]:
         """The correction for each level against level 0, and its variance. Each must have rows."""
-        others, rows = self._others(columns), np.bincount(levels)
+        others, rows = self.others(columns), np.bincount(levels)
         starts = np.cumsum(rows) - rows
         means = np.add.reduceat(others[np.argsort(levels)], starts) / rows[:, None]
         within, apart = others - means[levels], means - means[0]

@@ -1,12 +1,14 @@
 """How the average price changes when one driver is changed, and how sure that is."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from analysis.brief.correction import Corrector
-from analysis.core.arrays import Array, Indices
+from analysis.core.arrays import Array, Indices, Mask
 from analysis.core.link import exponential
 from analysis.core.scores import finite
 from analysis.features.dataset import Dataset
@@ -21,22 +23,46 @@ MOST_ROWS = 30_000  # items that the margins are measured on; more would be slow
 TRIALS, MOST_AVERAGED, FEWEST_AVERAGED = 20_000, 2000, 5  # made-up rows in all, and for each value
 AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
 WIDEST_LOG_MARGIN = 5.0  # this is already 74 times the price, and far more would overflow
-VARIED = 0.5  # of its mean; an effect that differs so much between rows depends on something
+
+
+@dataclass(frozen=True)
+class When:
+    """A group of rows: those with some levels of a column, or with a number from low to high."""
+
+    column: str
+    levels: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    words: str = ""  # what the column is in these rows: "Ash or Birch", or "up to 30"
+
+    def as_json(self) -> dict[str, Any]:
+        if self.levels:
+            return {"column": self.column, "levels": list(self.levels)}
+        return {"column": self.column, "low": self.low, "high": self.high}
+
+    def __str__(self) -> str:
+        return f"{self.column} is {self.words}"
 
 
 @dataclass(frozen=True)
 class Worth:
     column: str
-    kind: str  # "number", "level", "gap", "word", "month", "weekday", "hour" or "period"
+    kind: str  # "number", "date", "level", "gap", "word", "weekday" or "hour"
     start: float | str
     end: float | str
     amount: float
     percent: float | None  # None if the price at `start` is not above zero
     margin: float  # 95%, in the target's units
     rows: int | None = None  # that have `end`
-    depends_on: str | None = None  # another column, if the effect differs much with it
+    when: When | None = None  # the rows that it is true of; None for the average of all
+    base: float = 0.0  # the mean price at `start`
     # Two levels as they were typed, where `start` and `end` may withhold them. For the workbook.
     in_full: tuple[str, str] | None = field(default=None, repr=False)
+
+    def as_json(self) -> dict[str, Any]:
+        named = {"column": self.column, "kind": self.kind, "from": self.start, "to": self.end}
+        sizes = {"amount": self.amount, "percent": self.percent, "margin": self.margin}
+        return named | sizes | {"rows": self.rows, "when": self.when and self.when.as_json()}
 
     @property
     def is_withheld(self) -> bool:
@@ -59,6 +85,13 @@ class Valuer:
         self.sums = final.pricer.formula.weighted_sum(self.sample.inputs)
         self.corrector = Corrector(final, self.at, self.sample, data.whole.terms, drivers)
 
+    def within(self, rows: Mask) -> "Valuer":
+        """The same, for a group of its rows."""
+        group = copy(self)
+        group.at, group.sample, group.sums = self.at[rows], self.sample[rows], self.sums[rows]
+        group.corrector = self.corrector.within(rows)
+        return group
+
     def averaged(self, values: int) -> int:
         """How many rows each of so many values is tried on."""
         return min(len(self.at), int(np.clip(TRIALS // values, FEWEST_AVERAGED, MOST_AVERAGED)))
@@ -77,8 +110,8 @@ class Valuer:
     ) -> list[Worth]:
         """Each level against `first`, or the commonest. A code of -1 is no level.
 
-        To be given a level or a period, a row takes `columns` from a row that has it. Any other
-        kind, such as a weekday, is one code of the leading column, and only that code is changed.
+        To be given a level, a row takes `columns` from a row that has it. Any other kind,
+        such as a weekday, is one code of the leading column, and only that code is changed.
         """
         present = np.bincount(codes[codes >= 0], minlength=len(labels))
         first = int(present.argmax()) if first is None else first
@@ -88,7 +121,7 @@ class Valuer:
         place = np.full(len(labels) + 1, len(order))
         place[order] = np.arange(len(order))
         levels, sizes, rows = place[codes], present[order], self.averaged(len(order))
-        if kind in ("level", "period"):
+        if kind == "level":
             # With the rows sorted by level, each level's own rows take turns as its donors.
             starts = np.cumsum(sizes) - sizes
             turn = starts[:, None] + np.arange(rows) % sizes[:, None]
@@ -142,9 +175,6 @@ class Valuer:
             ends = np.maximum(start + amounts, np.hypot(start, start + amounts) / np.sqrt(2))
             margins = ends * np.sinh(np.minimum(margins, WIDEST_LOG_MARGIN))
 
-        varies = effects.std(axis=1) > VARIED * np.abs(effects.mean(axis=1))
-        varies &= (np.abs(amounts) > margins) | (kind == "number")
-        partner = self._partner(columns) if varies[1:].any() else None
         return [
             Worth(
                 columns[0],
@@ -154,7 +184,7 @@ class Valuer:
                 float(amounts[at]),
                 finite(100 * amounts[at] / start) if start > 0 else None,
                 float(abs(margins[at])),
-                depends_on=partner if varies[at] else None,
+                base=start,
             )
             for at in range(1, len(values))
         ]
@@ -169,12 +199,3 @@ class Valuer:
         inputs |= trials[(run * np.arange(values)[:, None] + np.arange(rows)).ravel()]
         held = hold((one for one in model.features if one.name in needed), inputs)
         return own.weighted_sum(held).reshape(values, rows)
-
-    def _partner(self, columns: list[str]) -> str | None:
-        """The other column whose pair with these moves the price most."""
-        own = self.final.pricer.formula.about(*columns)
-        inputs = self.sample.inputs.only(own.columns)[:MOST_AVERAGED]
-        others = sorted(own.columns - set(columns))
-        return max(
-            others, key=lambda name: own.about(name).weighted_sum(inputs).std(), default=None
-        )

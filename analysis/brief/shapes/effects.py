@@ -1,0 +1,91 @@
+"""One driver's effect as lines to draw: a line for all the rows, or one for each of two groups."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from analysis.brief.valuer import When, Worth
+from analysis.core.arrays import Array
+
+APART = 0.2  # of the larger effect; groups that differ by less would be drawn almost as one
+EACH_END = 5  # of the dearest and of the cheapest levels, as many as a small panel can name
+
+
+@dataclass(frozen=True)
+class Line:
+    """Each value or level against one of them, which is itself a point, at zero."""
+
+    points: list[Worth]
+    when: When | None = None
+
+    @classmethod
+    def through(cls, others: list[Worth], rows: int | None, when: When | None) -> "Line":
+        """`rows` have the value or level that the others are measured from."""
+        one = others[0]
+        percent = None if one.percent is None else 0.0
+        zero = Worth(one.column, one.kind, one.start, one.start, 0.0, percent, 0.0, rows)
+        points = [replace(own, when=when, base=one.base) for own in (zero, *others)]
+        return cls(sorted(points, key=lambda own: own.end), when)
+
+    @property
+    def amounts(self) -> Array:
+        return np.array([one.amount for one in self.points])
+
+    @property
+    def margins(self) -> Array:
+        return np.array([one.margin for one in self.points])
+
+    @property
+    def base(self) -> float:
+        return self.points[0].base
+
+    def as_json(self) -> dict[str, Any]:
+        points = [
+            {"value": one.end, "amount": one.amount, "percent": one.percent, "margin": one.margin}
+            for one in self.points
+        ]
+        when = self.when and self.when.as_json()
+        return {"column": self.points[0].column, "when": when, "points": points}
+
+
+@dataclass(frozen=True)
+class Effect:
+    column: str
+    lines: list[Line]
+    multiplies: bool
+    is_curve: bool = False
+    is_dotted: bool = False  # a curve of a number with few values, which has nothing between them
+    unit: str = ""  # of the number
+    by_group: list[Worth] = field(default_factory=list)  # its entries in `worth`, if it is split
+
+    @property
+    def is_split(self) -> bool:
+        return len(self.lines) > 1
+
+    @property
+    def partner(self) -> str | None:
+        """The column that divides the rows."""
+        return when.column if (when := self.lines[0].when) else None
+
+    @property
+    def ends(self) -> list[float | str]:
+        """The dearest levels and the cheapest, dearest first."""
+        points = (one for line in self.lines for one in line.points)
+        amounts = {one.end: one.amount for one in points}
+        levels = sorted(amounts, key=lambda level: -amounts[level])
+        del levels[EACH_END:-EACH_END]
+        return levels
+
+    @property
+    def in_percent(self) -> bool:
+        return self.multiplies and all(line.base > 0 for line in self.lines)
+
+
+def are_apart(first: Line, second: Line) -> bool:
+    """In money and in percent: the same 10% is more money in a dear town, and that is no news."""
+    other = {one.end: one.amount for one in second.points}
+    amounts = np.array([(one.amount, other[one.end]) for one in first.points if one.end in other])
+    bases = np.array([first.base, second.base])
+    scales = [amounts, amounts / bases] if bases.min() > 0 else [amounts]
+    return all(np.ptp(own[:, 0] - own[:, 1]) > APART * np.ptp(own, axis=0).max() for own in scales)

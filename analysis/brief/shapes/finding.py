@@ -1,0 +1,134 @@
+"""Measure a number's curve, or a category's levels: in all rows, or in groups where they differ."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.brief.shapes.effects import Effect, Line, are_apart
+from analysis.brief.shapes.groups import Partner, find_groups
+from analysis.brief.shapes.points import (
+    curve_points,
+    has_few_values,
+    median,
+    tents,
+    usual_change,
+    with_rows,
+)
+from analysis.brief.valuer import Valuer, When, Worth
+from analysis.brief.worth import known_values, moved, of_change, of_levels, set_to, usual_level
+from analysis.core.arrays import Array
+from analysis.features.carrying import SWITCH_VALUES
+from analysis.features.encoding import Quantity
+from analysis.features.inputs import Inputs
+from analysis.reading import privacy
+from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
+
+BENDS = 5  # knots of a curve's correction: it follows a hump, and each rests on many rows
+TESTED_BENDS = 3  # knots of the curves that are compared; more would blunt the test
+TESTED_LEVELS = 6  # the commonest, for the same reason
+
+
+class Finder:
+    """Of one driver. `chance` is that of finding groups where there are none."""
+
+    def __init__(
+        self, valuer: Valuer, columns: list[str], partners: list[Partner], chance: float
+    ) -> None:
+        self.valuer, self.columns, self.chance = valuer, columns, chance
+        self.partners = [one for one in partners if one.column not in columns]
+        self.formula = valuer.final.pricer.formula
+
+    def of_number(self, feature: Quantity) -> Effect | None:
+        valuer, x = self.valuer, known_values(self.valuer, feature)
+        if not len(known := x[~np.isnan(x)]):
+            return None
+        points, middle, few = curve_points(known), median(known), has_few_values(known)
+        if is_switch := len(np.unique(known)) == SWITCH_VALUES:
+            middle = float(known.min())  # "with a pool", even if most have one
+
+        def line(own: Valuer, when: When | None) -> Line | None:
+            x = known_values(own, feature)
+            shown = with_rows(points, x, exactly=few)
+            if middle not in shown or len(shown) == 1:
+                return None
+            own, x = own.within(~np.isnan(x)), x[~np.isnan(x)]
+            values = [middle, *(at for at in shown if at != middle)]
+            steps = tents(np.array(values), shown, BENDS)
+            fixes = own.corrector.curve(self.columns, tents(x, shown, BENDS), steps - steps[0])
+            trials = set_to(own, feature, self.columns, values)
+            found = own.compare("number", self.columns, values, trials, *fixes)
+            found = [replace(one, rows=int((x == one.end).sum())) for one in found]
+            return Line.through(found, int((x == middle).sum()), when)
+
+        if (whole := line(valuer, None)) is None:
+            return None
+        rows, filled = valuer.sample.inputs.only(self.columns), np.nan_to_num(x, nan=middle)
+        y = self._left_for_it(moved(valuer, feature, self.columns, rows, np.full(len(x), middle)))
+        y = np.where(np.isnan(x), 0, y)  # a gap has an effect of its own, which is not the curve's
+        terms, finest = (tents(filled, points, most) for most in (TESTED_BENDS, len(points)))
+        finest -= finest.mean(axis=0)
+        shared = finest @ np.linalg.lstsq(finest, y)[0]
+        groups, ends = self._by_group(terms, shared, y, line), usual_change(known)
+        by_group = [
+            replace(of_change(own, feature, self.columns, ends), when=one.when)
+            for own, one in groups
+        ]
+        lines = [one for _, one in groups] or [whole]
+        columns = valuer.data.schema.columns
+        unit = next((one.number.unit for one in columns if one.name == feature.name), "")
+        multiplies = self.formula.multiplies
+        return Effect(feature.name, lines, multiplies, not is_switch, few, unit, by_group)
+
+    def of_category(self, levels: Levels, worth: list[Worth]) -> Effect | None:
+        """`worth` has its levels, as measured on all the rows."""
+        valuer, usual, counts = self.valuer, usual_level(self.valuer, levels), levels.counts
+        shown = {
+            label: int(rows)
+            for label, rows in zip(levels.labels, counts, strict=True)
+            if rows >= FEWEST_IN_LEVEL and privacy.may_show(label, rows)
+        }
+        worth = [one for one in worth if not one.is_withheld and one.end in shown]
+        if not worth:
+            return None
+
+        def line(own: Valuer, when: When | None) -> Line | None:
+            rows = dict(zip(levels.labels, levels[own.at].counts.tolist(), strict=True))
+            if rows[levels.labels[usual]] < FEWEST_IN_LEVEL:
+                return None
+            found = [
+                replace(one, rows=rows[str(one.end)])
+                for one in of_levels(own, levels, self.columns, usual)
+                if one.end in shown and rows[str(one.end)] >= FEWEST_IN_LEVEL
+            ]
+            return Line.through(found, rows[levels.labels[usual]], when) if found else None
+
+        codes = levels.codes[valuer.at]
+        donors = np.resize(np.flatnonzero(codes == usual), len(codes))
+        y = self._left_for_it(valuer.sample.inputs.only(self.columns)[donors])
+        tested = [at for at in np.argsort(-counts, kind="stable")[:TESTED_LEVELS] if at != usual]
+        shared = np.bincount(codes, y)[codes] / np.bincount(codes)[codes]
+        groups = self._by_group(1.0 * (codes[:, None] == tested), shared, y, line)
+        by_group = [one for _, own in groups for one in own.points if one.end != one.start]
+        lines = [one for _, one in groups] or [Line.through(worth, int(counts[usual]), None)]
+        return Effect(self.columns[0], lines, self.formula.multiplies, by_group=by_group)
+
+    def _left_for_it(self, usual: Inputs) -> Array:
+        """Each row's price, less the model's price for it if this driver were as `usual` has it."""
+        own, inputs = self.formula.about(*self.columns), self.valuer.sample.inputs
+        added = own.weighted_sum(inputs) - own.weighted_sum(inputs | usual)
+        return np.asarray(self.valuer.corrector.errors + added)
+
+    def _by_group(
+        self,
+        terms: Array,
+        shared: Array,
+        y: Array,
+        line: Callable[[Valuer, When], Line | None],
+    ) -> list[tuple[Valuer, Line]]:
+        """A line for each of two groups, if they differ beyond chance and enough to matter."""
+        variances = self.valuer.corrector.variances
+        groups = find_groups(self.partners, terms, y, shared, variances, self.chance)
+        valuers = [(self.valuer.within(rows), when) for when, rows in groups]
+        lines = [(own, one) for own, when in valuers if (one := line(own, when))]
+        return lines if len(lines) > 1 and are_apart(lines[0][1], lines[1][1]) else []

@@ -1,0 +1,153 @@
+"""For whom an effect differs: the other column that changes it most, cut into two groups.
+
+The effect is fitted apart in each cell of another column: each level, or each quarter of a number.
+Cochran's Q says whether the fits differ by more than chance. The cells are then put in order and
+cut in two, as a regression tree would cut them.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import NormalDist
+
+import numpy as np
+
+from analysis.brief.shapes.points import has_few_values, quantiles
+from analysis.brief.valuer import Valuer, When
+from analysis.brief.worth import known_values
+from analysis.core.arrays import Array, Mask
+from analysis.features.encoding import Feature, Quantity
+from analysis.features.term_names import as_typed
+from analysis.reading import privacy
+from analysis.reading.levels import Levels
+
+FEWEST_IN_CELL = 20  # rows; with fewer, a cell's noise is too unsure to test against
+MOST_CELLS = 8  # levels; a sentence could not name more
+COVERED = 0.8  # of the rows must be in the cells, or the two groups would speak for too few
+TINY = 1e-9  # of a fit's largest precision; a direction with less has no rows to measure it
+
+Group = tuple[When, Mask]
+
+
+@dataclass(frozen=True)
+class Partner:
+    """Another column, with the valuer's rows in each of its cells."""
+
+    column: str
+    cells: list[Mask]
+    labels: list[str]  # of a category's cells
+    x: Array | None = None  # a number's values,
+    cuts: tuple[float, ...] = ()  # and the top of each of its cells but the last
+
+    @classmethod
+    def of(cls, valuer: Valuer, feature: Feature) -> "Partner | None":
+        if isinstance(feature, Quantity):
+            found = cls._of_number(feature.name, known_values(valuer, feature))
+        elif isinstance(levels := valuer.data.table.values.get(feature.name), Levels):
+            found = cls._of_levels(feature.name, levels[valuer.at])
+        else:
+            return None
+        covers = sum(cell.sum() for cell in found.cells) >= COVERED * len(valuer.at)
+        return found if covers and len(found.cells) > 1 else None
+
+    @classmethod
+    def _of_levels(cls, column: str, levels: Levels) -> "Partner":
+        counts = levels.counts
+        codes = [
+            code
+            for code in np.sort(np.argsort(-counts, kind="stable")[:MOST_CELLS])
+            if counts[code] >= FEWEST_IN_CELL
+            and privacy.may_show(levels.labels[code], counts[code])
+        ]
+        labels = [levels.labels[code] for code in codes]
+        return cls(column, [levels.codes == code for code in codes], labels)
+
+    @classmethod
+    def _of_number(cls, column: str, x: Array) -> "Partner":
+        known, edges = x[~np.isnan(x)], [-np.inf]
+        if not len(known):
+            return cls(column, [], [])
+        few = has_few_values(known)
+        for cut in np.unique(known).tolist() if few else quantiles(known, [0.25, 0.5, 0.75]):
+            if min(((x > edges[-1]) & (x <= cut)).sum(), (x > cut).sum()) >= FEWEST_IN_CELL:
+                edges.append(cut)
+        cells = [(x > low) & (x <= high) for low, high in pairwise([*edges, np.inf])]
+        return cls(column, cells, [], x, tuple(edges[1:]))
+
+    def group(self, cells: list[int]) -> Group:
+        rows = np.any([self.cells[at] for at in cells], axis=0)
+        if self.x is None:
+            *others, last = names = tuple(self.labels[at] for at in sorted(cells))
+            words = f"{', '.join(others)} or {last}" if others else last
+            return When(self.column, names, words=words), rows
+        # The outer ends are rounded, as the very lowest or highest value is one row's own.
+        low, high = quantiles(self.x[~np.isnan(self.x)], [0, 1])
+        if 0 in cells:
+            high = self.cuts[cells[-1]]
+            words = f"up to {as_typed(high)}"
+        else:
+            low = self.cuts[cells[0] - 1]
+            words = f"over {as_typed(low)}"
+        if has_few_values(self.x[~np.isnan(self.x)]):
+            low, high = float(self.x[rows].min()), float(self.x[rows].max())
+        return When(self.column, (), low, high, as_typed(low) if low == high else words), rows
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """A fit in one cell, in a form that can be pooled by adding."""
+
+    precision: Array  # the inverse of its weights' covariance
+    pull: Array  # that, times its weights
+
+    @classmethod
+    def of(cls, terms: Array, y: Array, variances: Array) -> "_Fit":
+        terms = terms - terms.mean(axis=0)  # so a cell that is merely dearer does not differ
+        square = terms.T @ terms
+        scale = square @ _inverse(terms.T @ (terms * variances[:, None]))
+        return cls(scale @ square, scale @ (terms.T @ y))
+
+
+def find_groups(
+    partners: list[Partner], terms: Array, y: Array, shared: Array, variances: Array, chance: float
+) -> list[Group]:
+    """Two groups in which `y` follows the terms differently, or none.
+
+    `shared` is the effect that all rows have in common, and `chance` that of a false finding.
+    """
+    fits = [
+        [_Fit.of(terms[rows], (y - shared)[rows], variances[rows]) for rows in one.cells]
+        for one in partners
+    ]
+    scores = list(map(_disagreement, fits))
+    if not scores or max(scores) < NormalDist().inv_cdf(1 - chance / len(scores)):
+        return []
+    partner, own = partners[best := int(np.argmax(scores))], fits[best]
+    order = list(range(len(own)))
+    if partner.x is None:  # levels have no order, so sort them by how strong the effect is
+        way = np.linalg.lstsq(terms - terms.mean(axis=0), shared)[0]
+        order.sort(key=lambda at: way @ own[at].pull / (way @ own[at].precision @ way or np.inf))
+    halves = max(
+        ((order[:cut], order[cut:]) for cut in range(1, len(order))),
+        key=lambda halves: sum(_explained([own[at] for at in half])[0] for half in halves),
+    )
+    return [partner.group(half) for half in sorted(halves, key=min)]
+
+
+def _disagreement(fits: list[_Fit]) -> float:
+    """Cochran's Q, as a normal score by Wilson and Hilferty's cube root."""
+    q, freedom = np.sum([_explained([one]) for one in fits], axis=0) - _explained(fits)
+    if freedom < 1:
+        return 0.0
+    spread = 2 / (9 * freedom)
+    return float((np.cbrt(q / freedom) - 1 + spread) / np.sqrt(spread))
+
+
+def _explained(fits: list[_Fit]) -> tuple[float, int]:
+    """The chi-square of one fit to all these cells, and its degrees of freedom."""
+    precision = np.sum([one.precision for one in fits], axis=0)
+    pull, inverse = np.sum([one.pull for one in fits], axis=0), _inverse(precision)
+    return float(pull @ inverse @ pull), round(float(np.trace(inverse @ precision)))
+
+
+def _inverse(square: Array) -> Array:
+    return np.linalg.pinv(square, TINY, hermitian=True)
