@@ -84,8 +84,15 @@ class Effect:
 
 def are_apart(first: Line, second: Line) -> bool:
     """In money and in percent: the same 10% is more money in a dear town, and that is no news."""
-    other = {one.end: one.amount for one in second.points}
-    amounts = np.array([(one.amount, other[one.end]) for one in first.points if one.end in other])
+    other = {one.end: one for one in second.points}
+    pairs = [(one, other[one.end]) for one in first.points if one.end in other]
+    amounts = np.array([[one.amount for one in pair] for pair in pairs])
+    margins = np.array([[one.margin for one in pair] for pair in pairs])
+
+    def differ(scale: Array | float) -> bool:
+        gaps = (amounts / scale) @ [1, -1]
+        is_large = np.ptp(gaps) > APART * np.ptp(amounts / scale, axis=0).max()
+        return bool(is_large and (np.abs(gaps) > np.hypot(*(margins / scale).T)).any())
+
     bases = np.array([first.base, second.base])
-    scales = [amounts, amounts / bases] if bases.min() > 0 else [amounts]
-    return all(np.ptp(own[:, 0] - own[:, 1]) > APART * np.ptp(own, axis=0).max() for own in scales)
+    return differ(1.0) and (bases.min() <= 0 or differ(bases))

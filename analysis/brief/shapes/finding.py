@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.brief.shapes.effects import Effect, Line, are_apart
+from analysis.brief.shapes.effects import EACH_END, Effect, Line, are_apart
 from analysis.brief.shapes.groups import Partner, find_groups
 from analysis.brief.shapes.points import (
     curve_points,
@@ -24,7 +24,7 @@ from analysis.features.inputs import Inputs
 from analysis.reading import privacy
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 
-BENDS = 5  # knots of a curve's correction: it follows a hump, and each rests on many rows
+BENDS = 7  # knots of a curve's correction: it follows a hump, and each rests on many rows
 TESTED_BENDS = 3  # knots of the curves that are compared; more would blunt the test
 TESTED_LEVELS = 6  # the commonest, for the same reason
 
@@ -108,7 +108,10 @@ class Finder:
         y = self._left_for_it(valuer.sample.inputs.only(self.columns)[donors])
         tested = [at for at in np.argsort(-counts, kind="stable")[:TESTED_LEVELS] if at != usual]
         shared = np.bincount(codes, y)[codes] / np.bincount(codes)[codes]
-        groups = self._by_group(1.0 * (codes[:, None] == tested), shared, y, line)
+        # Of a long list, each group would have other levels at its ends, and none to compare.
+        is_short = len(shown) <= 2 * EACH_END
+        terms = 1.0 * (codes[:, None] == tested)
+        groups = self._by_group(terms, shared, y, line) if is_short else []
         by_group = [one for _, own in groups for one in own.points if one.end != one.start]
         lines = [one for _, one in groups] or [Line.through(worth, int(counts[usual]), None)]
         return Effect(self.columns[0], lines, self.formula.multiplies, by_group=by_group)
@@ -116,7 +119,8 @@ class Finder:
     def _left_for_it(self, usual: Inputs) -> Array:
         """Each row's price, less the model's price for it if this driver were as `usual` has it."""
         own, inputs = self.formula.about(*self.columns), self.valuer.sample.inputs
-        added = own.weighted_sum(inputs) - own.weighted_sum(inputs | usual)
+        held = self.valuer.final.pricer.model.hold(inputs | usual)
+        added = own.weighted_sum(inputs) - own.weighted_sum(held)
         return np.asarray(self.valuer.corrector.errors + added)
 
     def _by_group(

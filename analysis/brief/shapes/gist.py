@@ -1,16 +1,19 @@
 """What a sentence can say of a line. Each claim is a difference that is beyond its margins."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from analysis.brief.shapes.effects import Effect, Line
+from analysis.core.arrays import Array
 from analysis.features.term_names import as_typed
 from analysis.typeset.text import rough
 
 TURN = 0.25  # of a curve's height; if one end comes back by less, it has only levelled off
-STEP = 0.6  # of a curve's height; if so much comes within three points, it is a step
-POINTS_FOR_A_STEP = 12  # with fewer, three points are too much of the curve to be one place
+STEP = 0.5  # of a curve's height; if so much comes in one narrow place, it is a step
+NARROW = 0.2  # of a curve's width; a straight line rises by well under half within so little
+MANY_TIMES = 3  # nobody says "adds 400%"
 SLIGHT = 0.25  # of the other group's effect; with no more, margin and all, a column does not matter
 
 
@@ -23,7 +26,7 @@ class Change:
     rises: bool
     amount: float
     percent: float | None  # None unless the effect is told in percent
-    rows: int | None  # that have `end`
+    times: float | None  # the new price over the old, if a percent would be too large to say
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,12 @@ class Saying:
         return cls(effect.column, matter if only else gists, effect.is_curve, is_switch, only)
 
     @property
+    def surprises(self) -> bool:
+        """Whether one number would mislead: it turns or steps, or its groups go different ways."""
+        ways = {gist.changes[0].rises if gist.changes else None for gist in self.gists}
+        return self.only or len(ways) > 1 or any(one.form in ("turn", "step") for one in self.gists)
+
+    @property
     def is_clear(self) -> bool:
         return any(gist.form != "flat" for gist in self.gists)
 
@@ -73,21 +82,38 @@ def _of_curve(effect: Effect, line: Line) -> Gist:
         is_turn = ends.prod() > 0 and np.abs(ends).min() > TURN * height
         if is_turn and _differ(line, at, 0) and _differ(line, at, last):
             return Gist("turn", [_change(effect, line, at, end) for end in (0, last)], when)
-    if len(y) >= POINTS_FOR_A_STEP and not effect.is_dotted:
-        rises = np.abs(y[2:] - y[:-2])
-        at = int(rises.argmax())
-        # The last points of a long tail are far apart, so a straight line rises much there too.
-        x = np.array([one.end for one in line.points], dtype=float)
-        is_narrow = x[at + 2] - x[at] < (1 - STEP) * np.ptp(x) / 2
-        if rises[at] > STEP * height and is_narrow and _differ(line, at, at + 2):
-            roundest = min(x[[at + 1, at, at + 2]], key=lambda own: len(f"{own:g}".strip("0.")))
-            return Gist("step", [_change(effect, line, at, at + 2)], when, _named(effect, roundest))
+    if not effect.is_dotted and (step := _step(line)):
+        near = [float(one.end) for one in line.points[step[0] : step[1] + 1]]
+        at = _named(effect, _roundest(near, y[step[0] : step[1] + 1]))
+        return Gist("step", [_change(effect, line, *step)], when, at)
     # From end to end. If those are too unsure, from the median to the surest point.
     surest = int((np.abs(y) - line.margins).argmax())
     for start, end in ((0, last), sorted((middle, surest))):
         if _differ(line, start, end) and abs(y[end] - y[start]) > height / 2:
             return Gist("change", [_change(effect, line, start, end)], when)
     return Gist("flat", [], when)
+
+
+def _step(line: Line) -> tuple[int, int] | None:
+    """The two nearest points between which the curve clearly does most of its rise or fall."""
+    x, y = np.array([float(one.end) for one in line.points]), line.amounts
+    steps = [
+        (start, end)
+        for start, end in combinations(range(len(x)), 2)
+        if x[end] - x[start] < NARROW * np.ptp(x)
+        and end - start < NARROW * len(x)  # or the crowded start of a long tail would count
+        and abs(y[end] - y[start]) > STEP * np.ptp(y)
+        and _differ(line, start, end)
+    ]
+    return min(steps, key=lambda step: x[step[1]] - x[step[0]], default=None)
+
+
+def _roundest(x: list[float], y: Array) -> float:
+    """The value with the fewest digits that is within the largest jump."""
+    at = int(np.abs(np.diff(y)).argmax())
+    low, high = x[at : at + 2]
+    middle = (low + high) / 2
+    return next((own for n in range(1, 9) if low <= (own := rough(middle, n)) <= high), middle)
 
 
 def _of_levels(effect: Effect, line: Line) -> Gist:
@@ -111,12 +137,12 @@ def _differ(line: Line, first: int, second: int) -> bool:
 def _change(effect: Effect, line: Line, start: int, end: int) -> Change:
     one, other = line.points[start], line.points[end]
     amount, price = other.amount - one.amount, line.base + one.amount
-    percent = None
+    percent = times = None
     if effect.in_percent and price > 0:
-        percent = abs(100 * amount / price)
-        percent = percent if amount < 0 else rough(percent, 2)  # a fall of 99.6% is not one of 100%
+        percent, ratio = rough(abs(100 * amount / price), 2), 1 + amount / price
+        times = rough(ratio, 2) if ratio >= MANY_TIMES else None
     names = _named(effect, one.end), _named(effect, other.end)
-    return Change(*names, amount > 0, rough(abs(amount), 2), percent, other.rows)
+    return Change(*names, amount > 0, rough(abs(amount), 2), percent, times)
 
 
 def _named(effect: Effect, value: float | str) -> str:

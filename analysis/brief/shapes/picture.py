@@ -18,7 +18,7 @@ MOST_CURVES, MOST_DOT_PLOTS, MOST_CHOICES = 4, 2, 4  # drawn, drawn and told: a 
 MOST_EXAMINED = 12  # clear drivers; it is enough to fill those
 MOST_PARTNERS = 10  # drivers that may divide the rows; each one more raises the bar for all
 FALSE_SPLITS = 0.04  # the chance of dividing any of a table's effects, if none differs
-RIVALS = 3  # the leading effects, of which the most telling comes first
+RIVALS = 3  # the leading effects, of which one that surprises is put first
 
 
 class Picture:
@@ -42,15 +42,9 @@ class Picture:
         self.dot_plots = list(plotted)[:MOST_DOT_PLOTS]
 
         drawn = [one for one in effects if one in self.shapes or one in self.dot_plots]
-        self.shown_columns = [one.column for one in drawn]
-        self.lead = max(drawn[:RIVALS] or self.choices[:1], key=self._surprise, default=None)
-        if self.lead and not drawn:
-            self.shown_columns = [self.lead.column]
-
-    def _surprise(self, effect: Effect) -> tuple[bool, bool]:
-        """What one number would hide: groups that differ, and a curve that turns or steps."""
-        bends = any(one.form in ("turn", "step") for one in self.sayings[effect.column].gists)
-        return effect.is_split, bends
+        rivals = drawn[:RIVALS] or self.choices[:1]
+        self.lead = max(rivals, key=lambda one: self.sayings[one.column].surprises, default=None)
+        self.shown_columns = [one.column for one in drawn or rivals]
 
     def besides_lead(self, effects: list[Effect]) -> list[Effect]:
         return [one for one in effects if one is not self.lead]

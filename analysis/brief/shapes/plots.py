@@ -72,7 +72,8 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
     shown = effect.ends
     points = [one for line in effect.lines for one in line.points]
     rows = [sum(one.rows or 0 for one in points if one.end == level) for level in shown]
-    names = [f"{_name(level)} ({plural(n, 'row')})" for level, n in zip(shown, rows, strict=True)]
+    counts = (plural(count, "row").replace(" ", "\u00a0") for count in rows)
+    names = [f"{_name(level)} ({count})" for level, count in zip(shown, counts, strict=True)]
     axes = rows_panel(f"Price by {effect.column}", names, _against(effect, unit))
     assert isinstance(axes.figure, Figure)
     axes.figure.set_figwidth(width)
