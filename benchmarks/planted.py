@@ -103,7 +103,8 @@ def trial(market: Market, seed: int) -> dict[str, list[bool]]:
     fresh = market.sample(random, market.rows // 2)
     changes = rerun(study, frame, pd.concat([frame, fresh]) if seed % 2 else fresh)
     assert changes.previous_model is not None
-    real = [line for line in brief.worth if line.column in ("area", "baths", "age", "view", "town")]
+    whole = [line for line in brief.picture.worth if line.when is None]
+    real = [line for line in whole if line.column in ("area", "baths", "age", "view", "town")]
     return {
         "margins": [abs(one.amount - true_worth(market, frame, one)) <= one.margin for one in real],
         "noise": [any(driver.column in NOISE for driver in brief.clear)],

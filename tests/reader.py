@@ -70,3 +70,8 @@ class Reader:
 
 def prose(study, document="report.qmd", with_tables=True):
     return Reader(study, with_tables).read(document)
+
+
+def about_the_table(text):
+    """Less the last exercise, which is set on the bundled table whatever the paper is about."""
+    return re.sub(r"\*\*Find the missing feature.*?::: :::", "", text)

@@ -1,7 +1,6 @@
 """All that the brief says about the saved model."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,33 +9,23 @@ from analysis.brief.market.market import find_market
 from analysis.brief.oddities import find_oddities
 from analysis.brief.reasons import usual_item
 from analysis.brief.segments import BIASED, Accuracy, find_segments
+from analysis.brief.shapes.picture import Picture
 from analysis.brief.valuer import Valuer, Worth
-from analysis.brief.worth import find_worth
 from analysis.core.arrays import Array, Indices
 from analysis.core.scores import finite, relative_misses
 from analysis.features.carrying import coordinates
 from analysis.features.dataset import Dataset
 from analysis.reading.levels import FEWEST_IN_LEVEL
-from analysis.study.drivers import DRIVER_ROWS, Driver, added_by
+from analysis.study.drivers import Driver
 from analysis.study.predictions import Predictions
 from analysis.study.uncertainty import FEWEST_UNITS, clearly_positive, count_of, independent_units
 
 EXACT = 1e-6  # of the error of quoting the mean; a smaller error is only rounding
-LEADING, RARE_AND_LARGE = 8, 4  # drivers in the table of worth: as many as fit on a page
-MOST_LINES, EACH_END = 30, 3  # of that table; and the dearest and cheapest levels of a driver
-MOST_PAIRS = 3  # named under that table; more cannot be read
+MOST_LINES = 8  # in the table of worth, which only adds to the pictures
 # A highest price looks like a cap if this many rows have it, this share of them, and this many
 # times as many as have any other price.
 CAPPED_ROWS, CAPPED_SHARE, CAPPED_TIMES = 10, 0.01, 3
 MANY_PRICES = 50  # with fewer different prices, a common one is just a line of a price list
-LARGEST_LOG = 50  # of a place's effect on the map, which keeps its percent finite
-
-
-@dataclass(frozen=True)
-class PlaceMap:
-    north: Array
-    east: Array
-    added: Array  # against the average row: in percent if the model multiplies, or an amount
 
 
 class Briefing:
@@ -60,9 +49,8 @@ class Briefing:
         self.clear = [driver for driver in drivers if driver.clear]
         self.unclear = [driver for driver in drivers if not driver.clear]
         valuer = Valuer(data, final, drivers)
-        self.worth = find_worth(valuer, drivers)
+        self.picture = Picture(valuer, drivers)
         self.place = coordinates(data.whole.features) or ()  # the latitude's and longitude's names
-        self.place_map = _place_map(valuer, drivers, self.place)
         self.market = find_market(valuer, drivers)
 
         # Where it is wrong.
@@ -74,48 +62,22 @@ class Briefing:
         self.usual_price, self.usual_cells = usual_item(data, final.pricer, drivers)
         self.bargains, self.dear_rows = find_oddities(data, final, drivers, cap and cap[0])
 
-    @property
-    def unlisted(self) -> list[Driver]:
-        """The clear drivers that have no line in the brief, other than a location on the map."""
-        return [one for one in self.clear if one.column not in (*self.listed, *self.place)]
-
-    @property
-    def pairs(self) -> dict[str, str]:
-        """For the leading columns whose worth depends on another, that other."""
-        pairs: dict[str, str] = {}
-        leader = {name: driver.column for driver in self.drivers for name in driver.columns}
-        for one in (one for own in self.listed.values() for one in own):
-            if one.depends_on and pairs.get(leader[one.depends_on]) != one.column:
-                pairs[one.column] = leader[one.depends_on]
-        return dict(list(pairs.items())[:MOST_PAIRS])
-
     @cached_property
-    def listed(self) -> dict[str, list[Worth]]:
-        """The lines that the brief has room for: of the leading drivers, and of large ones."""
+    def listed(self) -> list[Worth]:
+        """For each clear driver that no picture or sentence shows, its surest line."""
+        picture = self.picture
+        told = {*picture.shown_columns, *(effect.column for effect in picture.choices), *self.place}
         lines = defaultdict(list)
-        for one in self.worth:
-            if not one.is_withheld and (one.rows is None or one.rows >= FEWEST_IN_LEVEL):
-                lines[one.column].append(one)
-        names = [one.column for one in self.clear if any(own.is_clear for own in lines[one.column])]
-
-        def surest_size(name: str) -> float:
-            return max(abs(one.amount) - one.margin for one in lines[name])
-
-        large = sorted(names[LEADING:], key=surest_size, reverse=True)[:RARE_AND_LARGE]
-        for each_end in range(EACH_END, 0, -1):
-            listed = {name: _ends(lines[name], each_end) for name in (*names[:LEADING], *large)}
-            if (room := MOST_LINES - sum(map(len, listed.values()))) >= 0:
-                break
-        short = [name for name in names if name not in listed and len(lines[name]) == 1]
-        listed |= {name: lines[name] for name in short[: max(room, 0)]}
-        return {name: listed[name] for name in names if name in listed}
-
-
-def _ends(lines: list[Worth], each_end: int) -> list[Worth]:
-    """Any step in a number; then the dearest and the cheapest levels."""
-    levels = sorted((one for one in lines if one.kind != "number"), key=lambda one: -one.amount)
-    del levels[each_end:-each_end]
-    return [one for one in lines if one.kind == "number"] + levels
+        for line in picture.worth:
+            is_shared = line.rows is None or line.rows >= FEWEST_IN_LEVEL
+            is_general = line.when is None and line.kind not in ("date", "gap")
+            if line.is_clear and is_shared and is_general and not line.is_withheld:
+                lines[line.column].append(line)
+        return [
+            max(lines[driver.column], key=lambda line: abs(line.amount) - line.margin)
+            for driver in self.clear
+            if driver.column not in told and lines[driver.column]
+        ][:MOST_LINES]
 
 
 def _cap(prices: Array) -> tuple[float, float] | None:
@@ -142,19 +104,3 @@ def _beats_mean(y: Array, prices: Array, mean: Array, units: Indices) -> bool:
         return False
     in_proportion = relative_misses(y, mean) - relative_misses(y, prices)
     return clearly_positive(gains, units) or clearly_positive(in_proportion, units)
-
-
-def _place_map(valuer: Valuer, drivers: list[Driver], place: tuple[str, ...]) -> PlaceMap | None:
-    driver = next((one for one in drivers if set(place) <= set(one.columns)), None)
-    if not (place and driver and driver.clear):
-        return None
-    formula = valuer.final.pricer.formula
-    added = added_by(formula, driver.columns, valuer.sample[:DRIVER_ROWS].inputs)
-    north, east = (
-        np.asarray(valuer.data.table.values[name])[valuer.at[:DRIVER_ROWS]] for name in place
-    )
-    # A blank, or a wild value that the model held to its range, has no place on the map.
-    shown = north == valuer.sample.inputs.numbers[place[0]].values[:DRIVER_ROWS]
-    shown &= east == valuer.sample.inputs.numbers[place[1]].values[:DRIVER_ROWS]
-    added = 100 * np.expm1(added.clip(max=LARGEST_LOG)) if formula.multiplies else added
-    return PlaceMap(north[shown], east[shown], added[shown])

@@ -30,23 +30,23 @@ def _percent(value: float | None) -> str:
     return NO_VALUE if value is None else signed(f"{number(value, 2)}%", value)
 
 
-def _change(one: Worth, study: BriefStudy) -> str:
-    if one.kind == "word":
-        return f"with the word “{one.end}”"
-    if isinstance(one.start, str) or isinstance(one.end, str):
-        return f"{one.end}, against {'a known value' if one.kind == 'gap' else one.start}"
-    unit = next((own.number.unit for own in study.schema.columns if own.name == one.column), "")
-    return f"from {as_typed(one.start)} to {as_typed(one.end)} {unit}".strip()
+def _change(line: Worth, study: BriefStudy) -> str:
+    if line.kind == "word":
+        return f"with the word “{line.end}”"
+    if isinstance(line.start, str) or isinstance(line.end, str):
+        return f"{line.end}, against {line.start}"
+    if (line.start, line.end) == (0, 1):
+        return "1, against 0"
+    unit = next((own.number.unit for own in study.schema.columns if own.name == line.column), "")
+    return f"from {as_typed(line.start)} to {as_typed(line.end)} {unit}".strip()
 
 
 def worth(study: BriefStudy) -> str | None:
     rows: list[list[Cell]] = []
-    for column, lines in study.brief.listed.items():
-        for position, one in enumerate(lines):
-            name = bold(column) if position == 0 else ""
-            change = _change(one, study) + ("†" if one.depends_on else "")
-            margin = "± " + amount(0 if study.brief.is_exact else rough(one.margin, 2), study.unit)
-            rows.append([name, change, _money(one.amount, study), margin, _percent(one.percent)])
+    for line in study.brief.listed:
+        margin = "± " + amount(0 if study.brief.is_exact else rough(line.margin, 2), study.unit)
+        sizes = _money(line.amount, study), margin, _percent(line.percent)
+        rows.append([bold(line.column), _change(line, study), *sizes])
     headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}
     return pipe_table(headings, rows) if rows else None
 

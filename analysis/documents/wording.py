@@ -101,10 +101,6 @@ def _filters(study: WholeStudy, folder: Path) -> dict[str, Any]:
         "names": lambda drivers: [brief_tables.driver_name(one.column, study) for one in drivers],
         "cells": lambda reasons: [brief_tables.reason(reason, study) for reason in reasons],
         "sheet_rows": sheet_rows,
-        "pairs": lambda pairs: [
-            " with ".join(brief_tables.driver_name(name, study) for name in pair)
-            for pair in pairs.items()
-        ],
         "worded": lambda notes: [worded([one], folder) for one in notes],
         "reasons": lambda left_out: text.listing(
             [f"{why.values['count']:,} ({worded([why], folder)})" for why in left_out]

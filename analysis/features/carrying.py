@@ -16,7 +16,6 @@ from analysis.core.arrays import Array, Indices
 from analysis.features.bins import ranks
 from analysis.features.encoding import Category, Feature, Quantity
 from analysis.features.sample import Sample, spread_over
-from analysis.features.sums import SWITCH_VALUES as SWITCH_VALUES
 from analysis.features.sums import totals
 from analysis.reading.names import words_in
 from analysis.reading.table import Table

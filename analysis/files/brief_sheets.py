@@ -24,11 +24,14 @@ def brief_sheets(study: WholeStudy, data: Dataset, priced: Predictions) -> dict[
 
 
 def _worth(study: WholeStudy) -> pa.Table:
-    lines, driver = study.brief.worth, {one.column: one for one in study.brief.drivers}
+    driver = {one.column: one for one in study.brief.drivers}
+    rank = {column: position for position, column in enumerate(driver)}
+    lines = sorted(study.brief.picture.worth, key=lambda line: (rank[line.column], -line.amount))
     ends = list(map(_ends, lines))
     return pa.table(
         {
             "column": [one.column for one in lines],
+            "where": [one.when and str(one.when) for one in lines],
             "from": [start for start, _ in ends],
             "to": [end for _, end in ends],
             "amount": [one.amount for one in lines],

@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from analysis.brief.market.market import Change, Market
 from analysis.brief.segments import Segment
-from analysis.brief.valuer import Worth
 from analysis.core.scores import finite
 from analysis.documents.whole_study import WholeStudy
 from analysis.files.csv_out import write_csv
@@ -84,7 +83,8 @@ def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
             }
             for one in study.brief.drivers
         ],
-        "worth": list(map(_worth, study.brief.worth)),
+        "worth": [one.as_json() for one in study.brief.picture.worth],
+        "shapes": study.brief.picture.shapes_json(),
         "index": list(map(asdict, market.periods)) if market else [],
         "trend": market and _trend(market),
         "forward": market and market.forward and asdict(market.forward),
@@ -130,12 +130,6 @@ def _source(source: Source, wording: Path) -> dict[str, Any]:
         "left_out": {worded([why], wording): why.values["count"] for why in source.left_out},
         "notes": [worded([one], wording) for one in source.notes],
     }
-
-
-def _worth(one: Worth) -> dict[str, Any]:
-    names = {"start": "from", "end": "to"}  # `from` is no name for a field in Python
-    public = {name: value for name, value in vars(one).items() if name != "in_full"}
-    return {names.get(name, name): value for name, value in public.items()}
 
 
 def _trend(market: Market) -> dict[str, Any]:

@@ -54,7 +54,12 @@ def test_a_category_carries_its_coordinates_and_noise_is_not_clear(placed):
         "lucky": ([], False),
     }
     assert "no clear effect of lucky" in prose(placed, "brief.qmd")
-    assert np.corrcoef(placed.brief.place_map.north, placed.brief.place_map.added)[0, 1] > 0.95
+    assert (
+        np.corrcoef(placed.brief.picture.place_map.north, placed.brief.picture.place_map.added)[
+            0, 1
+        ]
+        > 0.95
+    )
 
 
 def test_each_level_and_a_rare_switch_have_their_true_worth(placed):
@@ -70,10 +75,10 @@ def test_each_level_and_a_rare_switch_have_their_true_worth(placed):
 def test_a_margin_is_that_of_least_squares():
     frame = homes(1000)
     [line] = worth_of(study_of(frame), "rooms").values()
-    assert (line["from"], line["to"]) == (3, 4)
-    assert line["amount"] == pytest.approx(4000, abs=line["margin"])
-    assert line["margin"] == pytest.approx(1.96 * 8000 / frame.rooms.std() / 1000**0.5, rel=0.2)
-    bath = study_of(frame).brief.listed["town"][0]
+    assert (line["from"], line["to"]) == (2, 4)
+    assert line["amount"] == pytest.approx(2 * 4000, abs=line["margin"])
+    assert line["margin"] == pytest.approx(2 * 1.96 * 8000 / frame.rooms.std() / 1000**0.5, rel=0.2)
+    bath = next(line for line in study_of(frame).brief.picture.worth if line.column == "town")
     assert bath.margin == pytest.approx(1.96 * 8000 * (2 / 333) ** 0.5, rel=0.25)
 
 
@@ -94,13 +99,8 @@ def test_a_total_speaks_for_its_parts():
     assert [(one.column, one.carries) for one in study.brief.drivers] == [
         ("living", ["down", "up"])
     ]
-    [line] = study.brief.worth
+    [line] = study.brief.picture.worth
     assert line.amount == pytest.approx(1000 * (line.end - line.start), rel=0.03)
-
-
-def test_an_effect_that_depends_on_another_column_says_so(insurance):
-    assert insurance.brief.listed["bmi"][0].depends_on == "smoker"
-    assert insurance.brief.listed["age"][0].depends_on is None
 
 
 def test_one_large_row_does_not_hide_a_good_fit():
@@ -185,7 +185,7 @@ def carried_in(study):
     return {one.column: sorted(one.carries) for one in study.brief.drivers}
 
 
-def test_a_number_that_matters_within_a_level_is_its_own_driver():
+def test_a_name_carries_no_number_though_it_fixes_one():
     random = RANDOM(0)
     name = random.integers(0, 30, 900)
     year, engine = 1990 + name + random.integers(-2, 3, 900), 1000 + 50 * (name * 7 % 30)
@@ -194,7 +194,7 @@ def test_a_number_that_matters_within_a_level_is_its_own_driver():
     )
     price = engine * 1.09 ** (year - 1990) * random.lognormal(0, 0.05, 900)
     study = study_of(frame.assign(price=price), keep="year")  # the model is nearly perfect
-    assert carried_in(study) == {"name": ["engine"], "year": []}
+    assert carried_in(study) == {"name": [], "engine": [], "year": []}
     [line] = worth_of(study, "year").values()
     assert line["percent"] == pytest.approx(
         100 * (1.09 ** (line["to"] - line["from"]) - 1), rel=0.1
@@ -261,7 +261,7 @@ def test_a_step_in_a_number_is_valued_as_if_every_row_had_a_value():
     area, blank = random.uniform(50, 200, 900).round(), random.random(900) < 0.4
     price = np.where(blank, 900_000, 1000 * area) + random.normal(0, 2000, 900)
     frame = homes(900).assign(area=np.where(blank, np.nan, area), price=price)
-    step = next(one for one in study_of(frame).brief.worth if one.column == "area")
+    step = next(one for one in study_of(frame).brief.picture.worth if one.column == "area")
     assert step.percent == pytest.approx(100 * (step.end / step.start - 1), rel=0.1)
 
 

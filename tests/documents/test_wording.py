@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, assert_legible, homes
-from reader import Reader, prose
+from reader import Reader, about_the_table, prose
 
 from analysis import descend, standardise
 from analysis.documents import fonts
@@ -136,8 +136,7 @@ def test_prose_and_figures_follow_the_data(study_of, case):
     text = reader.read("report.qmd")
     assert [phrase for phrase in said if phrase not in text] == []
     assert [phrase for phrase in unsaid if phrase in text] == []
-    # The last exercise is set on the bundled table, whichever table the paper is about.
-    text = re.sub(r"\*\*Find the missing feature.*?::: :::", "", text)
+    text = about_the_table(text)
     assert not re.search(r"(?i)insurance|smok|dollar|simulated|\bnan\b|\binf\b", text)
     assert not re.search(r"\bNone\b|{{", text)
     assert set(re.findall(r"@((?:fig|tbl)-\w+)", text)) == set(

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from helpers import ROOT, answering, homes
-from reader import prose
+from reader import about_the_table, prose
 
 from analysis import Settings, run_study
 from analysis.features.dataset import prepare
@@ -107,7 +107,7 @@ def test_real_tables(reference, position):
     seeds = range(1, math.ceil(2000 / study.test_rows))
     others = [coverage(Settings(path, seed=seed, **options)) for seed in seeds]
     assert 0.87 <= np.mean([study.coverage, *others]) <= 0.93
-    assert "insurance" not in prose(study)
+    assert "insurance" not in about_the_table(prose(study))
 
 
 def test_the_log_link_matches_statsmodels_on_the_ordered_split(ordered):

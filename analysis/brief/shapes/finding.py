@@ -18,9 +18,9 @@ from analysis.brief.shapes.points import (
 from analysis.brief.valuer import Valuer, When, Worth
 from analysis.brief.worth import known_values, moved, of_change, of_levels, set_to, usual_level
 from analysis.core.arrays import Array
-from analysis.features.carrying import SWITCH_VALUES
 from analysis.features.encoding import Quantity
 from analysis.features.inputs import Inputs
+from analysis.features.sums import SWITCH_VALUES
 from analysis.reading import privacy
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
 

@@ -9,8 +9,9 @@ from analysis.brief.shapes.groups import Partner
 from analysis.brief.shapes.place import find_map
 from analysis.brief.valuer import Valuer, Worth
 from analysis.brief.worth import find_worth
-from analysis.features.carrying import SWITCH_VALUES, coordinates
+from analysis.features.carrying import coordinates
 from analysis.features.encoding import Quantity
+from analysis.features.sums import SWITCH_VALUES
 from analysis.reading.levels import Levels
 from analysis.study.drivers import Driver
 
