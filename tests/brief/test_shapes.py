@@ -66,9 +66,9 @@ def test_both_ends_of_a_valley_are_told():
     age = RANDOM(2).integers(0, 101, 900)
     study = study_of(market(lambda f: 1 + 0.5 * (f.age / 50 - 1) ** 2, age=age))
     assert said(study).startswith("**age**: both ends cost more than")
-    [shape] = (one for one in study.brief.picture.shapes_json() if one["column"] == "age")
-    for point in shape["points"]:
-        assert point["percent"] == pytest.approx(50 * (point["value"] / 50 - 1) ** 2, abs=5)
+    for point in study.brief.picture.lead.lines[0].points:
+        margin = 100 * point.margin / point.base
+        assert abs(point.percent - 50 * (point.end / 50 - 1) ** 2) <= margin < 6
 
 
 @pytest.mark.parametrize("values", [("no", "yes"), (0, 1)])
@@ -167,7 +167,8 @@ def test_only_needs_the_other_group_to_be_surely_slight(margin, only):
 def test_groups_are_apart_only_by_much_in_both_money_and_percent():
     assert are_apart(line_of([10]), line_of([7.9]))
     assert not are_apart(line_of([10]), line_of([8.1]))
-    assert not are_apart(line_of([10], margin=4), line_of([7]))
+    assert not are_apart(line_of([5, 10], margin=4), line_of([3, 7]))
+    assert are_apart(line_of([10], margin=4), line_of([7]))
     assert not are_apart(line_of([10]), line_of([20], base=200))
     assert not are_apart(line_of([10]), line_of([10], base=200))
 

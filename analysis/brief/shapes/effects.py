@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.brief.valuer import When, Worth
 from analysis.core.arrays import Array
+from analysis.features.carrying import SWITCH_VALUES
 
 APART = 0.2  # of the larger effect; groups that differ by less would be drawn almost as one
 EACH_END = 5  # of the dearest and of the cheapest levels, as many as a small panel can name
@@ -92,7 +93,9 @@ def are_apart(first: Line, second: Line) -> bool:
     def differ(scale: Array | float) -> bool:
         gaps = (amounts / scale) @ [1, -1]
         is_large = np.ptp(gaps) > APART * np.ptp(amounts / scale, axis=0).max()
-        return bool(is_large and (np.abs(gaps) > np.hypot(*(margins / scale).T)).any())
+        # A switch has one difference, which is already tested. Longer lines must be seen to part.
+        is_seen = (np.abs(gaps) > np.hypot(*(margins / scale).T)).any()
+        return bool(is_large and (is_seen or len(pairs) == SWITCH_VALUES))
 
     bases = np.array([first.base, second.base])
-    return differ(1.0) and (bases.min() <= 0 or differ(bases))
+    return differ(1.0) and (bool(bases.min() <= 0) or differ(bases))

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from analysis.brief.shapes.effects import Effect, Line
+from analysis.brief.valuer import When
 from analysis.core.arrays import Array
 from analysis.features.term_names import as_typed
 from analysis.typeset.text import rough
@@ -33,7 +34,7 @@ class Change:
 class Gist:
     form: str  # "flat", "change", "step" or "turn"
     changes: list[Change]  # a turn has two, from the turning point to each end
-    when: str | None
+    when: When | None
     at: str = ""  # where a step is
 
 
@@ -73,7 +74,7 @@ class Saying:
 
 
 def _of_curve(effect: Effect, line: Line) -> Gist:
-    y, last, when = line.amounts, len(line.points) - 1, line.when and str(line.when)
+    y, last, when = line.amounts, len(line.points) - 1, line.when
     height, middle = np.ptp(y), _origin(line)
     for turn in (int(y.argmin()), int(y.argmax())):
         # The median is the plainer thing to compare with, if the curve is as low or as high there.
@@ -84,8 +85,8 @@ def _of_curve(effect: Effect, line: Line) -> Gist:
             return Gist("turn", [_change(effect, line, at, end) for end in (0, last)], when)
     if not effect.is_dotted and (step := _step(line)):
         near = [float(one.end) for one in line.points[step[0] : step[1] + 1]]
-        at = _named(effect, _roundest(near, y[step[0] : step[1] + 1]))
-        return Gist("step", [_change(effect, line, *step)], when, at)
+        place = _named(effect, _roundest(near, y[step[0] : step[1] + 1]))
+        return Gist("step", [_change(effect, line, *step)], when, place)
     # From end to end. If those are too unsure, from the median to the surest point.
     surest = int((np.abs(y) - line.margins).argmax())
     for start, end in ((0, last), sorted((middle, surest))):
@@ -122,7 +123,7 @@ def _of_levels(effect: Effect, line: Line) -> Gist:
     clear = np.where(np.abs(y) > line.margins, y, 0)
     ends = dict.fromkeys(int(at) for at in (clear.argmax(), clear.argmin()) if clear[at])
     changes = [_change(effect, line, usual, at) for at in ends]
-    return Gist("change" if changes else "flat", changes, line.when and str(line.when))
+    return Gist("change" if changes else "flat", changes, line.when)
 
 
 def _origin(line: Line) -> int:

@@ -80,8 +80,8 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
     axes.axvline(0, color=GREY, lw=0.6)
     for place, (line, colour) in enumerate(zip(effect.lines, hues(2), strict=False)):
         at = [at for at, one in enumerate(line.points) if one.end in shown]
-        heights = np.array([shown.index(line.points[one].end) for one in at])
-        heights = heights + BESIDE * (place - 0.5) * effect.is_split
+        lines = np.array([shown.index(line.points[one].end) for one in at])
+        heights = lines + BESIDE * (place - 0.5) * effect.is_split
         x, margins = (own[at] for own in _sizes(effect, line))
         axes.hlines(heights, x - margins, x + margins, color=colour, lw=1)
         axes.plot(x, heights, "o", ms=3.5, color=colour, label=line.when)
