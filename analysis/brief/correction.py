@@ -4,21 +4,24 @@ The model shrinks effects towards zero, which is right for pricing and wrong for
 What it has left in its errors is found by least squares, with the other drivers allowed for.
 """
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
 
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
 from analysis.models.final import Final
-from analysis.study.drivers import Driver, gaps
+from analysis.models.formula import Formula
+from analysis.study.drivers import Driver, added_by, gaps
 
 MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and change little
 ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance
 WILD = 6.0  # mean misses; an error is held to this, so that one slip cannot set an effect
 NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
+FIXES = 0.99  # of a column's variation. A category that explains so much leaves none to learn from
 RIDGE = 1e-7  # just enough to let controls repeat each other
 
 
@@ -27,7 +30,7 @@ class Corrector:
         self, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
     ) -> None:
         """`sample` is the rows `at` of the whole table, held to the training range."""
-        formula, by_folds = final.pricer.formula, final.by_folds.take(at)
+        formula, by_folds, inputs = final.pricer.formula, final.by_folds.take(at), sample.inputs
         honest = gaps(formula, sample.y, by_folds.prices)
         honest -= np.median(honest)
         cap = WILD * np.abs(honest).mean()
@@ -56,33 +59,56 @@ class Corrector:
         controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
         self.controls, self.column_of = controls, [one[0].column for one in chosen]
 
+        # Where a name fixes a column, as it does a gearbox, the rows of a name share their luck.
+        names = [one.column for one in drivers if one.clear and one.column in inputs.categories]
+        self._inputs = inputs
+        self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
+
+    def _fixers(self, columns: Sequence[str]) -> list[str]:
+        """The clear categories that have more levels than this driver has values, and fix it."""
+        leader, inputs = columns[0], self._inputs
+        is_number = leader in inputs.numbers
+        x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
+        return [
+            name
+            for name in self._shared_luck
+            if name not in columns and _fixes(inputs.categories[name].rank, x)
+        ]
+
+    def _variances(self, columns: Sequence[str]) -> Array:
+        luck = (self._shared_luck[name] for name in self._fixers(columns))
+        return self.variances + max(luck, key=np.sum, default=0.0)
+
     def within(self, rows: Mask) -> "Corrector":
         """The same, for a group of its rows."""
         group, most = copy(self), int(rows.sum()) // ROWS_FOR_A_CONTROL
         group.errors, group.variances = self.errors[rows], self.variances[rows]
+        group._inputs = self._inputs[rows]
+        group._shared_luck = {name: luck[rows] for name, luck in self._shared_luck.items()}
         controls = self.controls[rows, :most]
         group.controls, group.column_of = controls - controls.mean(axis=0), self.column_of[:most]
         return group
 
-    def others(self, columns: Collection[str]) -> Array:
-        """The controls: the terms of every clear driver but this one, with a mean of zero."""
-        return self.controls[:, [name not in columns for name in self.column_of]]
+    def others(self, columns: Sequence[str]) -> Array:
+        """The controls: the terms of the clear drivers, but for this one and any that fixes it."""
+        left_out = {*columns, *self._fixers(columns)}
+        return self.controls[:, [name not in left_out for name in self.column_of]]
 
-    def slope(self, columns: Collection[str], x: Array) -> tuple[float, float]:
+    def slope(self, columns: Sequence[str], x: Array) -> tuple[float, float]:
         """The correction for one more of x, and its variance."""
         others, x = self.others(columns), x - x.mean()
         own = x - others @ _solve(others, x @ others)
         influence = own / (own @ x or np.inf)
-        return float(influence @ self.errors), float(influence**2 @ self.variances)
+        return float(influence @ self.errors), float(influence**2 @ self._variances(columns))
 
-    def curve(self, columns: Collection[str], basis: Array, steps: Array) -> tuple[Array, Array]:
+    def curve(self, columns: Sequence[str], basis: Array, steps: Array) -> tuple[Array, Array]:
         """The correction for each of some steps in the terms of a curve, and its variance."""
         others, basis = self.others(columns), basis - basis.mean(axis=0)
         own = basis - others @ _solve(others, others.T @ basis)
         influence = own @ _solve(own, steps.T)
-        return self.errors @ influence, self.variances @ influence**2
+        return self.errors @ influence, self._variances(columns) @ influence**2
 
-    def levels(self, columns: Collection[str], levels: Indices) -> tuple[Array, Array]:
+    def levels(self, columns: Sequence[str], levels: Indices) -> tuple[Array, Array]:
         """The correction for each level against level 0, and its variance. Each must have rows."""
         others, rows = self.others(columns), np.bincount(levels)
         starts = np.cumsum(rows) - rows
@@ -90,11 +116,26 @@ class Corrector:
         within, apart = others - means[levels], means - means[0]
         own = np.bincount(levels, self.errors) / rows
         corrections = own - own[0] - apart @ _solve(within, self.errors @ within)
-        noise = np.bincount(levels, self.variances) / rows**2
-        of_controls = np.einsum("lj,jl->l", apart, _solve(within, apart.T)) * self.variances.mean()
+        variances = self._variances(columns)
+        noise = np.bincount(levels, variances) / rows**2
+        of_controls = np.einsum("lj,jl->l", apart, _solve(within, apart.T)) * variances.mean()
         return corrections, noise + noise[0] + of_controls
 
 
+def _shared_luck(formula: Formula, name: str, inputs: Inputs) -> Array:
+    """A variance for each row. That of a level's effect counts once for each row that shares it."""
+    ranks = inputs.categories[name].rank
+    return np.asarray(np.bincount(ranks)[ranks] * added_by(formula, [name], inputs).var())
+
+
+def _fixes(ranks: Indices, x: Array | Indices) -> bool:
+    rows = np.bincount(ranks)
+    left = x - (np.bincount(ranks, x) / np.maximum(rows, 1))[ranks]
+    return bool(left.var() < (1 - FIXES) * x.var() and len(np.unique(x)) < np.count_nonzero(rows))
+
+
 def _solve(X: Array, values: Array) -> Array:
-    """inverse(X'X) @ values."""
-    return np.asarray(np.linalg.solve(X.T @ X + RIDGE * len(X) * np.eye(X.shape[1]), values))
+    """inverse(X'X) @ values, less any direction in which the controls do not vary."""
+    curvature, directions = np.linalg.eigh(X.T @ X)
+    seen = curvature > RIDGE * len(X)
+    return np.asarray((directions[:, seen] / curvature[seen]) @ (directions[:, seen].T @ values))

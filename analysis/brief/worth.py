@@ -18,6 +18,7 @@ from analysis.study.drivers import Driver
 
 MOST_UNCLEAR = 100  # drivers that the model does not use, and that are measured all the same
 MOST_WORDS = 12  # of a column of text: those that move the most money
+TOGETHER = 0.8  # of a column's blanks; if another has more of them, too few are its own to value
 BANDS = 8  # enough to follow a curve, and few enough for each band's mean to be steady
 CYCLES: tuple[Kind, ...] = ("weekday", "hour")  # a month's worth is the market's season
 
@@ -63,9 +64,20 @@ def _of_quantity(valuer: Valuer, feature: Quantity, columns: list[str]) -> Itera
         codes, labels = inputs.read(name, kind), CALENDAR[kind]
         dated = codes < len(labels)
         yield from valuer.by_level(kind, columns, np.where(dated, codes, -1), labels)
-    if feature.gaps:
+    if feature.gaps and _is_blank_alone(valuer, name):
         labels = ["has a value", *feature.gap_names]
         yield from valuer.by_level("gap", columns, inputs.read(name, "gap"), labels, first=0)
+
+
+def _is_blank_alone(valuer: Valuer, name: str) -> bool:
+    """Columns that are blank together offset each other, so none of their gaps has a worth."""
+    gaps = {
+        column: numbers.gap > 0
+        for column, numbers in valuer.sample.inputs.numbers.items()
+        if numbers.gap is not None
+    }
+    blank = gaps.pop(name)
+    return all((blank & other).sum() <= TOGETHER * blank.sum() for other in gaps.values())
 
 
 def of_change(valuer: Valuer, feature: Quantity, columns: list[str], ends: list[float]) -> Worth:

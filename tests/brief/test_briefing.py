@@ -271,3 +271,28 @@ def test_the_paper_ranks_the_columns_as_the_brief_does():
     columns = list(dict.fromkeys(one.columns[0] for one in study.scaled_weights))
     assert columns[: len(drivers)] == drivers and set(columns[len(drivers) :]) == {"lat", "long"}
     assert leading_columns(study)[0] == ["area", "shore"]
+
+
+def test_a_margin_counts_names_where_they_fix_the_column():
+    def holds(seed):
+        random = RANDOM(seed)
+        name = random.integers(0, 20, 600)
+        frame = homes(600, seed).assign(name=[f"{chr(65 + n)}ox" for n in name])
+        frame["gearbox"] = np.where(name % 2, "auto", "manual")
+        luck = random.normal(0, 0.1, 20)[name] + random.normal(0, 0.05, 600)
+        frame["price"] = 100 * frame.area * 1.15 ** (name % 2) * np.exp(luck)
+        [line] = worth_of(study_of(frame), "gearbox").values()
+        truth = 15 if line["to"] == "auto" else 100 / 1.15 - 100
+        return (
+            abs(line["percent"] - truth) <= line["margin"] * line["percent"] / line["amount"] < 15
+        )
+
+    assert sum(map(holds, range(8))) >= 7
+
+
+@pytest.mark.parametrize(("shared", "has_worth"), [(80, True), (81, False)])
+def test_a_gap_that_comes_with_another_has_no_worth_of_its_own(shared, has_worth):
+    frame = homes(600).astype({"rooms": float})
+    frame.loc[:99, "area"], frame.loc[: shared - 1, "rooms"] = np.nan, np.nan
+    kinds = [line["kind"] for line in worth_of(study_of(frame), "area").values()]
+    assert ("gap" in kinds) == has_worth

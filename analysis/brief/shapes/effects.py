@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.brief.valuer import When, Worth
 from analysis.core.arrays import Array
-from analysis.features.carrying import SWITCH_VALUES
+from analysis.features.sums import SWITCH_VALUES
 
 APART = 0.2  # of the larger effect; groups that differ by less would be drawn almost as one
 EACH_END = 5  # of the dearest and of the cheapest levels, as many as a small panel can name
