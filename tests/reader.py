@@ -46,6 +46,9 @@ class Reader:
         table = make(self.study, *arguments)
         return table * self.with_tables if table else ABSENT
 
+    def calculator(self):
+        return ""
+
     def link(self, *words):
         return ""
 

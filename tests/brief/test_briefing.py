@@ -69,7 +69,7 @@ def test_each_level_and_a_rare_switch_have_their_true_worth(placed):
         truth = 100 * (1.1 ** (int(name[1]) - int(line["from"][1])) - 1)
         assert line["percent"] == pytest.approx(truth, abs=5)
     assert worth_of(placed, "shore")[1]["percent"] == pytest.approx(60, abs=10)
-    assert "shore" in placed.brief.listed
+    assert "shore: having it adds about" in prose(placed, "brief.qmd").replace("*", "")
 
 
 def test_a_margin_is_that_of_least_squares():
@@ -292,7 +292,7 @@ def test_a_margin_counts_names_where_they_fix_the_column():
 
 @pytest.mark.parametrize(("shared", "has_worth"), [(80, True), (81, False)])
 def test_a_gap_that_comes_with_another_has_no_worth_of_its_own(shared, has_worth):
-    frame = homes(600).astype({"rooms": float})
+    frame = homes(600).astype({"rooms": float}).assign(lucky=RANDOM(5).random(600))
     frame.loc[:99, "area"], frame.loc[: shared - 1, "rooms"] = np.nan, np.nan
     kinds = [line["kind"] for line in worth_of(study_of(frame), "area").values()]
     assert ("gap" in kinds) == has_worth
