@@ -67,6 +67,7 @@ class Briefing:
         """For each clear driver that no picture or sentence shows, its surest line."""
         picture = self.picture
         told = {*picture.shown_columns, *(effect.column for effect in picture.choices), *self.place}
+        told |= picture.entangled.keys()
         lines = defaultdict(list)
         for line in picture.worth:
             is_shared = line.rows is None or line.rows >= FEWEST_IN_LEVEL

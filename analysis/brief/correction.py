@@ -21,7 +21,7 @@ MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and chang
 ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance
 WILD = 6.0  # mean misses; an error is held to this, so that one slip cannot set an effect
 NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
-FIXES = 0.99  # of a column's variation. A category that explains so much leaves none to learn from
+FIXES = 0.95  # of a column's variation. A category with so much leaves little to learn from
 RIDGE = 1e-7  # just enough to let controls repeat each other
 
 
@@ -64,7 +64,7 @@ class Corrector:
         self._inputs = inputs
         self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
 
-    def _fixers(self, columns: Sequence[str]) -> list[str]:
+    def fixers(self, columns: Sequence[str]) -> list[str]:
         """The clear categories that have more levels than this driver has values, and fix it."""
         leader, inputs = columns[0], self._inputs
         is_number = leader in inputs.numbers
@@ -76,7 +76,7 @@ class Corrector:
         ]
 
     def _variances(self, columns: Sequence[str]) -> Array:
-        luck = (self._shared_luck[name] for name in self._fixers(columns))
+        luck = (self._shared_luck[name] for name in self.fixers(columns))
         return self.variances + max(luck, key=np.sum, default=0.0)
 
     def within(self, rows: Mask) -> "Corrector":
@@ -91,7 +91,7 @@ class Corrector:
 
     def others(self, columns: Sequence[str]) -> Array:
         """The controls: the terms of the clear drivers, but for this one and any that fixes it."""
-        left_out = {*columns, *self._fixers(columns)}
+        left_out = {*columns, *self.fixers(columns)}
         return self.controls[:, [name not in left_out for name in self.column_of]]
 
     def slope(self, columns: Sequence[str], x: Array) -> tuple[float, float]:

@@ -43,7 +43,15 @@ def find_oddities(
     at_floor, at_ceiling = _held_by_a_guard(final, honest.prices)
     # Where the model has no range, its estimate stands for both limits.
     lower, upper = (np.where(np.isnan(limit), honest.prices, limit) for limit in honest[1:])
-    under, over = y <= lower - BEYOND * np.abs(lower), y >= upper + BEYOND * np.abs(upper)
+    # Where prices reach zero, a tenth of a limit can be next to nothing.
+    least = np.median(np.abs(y)) if y.min() <= 0 else 0
+    under = y <= lower - BEYOND * np.maximum(np.abs(lower), least)
+    over = y >= upper + BEYOND * np.maximum(np.abs(upper), least)
+    # One fold's model can be wrong by its own luck, so the saved model must agree.
+    odd = np.flatnonzero(under | over)
+    saved = final.pricer.price(sample.inputs[odd])
+    under[odd] &= ~(y[odd] >= saved.lower)
+    over[odd] &= ~(y[odd] <= saved.upper)
     # A price that is at the table's own cap was really higher, so it is no bargain.
     cheap = under & (gaps < 0) & ~at_floor & (y != cap)
     dear = over & (gaps > 0)

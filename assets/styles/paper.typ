@@ -24,9 +24,8 @@
 #show figure.caption: it => block(width: 100%, sticky: it.kind == "quarto-float-tbl",
   align(left, text(size: 9pt, it)))
 
-// The two tables that can be long.
+// The table that can be long.
 #show <tbl-columns>: set block(breakable: true)
-#show <tbl-worth>: set block(breakable: true)
 #set table(inset: (x: 3.5pt, y: 3.5pt), stroke: (x, y) => (bottom: 0.3pt + luma(200)))
 #show table: set par(justify: false)
 #show table: set text(size: 8.5pt, hyphenate: false)

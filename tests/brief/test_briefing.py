@@ -7,6 +7,7 @@ from helpers import homes
 from reader import prose
 
 from analysis import Settings, predict, run_study
+from analysis.brief.shapes.groups import Partner
 from analysis.files.outputs import results
 from analysis.files.pipeline import render
 from analysis.tutorial.data_plots import leading_columns
@@ -296,3 +297,21 @@ def test_a_gap_that_comes_with_another_has_no_worth_of_its_own(shared, has_worth
     frame.loc[:99, "area"], frame.loc[: shared - 1, "rooms"] = np.nan, np.nan
     kinds = [line["kind"] for line in worth_of(study_of(frame), "area").values()]
     assert ("gap" in kinds) == has_worth
+
+
+@pytest.mark.parametrize(("spread", "is_quoted"), [(0.15, False), (0.3, True)])
+def test_a_name_that_fixes_a_column_has_no_figure_in_the_brief(spread, is_quoted):
+    random = RANDOM(0)
+    name, own = random.integers(0, 12, 900), random.normal(0, 0.2, 12)
+    power = 100 + 3 * (name + random.normal(0, spread * name.std(), 900))
+    frame = homes(900).assign(name=[f"{chr(65 + n)}ox" for n in name], power=power.round(1))
+    frame["price"] = frame.area * power**3 * np.exp(own[name] + random.normal(0, 0.05, 900))
+    text = prose(study_of(frame), "brief.qmd")
+    assert ("no figure for name: it all but fixes power" not in text) == is_quoted
+
+
+@pytest.mark.parametrize(("correlation", "is_barred"), [(0.45, False), (0.55, True)])
+def test_a_number_that_moves_with_a_curves_own_cannot_divide_it(correlation, is_barred):
+    x, other = RANDOM(0).normal(size=(2, 5000))
+    partner = Partner("other", [], [], correlation * x + (1 - correlation**2) ** 0.5 * other)
+    assert partner.moves_with(x) == is_barred

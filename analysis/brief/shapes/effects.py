@@ -59,6 +59,7 @@ class Effect:
     is_dotted: bool = False  # a curve of a number with few values, which has nothing between them
     unit: str = ""  # of the number
     by_group: list[Worth] = field(default_factory=list)  # its entries in `worth`, if it is split
+    rows: dict[str, int] = field(default_factory=dict)  # of each level, in the whole table
 
     @property
     def is_split(self) -> bool:

@@ -43,6 +43,7 @@ class Finder:
         valuer, x = self.valuer, known_values(self.valuer, feature)
         if not len(known := x[~np.isnan(x)]):
             return None
+        self.partners = [one for one in self.partners if not one.moves_with(x)]
         points, middle, few = curve_points(known), median(known), has_few_values(known)
         if is_switch := len(np.unique(known)) == SWITCH_VALUES:
             middle = float(known.min())  # "with a pool", even if most have one
@@ -83,10 +84,11 @@ class Finder:
     def of_category(self, levels: Levels, worth: list[Worth]) -> Effect | None:
         """`worth` has its levels, as measured on all the rows."""
         valuer, usual, counts = self.valuer, usual_level(self.valuer, levels), levels.counts
+        items = levels[valuer.at].counts  # one listing that is repeated is no evidence
         shown = {
-            label: int(rows)
-            for label, rows in zip(levels.labels, counts, strict=True)
-            if rows >= FEWEST_IN_LEVEL and privacy.may_show(label, rows)
+            label: int(counts[code])
+            for code, label in enumerate(levels.labels)
+            if items[code] >= FEWEST_IN_LEVEL and privacy.may_show(label, counts[code])
         }
         worth = [one for one in worth if not one.is_withheld and one.end in shown]
         if not worth:
@@ -114,7 +116,8 @@ class Finder:
         groups = self._by_group(terms, shared, y, line) if is_short else []
         by_group = [one for _, own in groups for one in own.points if one.end != one.start]
         lines = [one for _, one in groups] or [Line.through(worth, int(counts[usual]), None)]
-        return Effect(self.columns[0], lines, self.formula.multiplies, by_group=by_group)
+        rows = {levels.labels[usual]: int(counts[usual])} | shown
+        return Effect(self.columns[0], lines, self.formula.multiplies, by_group=by_group, rows=rows)
 
     def _left_for_it(self, usual: Inputs) -> Array:
         """Each row's price, less the model's price for it if this driver were as `usual` has it."""

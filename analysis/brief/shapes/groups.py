@@ -23,6 +23,9 @@ from analysis.reading.levels import Levels
 FEWEST_IN_CELL = 20  # rows; with fewer, a cell's noise is too unsure to test against
 MOST_CELLS = 8  # levels; a sentence could not name more
 COVERED = 0.8  # of the rows must be in the cells, or the two groups would speak for too few
+# A correlation. Two numbers with more have their groups at opposite ends of the curve, where one
+# bent curve cannot be told from two.
+TOGETHER = 0.5
 TINY = 1e-9  # of a fit's largest precision; a direction with less has no rows to measure it
 
 Group = tuple[When, Mask]
@@ -72,6 +75,13 @@ class Partner:
                 edges.append(cut)
         cells = [(x > low) & (x <= high) for low, high in pairwise([*edges, np.inf])]
         return cls(column, cells, [], x, tuple(edges[1:]))
+
+    def moves_with(self, x: Array) -> bool:
+        if self.x is None:
+            return False
+        both = np.array([self.x, x])[:, ~np.isnan(self.x + x)]
+        varies = both.size and np.ptp(both, axis=1).all()
+        return bool(varies and abs(np.corrcoef(both)[0, 1]) > TOGETHER)
 
     def group(self, cells: list[int]) -> Group:
         rows = np.any([self.cells[at] for at in cells], axis=0)

@@ -25,7 +25,13 @@ RIVALS = 3  # the leading effects, of which one that surprises is put first
 class Picture:
     def __init__(self, valuer: Valuer, drivers: list[Driver]) -> None:
         worth = find_worth(valuer, drivers)
-        effects = _find_effects(valuer, drivers, worth)
+        # A car's name fixes its engine, so no row shows what another name alone would be worth.
+        self.entangled: dict[str, list[str]] = {}
+        for driver in (driver for driver in drivers if driver.clear):
+            for name in valuer.corrector.fixers(driver.columns):
+                self.entangled.setdefault(name, []).append(driver.column)
+        separable = [driver for driver in drivers if driver.column not in self.entangled]
+        effects = _find_effects(valuer, separable, worth)
         # After a column's worth in all the rows comes its worth in each group.
         worth += [one for effect in effects if effect.is_split for one in effect.by_group]
         order = {one.column: place for place, one in enumerate(drivers)}

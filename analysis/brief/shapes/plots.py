@@ -71,7 +71,10 @@ def _curve(effect: Effect, unit: str, width: float) -> Axes:
 def _dots(effect: Effect, unit: str, width: float) -> Axes:
     shown = effect.ends
     points = [one for line in effect.lines for one in line.points]
-    rows = [sum(one.rows or 0 for one in points if one.end == level) for level in shown]
+    rows = [
+        effect.rows.get(str(level)) or sum(one.rows or 0 for one in points if one.end == level)
+        for level in shown
+    ]
     counts = (plural(count, "row").replace(" ", "\u00a0") for count in rows)
     names = [f"{_name(level)} ({count})" for level, count in zip(shown, counts, strict=True)]
     axes = rows_panel(f"Price by {effect.column}", names, _against(effect, unit))
@@ -83,7 +86,8 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
         lines = np.array([shown.index(line.points[one].end) for one in at])
         heights = lines + BESIDE * (place - 0.5) * effect.is_split
         x, margins = (own[at] for own in _sizes(effect, line))
-        axes.hlines(heights, x - margins, x + margins, color=colour, lw=1)
+        lowest = np.maximum(x - margins, -100 if effect.in_percent else -np.inf)  # which is free
+        axes.hlines(heights, lowest, x + margins, color=colour, lw=1)
         axes.plot(x, heights, "o", ms=3.5, color=colour, label=line.when)
     if effect.is_split:
         legend_below(axes)
