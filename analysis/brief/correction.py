@@ -65,7 +65,7 @@ class Corrector:
         self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
 
     def fixers(self, columns: Sequence[str]) -> list[str]:
-        """The clear categories that have more levels than this driver has values, and fix it."""
+        """The clear categories that fix this driver: in each of their levels it hardly varies."""
         leader, inputs = columns[0], self._inputs
         is_number = leader in inputs.numbers
         x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
@@ -131,7 +131,7 @@ def _shared_luck(formula: Formula, name: str, inputs: Inputs) -> Array:
 def _fixes(ranks: Indices, x: Array | Indices) -> bool:
     rows = np.bincount(ranks)
     left = x - (np.bincount(ranks, x) / np.maximum(rows, 1))[ranks]
-    return bool(left.var() < (1 - FIXES) * x.var() and len(np.unique(x)) < np.count_nonzero(rows))
+    return bool(left.var() < (1 - FIXES) * x.var())
 
 
 def _solve(X: Array, values: Array) -> Array:

@@ -57,6 +57,7 @@ def planted(rows=300, seed=0):
     frame["street"] = [name if row % 5 == 0 else "High St" for row, name in enumerate(names)]
     frame["price"] *= (1 + frame.index % 3 / 5) * (1 + frame.index % 4 / 5)
     frame["price"] *= np.where(frame.index % 5 == 0, np.linspace(0.6, 1.4, rows), 1)
+    frame.loc[26, "price"] *= 2  # so that the brief lists an odd row
     frame.loc[1:2, "area"] = ["ask qzxann", "12 qzxbob"]
     frame.loc[10:17, "area"] = "mail qzx@example.com"
     return frame
