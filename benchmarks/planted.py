@@ -83,7 +83,8 @@ MARKETS = [
 
 
 def true_worth(market: Market, frame: pd.DataFrame, line: Worth) -> float:
-    start, end = (frame.assign(**{line.column: value}) for value in (line.start, line.end))
+    ends = line.in_full or (line.start, line.end)  # a rare town is withheld from the second
+    start, end = (frame.assign(**{line.column: value}) for value in ends)
     return float(np.mean(market.mean_price(end) - market.mean_price(start)))
 
 

@@ -68,11 +68,14 @@ class Briefing:
         picture = self.picture
         told = {*picture.shown_columns, *(effect.column for effect in picture.choices), *self.place}
         told |= picture.entangled.keys()
+        # The brief names these in place of the name that fixes them, so each needs its figure.
+        fixed = {column for columns in picture.entangled.values() for column in columns}
         lines = defaultdict(list)
         for line in picture.worth:
             is_shared = line.rows is None or line.rows >= FEWEST_IN_LEVEL
             is_general = line.when is None and line.kind not in ("date", "gap")
-            if line.is_clear and is_shared and is_general and not line.is_withheld:
+            is_wanted = line.is_clear or line.column in fixed
+            if is_wanted and is_shared and is_general and not line.is_withheld:
                 lines[line.column].append(line)
         return [
             max(lines[driver.column], key=lambda line: abs(line.amount) - line.margin)

@@ -315,3 +315,9 @@ def test_a_number_that_moves_with_a_curves_own_cannot_divide_it(correlation, is_
     x, other = RANDOM(0).normal(size=(2, 5000))
     partner = Partner("other", [], [], correlation * x + (1 - correlation**2) ** 0.5 * other)
     assert partner.moves_with(x) == is_barred
+
+
+def test_a_column_that_a_name_fixes_has_a_line_though_its_margin_is_wide(reference):
+    brief = study_of(reference / "cases/carried.csv").brief
+    [fuel] = brief.listed
+    assert (fuel.column, fuel.percent) == ("fuel", pytest.approx(-10, abs=2))

@@ -99,7 +99,10 @@ def test_the_one_group_that_moved_is_named(rerun, in_place):
     [move] = study.changes.groups
     assert (move.column, move.level, move.mended) == ("town", "Ayr", True)
     assert (move.percent, move.rest_percent) == pytest.approx((15, 0), abs=1.5)
-    assert "Where town is Ayr, prices are up 15%. Use today's" in prose(study, "brief.qmd")
+    said = (
+        f"Where town is Ayr ({(second.town == 'Ayr').sum()} rows), prices are up 15%. Use today's"
+    )
+    assert said in prose(study, "brief.qmd")
 
 
 def test_a_few_added_rows_do_not_hide_many_repriced_ones(rerun):
