@@ -91,3 +91,14 @@ def browser():
         pytest.skip("no Chromium on the PATH, so the page is not tested in a browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def phone(browser):
+    problems = []
+    size = {"width": 390, "height": 800}
+    with browser.new_context(viewport=size, has_touch=True, offline=True) as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: problems.append(error))
+        yield tab
+    assert problems == []

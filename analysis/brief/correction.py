@@ -10,6 +10,7 @@ from copy import copy
 import numpy as np
 
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.features.carrying import within_levels
 from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
@@ -69,10 +70,12 @@ class Corrector:
         leader, inputs = columns[0], self._inputs
         is_number = leader in inputs.numbers
         x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
+        most_left = (1 - FIXES) * x.var()
         return [
             name
             for name in self._shared_luck
-            if name not in columns and _fixes(inputs.categories[name].rank, x)
+            if name not in columns
+            and within_levels(inputs.categories[name].rank, x).var() < most_left
         ]
 
     def _variances(self, columns: Sequence[str]) -> Array:
@@ -126,12 +129,6 @@ def _shared_luck(formula: Formula, name: str, inputs: Inputs) -> Array:
     """A variance for each row. That of a level's effect counts once for each row that shares it."""
     ranks = inputs.categories[name].rank
     return np.asarray(np.bincount(ranks)[ranks] * added_by(formula, [name], inputs).var())
-
-
-def _fixes(ranks: Indices, x: Array | Indices) -> bool:
-    rows = np.bincount(ranks)
-    left = x - (np.bincount(ranks, x) / np.maximum(rows, 1))[ranks]
-    return bool(left.var() < (1 - FIXES) * x.var())
 
 
 def _solve(X: Array, values: Array) -> Array:

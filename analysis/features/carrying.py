@@ -107,8 +107,13 @@ def _repeats(levels: Indices) -> bool:
     return len(levels) - len(np.unique(levels)) >= FEWEST_REPEATS
 
 
+def within_levels(levels: Indices, x: Array | Indices) -> Array:
+    """Each value, less the mean of its own level."""
+    return np.asarray(x - (np.bincount(levels, x) / np.maximum(np.bincount(levels), 1))[levels])
+
+
 def _fixes_number(levels: Indices, x: Array) -> bool:
-    within = x - (np.bincount(levels, x) / np.maximum(np.bincount(levels), 1))[levels]
+    within = within_levels(levels, x)
     variance = within @ within / (len(x) - np.count_nonzero(np.bincount(levels)))
     return bool(variance < (1 - DETERMINED) * x.var())
 

@@ -16,16 +16,10 @@ from analysis.typeset import canvas
 
 
 @pytest.fixture
-def tab(browser):
-    problems = []
-    size = {"width": 390, "height": 800}
-    with browser.new_context(viewport=size, has_touch=True, offline=True) as context:
-        tab = context.new_page()
-        tab.on("pageerror", lambda error: problems.append(error))
-        tab.set_content(play.live_html(play.Bowl(), PROJECT / "assets"))
-        expect(tab.locator(".bowl")).to_be_visible()
-        yield tab
-    assert problems == []
+def tab(phone):
+    phone.set_content(play.live_html(play.Bowl(), PROJECT / "assets"))
+    expect(phone.locator(".bowl")).to_be_visible()
+    return phone
 
 
 def press(tab, name):

@@ -98,17 +98,6 @@ def test_a_still_has_legible_panels(study, name):
 
 
 @pytest.fixture
-def phone(browser):
-    problems = []
-    size = {"width": 390, "height": 800}
-    with browser.new_context(viewport=size, has_touch=True, offline=True) as context:
-        tab = context.new_page()
-        tab.on("pageerror", lambda error: problems.append(error))
-        yield tab
-    assert problems == []
-
-
-@pytest.fixture
 def report(checkout):
     return (checkout / "_output/report.html").as_uri()
 

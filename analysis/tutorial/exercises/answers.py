@@ -94,3 +94,7 @@ def written(numbers: Array) -> str:
         return entries[0]
     more = " ..." if len(entries) > SHOWN_ENTRIES else ""
     return f"[{' '.join(entries[:SHOWN_ENTRIES])}{more}]"
+
+
+def rmse(actual: Array, predicted: Array) -> float:
+    return float(np.sqrt(np.mean((predicted - actual) ** 2)))

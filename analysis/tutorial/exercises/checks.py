@@ -18,6 +18,7 @@ from analysis.tutorial.exercises.answers import (
     filled,
     parts_of,
     result_of,
+    rmse,
 )
 from analysis.tutorial.exercises.log_or_plain import check_log
 from analysis.tutorial.exercises.loop_check import check_loop
@@ -180,14 +181,14 @@ def check_feature(function: Function) -> str:
     if not np.isfinite([*new, *new_test]).all():
         raise NotYet("Your feature is infinite or NaN on some rows.")
 
-    def rmse(X: Array, X_test: Array) -> float:
-        return float(np.sqrt(np.mean((fit(X, table.y).predict(X_test) - table.y_test) ** 2)))
+    def scored(X: Array, X_test: Array) -> float:
+        return rmse(table.y_test, fit(X, table.y).predict(X_test))
 
     widened, widened_test = (
         np.column_stack([table.X, new]),
         np.column_stack([table.X_test, new_test]),
     )
-    before, after = rmse(table.X, table.X_test), rmse(widened, widened_test)
+    before, after = scored(table.X, table.X_test), scored(widened, widened_test)
     change = f"Your feature takes the test RMSE from {before:,.0f} to {after:,.0f}."
     if after <= (1 - GOOD_FEATURE) * before:
         return change

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from analysis.core.arrays import Array
 from analysis.core.fitting import fit
 from analysis.tutorial.arrays import Arrays
 from analysis.tutorial.exercises.answers import (
@@ -16,6 +15,7 @@ from analysis.tutorial.exercises.answers import (
     filled,
     parts_of,
     result_of,
+    rmse,
 )
 from analysis.tutorial.exercises.practice import practice
 
@@ -39,10 +39,10 @@ def _checked_scores(function: Callable[..., Any], name: str) -> tuple[float, flo
     plain, log = parts_of(result_of(function, X, y, X_test, y_test), ["plain RMSE", "log RMSE"])
     on_price, on_log = fit(X, y), fit(X, np.log1p(y))
     quotes, logs = on_price.predict(X_test), on_log.predict(X_test)
-    right_plain, right_logs = _rmse(y_test, quotes), _fair_log_scores(table)
+    right_plain, right_logs = rmse(y_test, quotes), _fair_log_scores(table)
     slips = {
-        "you score the training rows": _rmse(y, on_price.predict(X)),
-        "you train on the test rows": _rmse(y_test, fit(X_test, y_test).predict(X_test)),
+        "you score the training rows": rmse(y, on_price.predict(X)),
+        "you train on the test rows": rmse(y_test, fit(X_test, y_test).predict(X_test)),
         "you leave out the root": right_plain**2,
         "you take the MAE": np.abs(quotes - y_test).mean(),
         "the two scores are the wrong way round": _nearest(
@@ -53,10 +53,10 @@ def _checked_scores(function: Callable[..., Any], name: str) -> tuple[float, flo
     compare(f"plain RMSE on {name}", plain, right_plain, slips, hint, BY_HAND)
     right_log = _nearest(right_logs, f"log RMSE on {name}", log)
     slips = {
-        "you score the logs. Turn them back into prices first": _rmse(np.log1p(y_test), logs),
-        "you set logs against prices. Turn them back first": _rmse(y_test, logs),
-        "you add 1 before the log, and do not take it off again": _rmse(y_test, np.exp(logs)),
-        "you score the training rows": _rmse(y, np.expm1(on_log.predict(X))),
+        "you score the logs. Turn them back into prices first": rmse(np.log1p(y_test), logs),
+        "you set logs against prices. Turn them back first": rmse(y_test, logs),
+        "you add 1 before the log, and do not take it off again": rmse(y_test, np.exp(logs)),
+        "you score the training rows": rmse(y, np.expm1(on_log.predict(X))),
     }
     hint = "The plain score is right. Train on log(y + 1), and turn the predictions back."
     compare(f"log RMSE on {name}", log, right_log, slips, hint, BY_HAND)
@@ -76,9 +76,5 @@ def _fair_log_scores(table: Arrays) -> list[float]:
         model = fit(table.X, logs)
         smear = np.mean(np.exp(logs - model.predict(table.X)))
         quotes = np.exp(model.predict(table.X_test))
-        scores += [_rmse(table.y_test, factor * quotes - shift) for factor in (1, smear)]
+        scores += [rmse(table.y_test, factor * quotes - shift) for factor in (1, smear)]
     return scores
-
-
-def _rmse(actual: Array, predicted: Array) -> float:
-    return float(np.sqrt(np.mean((predicted - actual) ** 2)))
