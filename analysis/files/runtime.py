@@ -16,18 +16,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 from analysis.errors import RenderError
 from analysis.files.quarto import find_quarto
 
-PYODIDE, NUMPY = "314.0.7", "2.6.0"
+PYODIDE, NUMPY = "314.0.8", "2.6.0"
 PLATFORM, PYTHON = "pyemscripten_2026_0_wasm32", "3.14"  # which that Pyodide takes wheels for
 WHEEL = f"numpy-{NUMPY}-cp314-cp314-{PLATFORM}.whl"
 SHA256 = {
-    "pyodide.mjs": "6f1d60f7bf529beb300f0f47983c921d3982363640ba20af0e38efdddbc66109",
-    "pyodide.asm.mjs": "f7cdc8ece80678ceb712f8e65ebe6d3a83203a180c399865f49612a051693635",
-    "pyodide.asm.wasm": "cc36e3cab04fdfc9a63ff13eb52eae2b911bf46c025cc7b281f394bd3de1d5e6",
-    "python_stdlib.zip": "fa1957e5777068fc4f7437f96d860ae2fbe9c19732ba06c84e004ec16dd7dd7a",
+    "pyodide.mjs": "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
+    "pyodide.asm.mjs": "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
+    "pyodide.asm.wasm": "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329",
+    "python_stdlib.zip": "2bd3394a145bfbbe5bbc9d9d6ab9136abbb986c6fef6c142b3a2962227aa5c28",
     "pyodide-lock.json": "5dc2fc119108bc148c7457dc86e7675b5c87e1cafd420b9c34c1eaef7b36c010",
     WHEEL: "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
 }
@@ -58,10 +59,10 @@ def find_runtime(say: Callable[[str], None], warn: Callable[[str], None]) -> Pat
     say(f"Fetching Python for the page, once: Pyodide {PYODIDE} and numpy, into {runtime.parent}")
     try:
         runtime.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=runtime.parent) as folder:
-            draft = Path(folder, runtime.name)
-            draft.write_text(_as_script(_checked(_download(Path(folder)))), encoding="ascii")
-            draft.replace(runtime)
+        # Two first renders at once would each spoil what Quarto unpacks for the other.
+        with FileLock(runtime.with_suffix(".lock")):
+            if not runtime.is_file():
+                _fetch(runtime)
     except (OSError, RenderError, subprocess.SubprocessError) as error:
         cause = "the download failed" if isinstance(error, subprocess.SubprocessError) else error
         warn(
@@ -70,6 +71,13 @@ def find_runtime(say: Callable[[str], None], warn: Callable[[str], None]) -> Pat
         )
         return None
     return runtime
+
+
+def _fetch(runtime: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=runtime.parent) as folder:
+        draft = Path(folder, runtime.name)
+        draft.write_text(_as_script(_checked(_download(Path(folder)))), encoding="ascii")
+        draft.replace(runtime)
 
 
 def _download(folder: Path) -> Path:
