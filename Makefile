@@ -37,9 +37,9 @@ accuracy: $(PEERS)
 
 install: $(READY)
 
-$(READY): environment.yml requirements.txt pyproject.toml assets/kernel/kernel.json
+$(READY): .python-version environment.yml requirements.txt pyproject.toml assets/kernel/kernel.json
 ifeq ($(CONDA),)
-	test -x .venv/bin/python || python3 -m venv .venv
+	test -x .venv/bin/python || python$$(cat .python-version) -m venv .venv
 	$(RUN) sh -c 'command -v quarto || python -m pip install quarto-cli'
 else
 	rm -rf .venv
@@ -55,5 +55,5 @@ $(PEERS): $(READY)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --universal --upgrade --python-version $$(cat .python-version) \
 		--no-header --no-annotate --quiet --output-file requirements.txt

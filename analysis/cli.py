@@ -15,7 +15,7 @@ import click
 from analysis.errors import InputError, RenderError, writing
 from analysis.settings import BUNDLED_TABLE, DATES, DECIMALS, METRICS, SPLITS, ZEROS, Settings
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 _PATH = click.Path(path_type=Path)
 
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from analysis.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+type TableSource = str | os.PathLike[str] | pd.DataFrame
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the Quarto project inside the package; a checkout has it one level up.
@@ -40,7 +40,7 @@ class Settings:
     target: str | None = None
     split: str = "shuffled"
     seed: int = 0
-    test: "TableSource | None" = None
+    test: TableSource | None = None
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
@@ -109,7 +109,7 @@ class Settings:
         }
 
     @classmethod
-    def from_block(cls, block: Mapping[str, Any]) -> "Settings":
+    def from_block(cls, block: Mapping[str, Any]) -> Settings:
         """Settings from a `study:` block whose values were all read as text."""
         known = [field.name for field in fields(cls)]
         for name in block:

@@ -4,12 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 MANY_CELLS = 30_000  # with fewer, starting the threads takes longer than they save
 
@@ -19,14 +15,14 @@ def one_blas_thread() -> AbstractContextManager[object]:
     return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
 
 
-def side_by_side(
+def side_by_side[Piece, Result](
     work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
 ) -> list[Result]:
     """`work` on each piece of a table of so many cells. Results and errors keep their order."""
     return list(as_they_come(work, pieces, cells))
 
 
-def as_they_come(
+def as_they_come[Piece, Result](
     work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
 ) -> Iterator[Result]:
     """The same, one result at a time, so that each can be used and let go."""

@@ -25,7 +25,7 @@ SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 10)))
 FEWEST_IN_GROUP, LEAST_COVERAGE = 300, 83
 
 
-def coverage_by_group(study: Study) -> "pd.Series[float]":
+def coverage_by_group(study: Study) -> pd.Series[float]:
     """Of each fifth of the test predictions, and of each level, that has enough test rows."""
     test, table = study.predictions.query("split == 'test'"), read_table(study.settings)
     covered = test.actual.between(test.lower, test.upper)
@@ -45,7 +45,7 @@ def errors(actual: Array, predicted: Array) -> Array:
     return np.array([np.sqrt(np.mean(misses**2)), np.median(misses[priced] / abs(actual[priced]))])
 
 
-def measure(name: str, settings: Settings) -> "pd.DataFrame":
+def measure(name: str, settings: Settings) -> pd.DataFrame:
     """A row for each seed."""
     rows = []
     for seed in SEEDS:
@@ -66,7 +66,7 @@ def measure(name: str, settings: Settings) -> "pd.DataFrame":
     return found
 
 
-def report(name: str, found: "pd.DataFrame") -> None:
+def report(name: str, found: pd.DataFrame) -> None:
     """Geometric means, with their lowest and highest over the seeds."""
     logs = np.log(found[["rmse", "relative", "time"]]).groupby(found.seed).mean()
     cells = [

@@ -16,7 +16,7 @@ from analysis.core.arrays import Array
 FIRST_SEED = 1000  # the rules were chosen on lower ones
 TOWNS = {"Ash": 0.0, "Birch": 0.2, "Cedar": 0.1, "Dale": -0.15}
 ROWS, NOISE = 600, 0.12  # so each of two groups has about 300 rows; the noise is a share of a price
-Effect = Callable[[pd.DataFrame], Array]  # as a share of the price
+type Effect = Callable[[pd.DataFrame], Array]  # as a share of the price
 
 
 def in_west(frame: pd.DataFrame) -> Array:

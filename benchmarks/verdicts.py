@@ -13,7 +13,7 @@ from analysis.study.uncertainty import compare
 
 TRIALS = 4000
 SIZES = (10, 15, 20, 30, 100, 400)
-Errors = Callable[[np.random.Generator, int], Array]  # -> both models' errors, shape (2, rows)
+type Errors = Callable[[np.random.Generator, int], Array]  # -> both models' errors, shape (2, rows)
 
 KINDS: dict[str, Errors] = {
     "Normal errors": lambda random, rows: random.normal(size=(2, rows)),

@@ -82,7 +82,7 @@ class Corrector:
         luck = (self._shared_luck[name] for name in self.fixers(columns))
         return self.variances + max(luck, key=np.sum, default=0.0)
 
-    def within(self, rows: Mask) -> "Corrector":
+    def within(self, rows: Mask) -> Corrector:
         """The same, for a group of its rows."""
         group, most = copy(self), int(rows.sum()) // ROWS_FOR_A_CONTROL
         group.errors, group.variances = self.errors[rows], self.variances[rows]

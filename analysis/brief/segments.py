@@ -36,7 +36,7 @@ class Accuracy:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, y: Array, priced: Estimates) -> "Accuracy":
+    def of(cls, y: Array, priced: Estimates) -> Accuracy:
         prices, coverage = priced.prices, priced.coverage(y)
         scores, size = score(y, prices), np.abs(y).mean()
         bias, share = 100 * (prices - y).mean() / size, np.abs(prices - y).mean() / size

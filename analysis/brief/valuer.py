@@ -85,7 +85,7 @@ class Valuer:
         self.sums = final.pricer.formula.weighted_sum(self.sample.inputs)
         self.corrector = Corrector(final, self.at, self.sample, data.whole.terms, drivers)
 
-    def within(self, rows: Mask) -> "Valuer":
+    def within(self, rows: Mask) -> Valuer:
         """The same, for a group of its rows."""
         group = copy(self)
         group.at, group.sample, group.sums = self.at[rows], self.sample[rows], self.sums[rows]

@@ -1,14 +1,14 @@
 """Array types, and the checks that every public function makes on its arguments."""
 
 from collections.abc import Iterator
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.signedinteger[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
+type Array = NDArray[np.float64]
+type Indices = NDArray[np.signedinteger[Any]]
+type Mask = NDArray[np.bool_]
 
 BLOCK_ROWS = 2048  # few enough to stay in the processor's cache, enough to keep it busy
 

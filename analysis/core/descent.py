@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +14,9 @@ from analysis.core.link import LINKS, Link
 from analysis.core.rules import Rule, fixed_rate
 from analysis.core.spectrum import TOLERANCE, distance_to_bottom
 
-Outcome: TypeAlias = Literal["converged", "epoch_limit", "diverged"]
-Gradient: TypeAlias = Callable[[Array], Array]  # theta -> gradient
-Stop: TypeAlias = Callable[[Array, Array], bool]  # (theta, gradient) -> stop here?
+type Outcome = Literal["converged", "epoch_limit", "diverged"]
+type Gradient = Callable[[Array], Array]  # theta -> gradient
+type Stop = Callable[[Array, Array], bool]  # (theta, gradient) -> stop here?
 
 EXPLODED = 1e12  # a run stops once its loss is this many times its first
 

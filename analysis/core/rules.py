@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from itertools import count, cycle
-from typing import TypeAlias
 
 import numpy as np
 
 from analysis.core.arrays import Array
 
-Rule: TypeAlias = Callable[[Array], Array]
+type Rule = Callable[[Array], Array]
 
 REMEMBERED = 15  # steps; older ones describe a curvature that has since changed
 OVERSHOT = 0.9  # a step went too far if it ends on a rise this steep, against the fall it began on

@@ -20,7 +20,7 @@ def lacks_font(study: Study) -> bool:
     def covers(path: str) -> bool:
         try:
             return bool(get_font(path).get_char_index(ord(letters[0])))
-        except (OSError, RuntimeError):  # a font file that FreeType cannot open
+        except OSError, RuntimeError:  # a font file that FreeType cannot open
             return False
 
     return not any(map(covers, findSystemFonts()))

@@ -53,7 +53,7 @@ class Paper:
         self._gallery = Gallery(project / FIGURES, os.environ.get("QUARTO_DOCUMENT_FILE", ""))
 
     @classmethod
-    def open(cls) -> "Paper":
+    def open(cls) -> Paper:
         """The study that was run for this render."""
         project = Path(os.environ.get("QUARTO_PROJECT_DIR", "."))
         # As HTML, a DataFrame in a chunk would make the page load scripts from the network.

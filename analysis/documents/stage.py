@@ -59,7 +59,7 @@ class Stage:
         """As copies, since `quarto publish` goes on to upload each file that a document links."""
         shutil.copytree(self.project / FIGURES, self.outputs / "figures")
 
-    def hand_over(self, study: "WholeStudy", documents: list[str]) -> None:
+    def hand_over(self, study: WholeStudy, documents: list[str]) -> None:
         """Save the study without its predictions, which are large: a chunk reads them if asked."""
         lazily = partial(_read_predictions, self.outputs.absolute() / "predictions.csv")
         names = {  # for assets/filters/title.lua
@@ -77,7 +77,7 @@ class Stage:
         """The file that was studied, unless it was a DataFrame."""
         return Path(os.fsdecode(self._table.read_bytes())) if self._table.exists() else None
 
-    def open(self) -> tuple["WholeStudy", list[str]]:
+    def open(self) -> tuple[WholeStudy, list[str]]:
         """The study, and the documents that are being made of it."""
         if not self._study.exists():
             raise RenderError("no study has been run here; run `quarto render` in the project")
@@ -93,7 +93,7 @@ def _copy_if_changed(file: Path, copy: Path) -> None:
         copy.write_bytes(content)
 
 
-def _read_predictions(file: Path) -> "pd.DataFrame":
+def _read_predictions(file: Path) -> pd.DataFrame:
     import pandas as pd
 
     frame = pd.read_csv(file, dtype=str, keep_default_na=False)

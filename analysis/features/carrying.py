@@ -8,7 +8,6 @@ its gearbox too, but the gearbox has a worth across many names.
 import re
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from analysis.features.sums import totals
 from analysis.reading.names import words_in
 from analysis.reading.table import Table
 
-Carried: TypeAlias = dict[str, list[str]]  # each driver's leading column -> those that it carries
+type Carried = dict[str, list[str]]  # each driver's leading column -> those that it carries
 
 DETERMINED = 0.8  # the share of a column's variation that a place or a twin must fix
 FEWEST_REPEATS = 10  # items that share a level with an earlier one; fewer show nothing

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -157,7 +156,7 @@ class Category:
         return [(Factor(self.name, "level", code),) for code in range(1, len(self.labels))]
 
 
-Feature: TypeAlias = Quantity | Category
+type Feature = Quantity | Category
 
 
 def _code_type(labels: int) -> np.dtype[np.signedinteger]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -11,9 +11,9 @@ from analysis.core.arrays import Array, Indices, Mask
 
 # What a term or a part can read from a column. A "curve" reads the numbers themselves, and every
 # other kind reads the attribute of that name.
-Kind: TypeAlias = Literal["curve", "gap", "month", "weekday", "hour", "rank", "level", "words"]
+type Kind = Literal["curve", "gap", "month", "weekday", "hour", "rank", "level", "words"]
 CALENDAR_KINDS: tuple[Kind, ...] = ("month", "weekday", "hour")
-Selection: TypeAlias = slice | Indices | Mask
+type Selection = slice | Indices | Mask
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Numbers:
     weekday: Indices | None = None
     hour: Indices | None = None
 
-    def __getitem__(self, rows: Selection) -> "Numbers":
+    def __getitem__(self, rows: Selection) -> Numbers:
         codes = self.gap, self.month, self.weekday, self.hour
         return Numbers(self.values[rows], *[None if code is None else code[rows] for code in codes])
 
@@ -46,7 +46,7 @@ class Categories:
         """A position in the feature's `labels`."""
         return self.level_of_rank.take(self.rank, mode="clip")
 
-    def __getitem__(self, rows: Selection) -> "Categories":
+    def __getitem__(self, rows: Selection) -> Categories:
         words = [None if code is None else code[rows] for code in (self.words, self.first_word)]
         return Categories(self.rank[rows], self.level_of_rank, *words)
 
@@ -59,7 +59,7 @@ class Inputs:
     categories: dict[str, Categories] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, **columns: Array) -> "Inputs":
+    def of(cls, **columns: Array) -> Inputs:
         """Plain numbers, with no gaps."""
         return cls({name: Numbers(values) for name, values in columns.items()})
 
@@ -68,13 +68,13 @@ class Inputs:
             return len(next(iter(self.numbers.values())).values)
         return len(next(iter(self.categories.values())).rank)
 
-    def __getitem__(self, rows: Selection) -> "Inputs":
+    def __getitem__(self, rows: Selection) -> Inputs:
         return Inputs(
             {name: column[rows] for name, column in self.numbers.items()},
             {name: column[rows] for name, column in self.categories.items()},
         )
 
-    def __or__(self, other: "Inputs") -> "Inputs":
+    def __or__(self, other: Inputs) -> Inputs:
         """The columns of both. Where both have a column, it is the other's."""
         return Inputs(self.numbers | other.numbers, self.categories | other.categories)
 
@@ -84,20 +84,20 @@ class Inputs:
         values: NDArray[Any] = getattr(encoded, "values" if kind == "curve" else kind)
         return values
 
-    def only(self, columns: Iterable[str]) -> "Inputs":
+    def only(self, columns: Iterable[str]) -> Inputs:
         names = list(columns)
         return Inputs(
             {name: self.numbers[name] for name in names if name in self.numbers},
             {name: self.categories[name] for name in names if name not in self.numbers},
         )
 
-    def changed(self, column: str, **attributes: Any) -> "Inputs":
+    def changed(self, column: str, **attributes: Any) -> Inputs:
         """With some attributes of one column replaced, as in `changed("area", values=larger)`."""
         if column in self.numbers:
             return self | Inputs({column: replace(self.numbers[column], **attributes)})
         return self | Inputs({}, {column: replace(self.categories[column], **attributes)})
 
-    def with_values(self, values: Mapping[str, Array]) -> "Inputs":
+    def with_values(self, values: Mapping[str, Array]) -> Inputs:
         """With other values in some columns of numbers. Their gaps and calendars stay."""
         numbers = {name: replace(self.numbers[name], values=x) for name, x in values.items()}
         return self | Inputs(numbers)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from analysis.reading.identifiers import is_mostly_unique
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels, level_key
 from analysis.reading.table import Table
 
-Keys: TypeAlias = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 ENOUGH_ITEMS = 70  # which leaves 20 to test on, as a verdict needs
 FEWEST_SPLIT_ITEMS = 20  # in a table too short for that
@@ -90,7 +89,7 @@ class Items:
         return _distinct(self.keys)
 
     @classmethod
-    def of(cls, table: Table, group: str | None, ordered: bool) -> "Items":
+    def of(cls, table: Table, group: str | None, ordered: bool) -> Items:
         """Rows are one item if they share the --group. With none, they are if their features are
         identical, or if they share an id that is mostly unique."""
         features = row_keys(table, table.values)

@@ -47,7 +47,7 @@ class Touches:
         )
         return np.bincount(self.slots.ravel(), parts.ravel(), self.size).astype(float, copy=False)
 
-    def __mul__(self, other: "Touches") -> "Touches":
+    def __mul__(self, other: Touches) -> Touches:
         """The touches of a table over both."""
         rows = self.slots.shape[1]
         slots = (self.slots[:, None] * other.size + other.slots).reshape(-1, rows)

@@ -34,7 +34,7 @@ class FarPrices:
     clear_of_zero: bool  # the ordinary prices are
 
     @classmethod
-    def of(cls, y: Array) -> "FarPrices | None":
+    def of(cls, y: Array) -> FarPrices | None:
         """None if no price is far, or too few are ordinary to judge by."""
         prices, price_of_row, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(prices) == 1:

@@ -22,13 +22,13 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Selection) -> "Sample":
+    def __getitem__(self, rows: Selection) -> Sample:
         return Sample(self.inputs[rows], self.y[rows], self.rows[rows], self.places[rows])
 
     def design(self, terms: Sequence[Term]) -> Design:
         return Design(terms, self.inputs)
 
-    def at_most(self, rows: int) -> "Sample":
+    def at_most(self, rows: int) -> Sample:
         return self if len(self) <= rows else self[spread_over(len(self), rows)]
 
     def first_of_each_item(self) -> Indices:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class Factor:
         return self.shape in (*_CODED, "at_least", "below")
 
 
-Term: TypeAlias = tuple[Factor, ...]  # a product of one or two factors
+type Term = tuple[Factor, ...]  # a product of one or two factors
 
 
 def is_switch(term: Term) -> bool:

@@ -20,7 +20,7 @@ def table_of(folder: Path) -> str | None:
     """The checksum of the table that a folder's run studied, if its results still say."""
     try:
         return str(json.loads((folder / "results.json").read_bytes())["data"]["sha256"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
 
 

@@ -3,9 +3,9 @@
 import json
 from itertools import dropwhile, takewhile
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-Cell: TypeAlias = dict[str, Any]
+type Cell = dict[str, Any]
 
 _EXERCISES = 'id="sec-exercises"'
 _TITLE = "# Lab: gradient descent\n\nYour name:\n\nRun the next cell first."

@@ -11,7 +11,7 @@ class Edit(NamedTuple):
     end: int
     lines: list[str]
 
-    def clashes_with(self, other: "Edit") -> bool:
+    def clashes_with(self, other: Edit) -> bool:
         """Edits that only touch clash too, since nothing says in which order they belong."""
         return self != other and self.start <= other.end and other.start <= self.end
 

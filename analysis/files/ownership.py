@@ -32,7 +32,7 @@ def our_files(out: Path) -> dict[str, str]:
     """The checksums of what an earlier render wrote and nobody has changed since, by name."""
     try:
         record = dict(json.loads((out / RECORD).read_bytes()))
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         record = {}
     files = (*out.glob("*"), *out.glob("*/*.svg"), *out.glob(f"{PREVIOUS}/*"))
     names = (file.relative_to(out).as_posix() for file in files if file.is_file())

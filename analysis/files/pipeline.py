@@ -37,7 +37,7 @@ from analysis.files.template import copy_project, require_up_to_date
 from analysis.files.workbook_out import save_workbook
 from analysis.settings import Settings
 
-Progress = Callable[[str], None]
+type Progress = Callable[[str], None]
 _QUARTO_FORMATS = ("html", "pdf", "ipynb", "docx")
 
 

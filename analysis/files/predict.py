@@ -30,7 +30,7 @@ def predict(
     encoding: str | None = None,
     sheet: str | None = None,
     explain: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The table's own columns, then `prediction`, `lower`, `upper`, `note`, and any explanation."""
     import pandas as pd
 

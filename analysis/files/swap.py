@@ -68,7 +68,7 @@ def _settle(out: Path) -> None:
         return
     try:
         steps = [Step(*step) for step in json.loads(journal.read_bytes())]
-    except (TypeError, ValueError):  # cut short as it was written, before any step
+    except TypeError, ValueError:  # cut short as it was written, before any step
         steps = []
     cut_short = steps and _beside(out / steps[-1].name, "new").exists()
     if cut_short:

@@ -31,21 +31,21 @@ class Origin:
     files: dict[str, str]
 
     @classmethod
-    def of_this_version(cls) -> "Origin":
+    def of_this_version(cls) -> Origin:
         files = (file for pattern in _EDITABLE for file in sorted(PROJECT.glob(pattern)))
         texts = {file.relative_to(PROJECT).as_posix(): file.read_text("utf-8") for file in files}
         return cls(version("price-report"), texts)
 
     @classmethod
-    def of(cls, project: Path) -> "Origin | None":
+    def of(cls, project: Path) -> Origin | None:
         """None if it has no record that can be read, as before version 0.4.0."""
         try:
             record = json.loads((project / ORIGIN).read_bytes())
             return cls(str(record["version"]), dict(record.get("files", {})))
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return None
 
-    def refuse_if_later_than(self, current: "Origin") -> None:
+    def refuse_if_later_than(self, current: Origin) -> None:
         if _numbers_in(self.version) > _numbers_in(current.version):
             raise InputError(
                 f"price-report {self.version} made this project; install that or a later one"

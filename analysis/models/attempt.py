@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from analysis.settings import Settings
 
 WIDE = 500  # terms; with more, each textbook run takes seconds
 
-Predictor: TypeAlias = Formula | Model  # either gives prices for some inputs
+type Predictor = Formula | Model  # either gives prices for some inputs
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Attempt:
         return self.outcome == "converged" or not has_fixed_rate
 
 
-Trainer: TypeAlias = Callable[["TrainingRows"], Attempt]
+type Trainer = Callable[[TrainingRows], Attempt]
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,13 @@ class TrainingRows:
     _runs: dict[Trainer, Attempt] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: Dataset) -> "TrainingRows":
+    def of(cls, data: Dataset) -> TrainingRows:
         schema, log_defined = data.schema, bool(min(data.train.y.min(), data.test.y.min()) >= 0)
         rows = cls(data.train, schema.features, schema.terms, data.settings, log_defined)
         return replace(rows, _bowls={Transform(): data.bowl})
 
     @classmethod
-    def of_whole(cls, data: Dataset) -> "TrainingRows":
+    def of_whole(cls, data: Dataset) -> TrainingRows:
         whole, bowls = data.whole, {Transform(): data.whole.bowl}
         return replace(
             cls.of(data),
@@ -77,10 +76,10 @@ class TrainingRows:
             _bowls=bowls,
         )
 
-    def fold(self, sample: Sample) -> "TrainingRows":
+    def fold(self, sample: Sample) -> TrainingRows:
         return replace(self, sample=sample, is_fold=True, _bowls={}, _runs={})
 
-    def with_terms(self, terms: list[Term]) -> "TrainingRows":
+    def with_terms(self, terms: list[Term]) -> TrainingRows:
         return replace(self, terms=terms, _bowls={}, _runs={})
 
     @property

@@ -14,7 +14,7 @@ class Estimates(NamedTuple):
     lower: Array  # NaN if the model has no interval, as is `upper`
     upper: Array
 
-    def take(self, rows: Indices | Mask) -> "Estimates":
+    def take(self, rows: Indices | Mask) -> Estimates:
         return Estimates(*(values[rows] for values in self))
 
     def missed(self, y: Array) -> Mask:

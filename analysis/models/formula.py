@@ -47,14 +47,14 @@ class Formula:
     def uses_levels_of(self, column: str) -> bool:
         return bool(self.kinds_of(column) & {"level", "rank"})
 
-    def about(self, *columns: str) -> "Formula":
+    def about(self, *columns: str) -> Formula:
         """Just the terms and parts that depend on any of these columns."""
         kept = [at for at, term in enumerate(self.terms) if any(f.column in columns for f in term)]
         parts = [part for part in self.parts if set(columns) & set(part.columns)]
         terms = [self.terms[at] for at in kept]
         return replace(self, terms=terms, weights=self.weights[kept], intercept=0.0, parts=parts)
 
-    def times(self, factor: float, plus: float) -> "Formula":
+    def times(self, factor: float, plus: float) -> Formula:
         """The formula whose weighted sum is this one's, times a factor, plus an amount."""
         parts = [replace(part, weights=[factor * w for w in part.weights]) for part in self.parts]
         intercept = factor * self.intercept + plus

@@ -45,7 +45,7 @@ class Pricer:
     @classmethod
     def of(
         cls, experiment: str, model: Model, interval: Interval | None, taught: Sample, table: Table
-    ) -> "Pricer":
+    ) -> Pricer:
         features = [_trimmed(feature, model.formula) for feature in model.features]
         stand_ins = find_stand_ins(model.formula, features, taught)
         needed = {name for feature in features for name in feature.columns}

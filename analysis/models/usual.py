@@ -1,7 +1,5 @@
 """Make up a usual item of typical price, from which every other price is explained."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from analysis.features.bins import strongest
@@ -12,7 +10,7 @@ from analysis.features.sample import Sample
 from analysis.models.model import Model
 
 # A number's value, or a category's rank. Any other column has its median or its commonest level.
-Usual: TypeAlias = dict[str, float]
+type Usual = dict[str, float]
 
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
 USUAL_ROWS = 5000  # plenty to find medians and commonest levels in

@@ -83,17 +83,17 @@ class Cells:
     def __len__(self) -> int:
         return len(self.stored)
 
-    def take(self, rows: Indices) -> "Cells":
+    def take(self, rows: Indices) -> Cells:
         places = rows if self.places is None else self.places[rows]
         unformatted = None if self.unformatted is None else self.unformatted.take(rows)
         return Cells(self.stored.take(rows), self.name, places, unformatted, self.shift)
 
     @cached_property
-    def as_stored(self) -> "Cells":
+    def as_stored(self) -> Cells:
         """Without a workbook's formats."""
         return self if self.unformatted is None else Cells(self.unformatted, self.name, self.places)
 
-    def where(self, chosen: Mask) -> "Cells":
+    def where(self, chosen: Mask) -> Cells:
         return self if chosen.all() else self.take(np.flatnonzero(chosen))
 
     @property

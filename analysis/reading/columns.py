@@ -1,7 +1,7 @@
 """What a column is, and reading its cells as that."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from analysis.reading.numbers.parsed import NumberFormat, ParsedNumbers
 from analysis.reading.sheet import Sheet
 from analysis.reading.written_dates import Dates, is_date, read_dates
 
-Role: TypeAlias = Literal["numeric", "categorical", "date", "text", "dropped"]
-Values: TypeAlias = Array | Levels
+type Role = Literal["numeric", "categorical", "date", "text", "dropped"]
+type Values = Array | Levels
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Column:
     local_time: bool = False  # a date keeps its own day and hour. Models before 0.3.0 learnt UTC
     encoding: str | None = None  # of the training file, which a short file to price is read in
 
-    def reads_like(self, other: "Column") -> bool:
+    def reads_like(self, other: Column) -> bool:
         """Whether both give the same values for the same cells."""
 
         def form(column: Column) -> tuple[object, ...]:
@@ -41,7 +41,7 @@ class Column:
 
         return form(self) == form(other)
 
-    def noting(self, *notes: Note) -> "Column":
+    def noting(self, *notes: Note) -> Column:
         return replace(self, notes=(*self.notes, *notes)) if notes else self
 
 

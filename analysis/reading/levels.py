@@ -29,7 +29,7 @@ class Levels:
     codes: Indices  # for each row, its position in `labels`
 
     @classmethod
-    def of(cls, texts: list[str], codes: Indices) -> "Levels":
+    def of(cls, texts: list[str], codes: Indices) -> Levels:
         counts = np.bincount(codes, minlength=len(texts))
         keys = list(map(level_key, texts))
         spelling = {keys[at]: texts[at] for at in np.argsort(counts, kind="stable")}
@@ -37,7 +37,7 @@ class Levels:
         labels = [" ".join(spelling[key].split()) or BLANK for key in position]
         return cls(labels, np.array([position[key] for key in keys], dtype=np.int32)[codes])
 
-    def __getitem__(self, rows: Indices) -> "Levels":
+    def __getitem__(self, rows: Indices) -> Levels:
         return Levels(self.labels, self.codes[rows])
 
     @property

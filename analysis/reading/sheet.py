@@ -66,7 +66,7 @@ class Shown:
     shift: int = 0  # see `Cells.shift`
     are_codes: bool = False  # such as 02134, which are written out as they are shown
 
-    def filter(self, rows: Mask) -> "Shown":
+    def filter(self, rows: Mask) -> Shown:
         return replace(self, cells=self.cells.filter(rows))
 
 

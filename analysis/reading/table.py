@@ -61,7 +61,7 @@ class Table:
         """A column's cells for this table's rows, or for some of them."""
         return self.sheet.cells(name).take(self.rows[at] - 1)
 
-    def take(self, rows: Indices) -> "Table":
+    def take(self, rows: Indices) -> Table:
         values = {name: column[rows] for name, column in self.values.items()}
         gaps = {name: column[rows] for name, column in self.gaps.items()}
         return replace(self, values=values, gaps=gaps, y=self.y[rows], rows=self.rows[rows])

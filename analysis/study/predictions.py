@@ -49,7 +49,7 @@ class Predictions:
                 pieces = [_stretch(side, columns, first) for side, columns in file]
                 yield pa.concat_tables(pieces).sort_by("row")
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         frame: pd.DataFrame = pa.concat_tables(self.stretches()).to_pandas()
         return frame
 

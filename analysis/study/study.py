@@ -90,7 +90,7 @@ class Study:
     deciding: Deciding | None
     shown_train: Sample  # some of a large table's rows, to plot and for the paper's shown code
     shown_test: Sample
-    load_predictions: Callable[[], "pd.DataFrame"]
+    load_predictions: Callable[[], pd.DataFrame]
 
     def __repr__(self) -> str:
         source, rows = self.schema.source, self.train_rows + self.test_rows
@@ -100,7 +100,7 @@ class Study:
         )
 
     @cached_property
-    def predictions(self) -> "pd.DataFrame":
+    def predictions(self) -> pd.DataFrame:
         """predictions.csv, as a DataFrame."""
         return self.load_predictions()
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from matplotlib import pyplot
@@ -15,7 +14,7 @@ from matplotlib.figure import Figure
 
 from analysis.typeset import canvas
 
-Panels: TypeAlias = Axes | Figure | Sequence[Axes | Figure] | None
+type Panels = Axes | Figure | Sequence[Axes | Figure] | None
 
 
 class Gallery:

@@ -1,11 +1,10 @@
 """Tables as Markdown, whose cells stay text."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from analysis.typeset.text import Markdown, escape
 
-Cell: TypeAlias = str | Markdown
+type Cell = str | Markdown
 
 
 def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[Cell]]) -> str:

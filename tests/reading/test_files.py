@@ -292,7 +292,9 @@ def test_open_document(tmp_path):
             'string" office:string-value' if isinstance(cell, str) else 'float" office:value'
             for cell in cells
         )
-        tags = map('<table:table-cell office:value-type="{}="{}"/>'.format, kinds, cells)
+        tags = map(
+            '<table:table-cell office:value-type="{}="{}"/>'.format, kinds, cells, strict=True
+        )
         return f"<table:table-row>{''.join(tags)}</table:table-row>"
 
     rows = "".join(map(row, [list(CLEAN), *CLEAN.to_numpy()]))

@@ -21,7 +21,7 @@ class Line:
     when: When | None = None
 
     @classmethod
-    def through(cls, others: list[Worth], rows: int | None, when: When | None) -> "Line":
+    def through(cls, others: list[Worth], rows: int | None, when: When | None) -> Line:
         """`rows` have the value or level that the others are measured from."""
         one = others[0]
         percent = None if one.percent is None else 0.0

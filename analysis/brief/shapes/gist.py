@@ -49,7 +49,7 @@ class Saying:
     only: bool  # it matters in the one group that `gists` has, and not in the other
 
     @classmethod
-    def of(cls, effect: Effect) -> "Saying":
+    def of(cls, effect: Effect) -> Saying:
         read = _of_curve if effect.is_curve else _of_levels
         gists = [read(effect, line) for line in effect.lines]
         height = max(np.ptp(line.amounts) for line in effect.lines)

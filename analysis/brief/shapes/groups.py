@@ -28,7 +28,7 @@ COVERED = 0.8  # of the rows must be in the cells, or the two groups would speak
 TOGETHER = 0.5
 TINY = 1e-9  # of a fit's largest precision; a direction with less has no rows to measure it
 
-Group = tuple[When, Mask]
+type Group = tuple[When, Mask]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Partner:
     cuts: tuple[float, ...] = ()  # and the top of each of its cells but the last
 
     @classmethod
-    def of(cls, valuer: Valuer, feature: Feature) -> "Partner | None":
+    def of(cls, valuer: Valuer, feature: Feature) -> Partner | None:
         if isinstance(feature, Quantity):
             found = cls._of_number(feature.name, known_values(valuer, feature))
         elif isinstance(levels := valuer.data.table.values.get(feature.name), Levels):
@@ -53,7 +53,7 @@ class Partner:
         return found if covers and len(found.cells) > 1 else None
 
     @classmethod
-    def _of_levels(cls, column: str, levels: Levels) -> "Partner":
+    def _of_levels(cls, column: str, levels: Levels) -> Partner:
         counts = levels.counts
         codes = [
             code
@@ -65,7 +65,7 @@ class Partner:
         return cls(column, [levels.codes == code for code in codes], labels)
 
     @classmethod
-    def _of_number(cls, column: str, x: Array) -> "Partner":
+    def _of_number(cls, column: str, x: Array) -> Partner:
         known, edges = x[~np.isnan(x)], [-np.inf]
         if not len(known):
             return cls(column, [], [])
@@ -110,7 +110,7 @@ class _Fit:
     pull: Array  # that, times its weights
 
     @classmethod
-    def of(cls, terms: Array, y: Array, variances: Array) -> "_Fit":
+    def of(cls, terms: Array, y: Array, variances: Array) -> _Fit:
         terms = terms - terms.mean(axis=0)  # so a cell that is merely dearer does not differ
         square = terms.T @ terms
         scale = square @ _inverse(terms.T @ (terms * variances[:, None]))

@@ -1,7 +1,6 @@
 """Train all of an additive model's weights together, by the one loop."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from analysis.models.shaping.workbench import Workbench
 SETTLED = 1e-5  # the share of the loss that refitting each block alone could still save
 
 # The parts' sums -> the best intercept for them, twice the total loss, and each row's residual.
-Loss: TypeAlias = Callable[[Array], tuple[float, float, Array]]
+type Loss = Callable[[Array], tuple[float, float, Array]]
 
 
 def squared_error(target: Array, bench: Workbench) -> Loss:

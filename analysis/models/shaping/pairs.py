@@ -24,7 +24,7 @@ class Screen:
     squares: NDArray[np.float32]
 
     @classmethod
-    def of(cls, axes: list[Axis], bench: Workbench) -> "Screen":
+    def of(cls, axes: list[Axis], bench: Workbench) -> Screen:
         shapes = np.zeros((len(axes), SHAPES, len(bench.target)), dtype=np.float32)
         for at, axis in enumerate(axes):
             place = np.arange(axis.size)

@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeAlias
 from xml.etree import ElementTree
 
 from analysis.errors import InputError
@@ -13,7 +12,7 @@ from analysis.reading.formats.format_text import cell_format
 from analysis.reading.formats.workbook_size import column_number
 
 # Column -> row -> format, for the formats that add meaning to a number. Both count from 0.
-Formats: TypeAlias = dict[int, dict[int, str]]
+type Formats = dict[int, dict[int, str]]
 
 # Excel's own formats, which a file need not spell out.
 _BUILT_IN = {"9": "0%", "10": "0.00%", "5": "$#,##0", "6": "$#,##0", "42": "$#,##0"}
@@ -51,7 +50,7 @@ def xls_formats(content: bytes, sheet_name: str) -> Formats:
             file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO()
         )
         sheet = book.sheet_by_name(sheet_name)
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError):
+    except xlrd.XLRDError, xlrd.compdoc.CompDocError:
         raise InputError("this workbook's cell formats cannot be read; save it as .xlsx") from None
     codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
     formats: Formats = defaultdict(dict)

@@ -33,7 +33,7 @@ _NO_TABLE = re.compile(
 def open_sheet(table: TableSource, asked: Asked) -> Sheet:
     try:
         io.TextIOWrapper(io.BytesIO(), "utf-8" if asked.encoding is None else asked.encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             f"--encoding {asked.encoding!r} is not known; use a name such as utf-8 or cp1252"
         ) from None
@@ -119,7 +119,7 @@ def _read_zip(archive: zipfile.ZipFile, asked: Asked) -> Sheet:
     limits.check_bytes(archive.getinfo(name).file_size)
     try:
         content = archive.read(name)
-    except (zipfile.BadZipFile, RuntimeError):
+    except zipfile.BadZipFile, RuntimeError:
         raise InputError(f"{name!r} is locked or damaged; unzip it first") from None
     sheet = _read(content, asked, zipped=True)
     return replace(sheet, notes=(note("from_zip", name=name), *sheet.notes))

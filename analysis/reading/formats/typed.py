@@ -75,7 +75,7 @@ def read_frame(frame: object, asked: Asked) -> Sheet:
     return Sheet(names, [pa.chunked_array(_from_pandas(series)) for _, series in named], asked)
 
 
-def _from_pandas(series: "pd.Series[Any]") -> list[pa.Array]:
+def _from_pandas(series: pd.Series[Any]) -> list[pa.Array]:
     import pandas as pd
 
     kind = series.dtype

@@ -60,7 +60,7 @@ def read_workbook(content: bytes, asked: Asked) -> Sheet:
         sheet = max(sheets, key=lambda sheet: _promise(sheet, asked.expected))
         unseen = _unseen(archive, sheet.name) if archive else []
         formats = _formats(content, archive, sheet.name)
-    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ExpatError):
+    except CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ExpatError:
         raise InputError(
             "this is not a workbook that can be opened; unlock it, or save it again"
         ) from None

@@ -102,7 +102,7 @@ class Affix:
     def is_surely_a_magnitude(self) -> bool:
         return bool(self.magnitude and self.magnitude not in _ALSO_UNITS)
 
-    def with_magnitude(self) -> "Affix":
+    def with_magnitude(self) -> Affix:
         return replace(self, factor=MAGNITUDES.get(self.magnitude, 1.0))
 
     @property

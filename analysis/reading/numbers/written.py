@@ -55,12 +55,12 @@ class Written:
     affix_of: Indices
 
     @classmethod
-    def of(cls, cells: Cells) -> "Written":
+    def of(cls, cells: Cells) -> Written:
         texts, ranges = split_ranges(tidied(cells.texts))
         cell_of = np.append(np.arange(len(cells.texts)), ranges)
         return cls._taken_apart(cells, cell_of, texts, remarks=pa.repeat("", len(texts)))
 
-    def cut_to(self, texts: pa.Array, remarks: pa.Array | str) -> "Written":
+    def cut_to(self, texts: pa.Array, remarks: pa.Array | str) -> Written:
         """The same entries, read from shorter texts."""
         is_cut = mask(pc.not_equal(texts, self.texts))
         if not is_cut.any():
@@ -71,7 +71,7 @@ class Written:
     @classmethod
     def _taken_apart(
         cls, cells: Cells, cell_of: Indices, texts: pa.Array, remarks: pa.Array
-    ) -> "Written":
+    ) -> Written:
         digits, exponents = pc.extract_regex(texts, _NUMBER).flatten()
         frames = pc.replace_substring_regex(texts, _NUMBER, "0", max_replacements=1)
         frames = pc.if_else(matches(frames, _FRAME), frames, _NO_FRAME).dictionary_encode()
@@ -95,7 +95,7 @@ class Written:
         counts_money = is_money or any(affix.is_surely_a_magnitude for affix in written.affixes)
         return written.with_magnitudes() if counts_money else written
 
-    def with_magnitudes(self) -> "Written":
+    def with_magnitudes(self) -> Written:
         """With an m read as a million and an L as a lakh, and not as metres and litres."""
         return replace(self, affixes=[affix.with_magnitude() for affix in self.affixes])
 

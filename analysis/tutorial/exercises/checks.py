@@ -24,7 +24,7 @@ from analysis.tutorial.exercises.log_or_plain import check_log
 from analysis.tutorial.exercises.loop_check import check_loop
 from analysis.tutorial.exercises.practice import practice
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 GOOD_FEATURE = 0.1  # of the RMSE, that a feature must save. A curve in one column saves far less
 
 

@@ -72,7 +72,7 @@ class Line:
 
     def still(self) -> list[Axes]:
         start = self.scene.frames[self.scene.start]
-        return list(map(draw, self.scene.panels, start.marks))
+        return list(map(draw, self.scene.panels, start.marks, strict=True))
 
     def _weight(self, offset: float) -> float:
         """So many stops from the best weight. The start is one spread of y per spread of x away."""

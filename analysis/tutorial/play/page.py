@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -19,7 +19,7 @@ from analysis.typeset import canvas
 WIDTH, HEIGHT = 260, 180  # of a panel's plotting area, in the page's drawing units
 TICK_LETTERS = 30  # as many as fit side by side under a panel, with gaps
 
-Playable: TypeAlias = Bowl | Effects | Limit | Line
+type Playable = Bowl | Effects | Limit | Line
 
 
 def live_html(figure: Playable, assets: Path) -> str:

@@ -1,7 +1,7 @@
 """What a figure to play with shows, in the data's own units, and its still picture."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,8 +12,8 @@ from analysis.typeset import canvas
 
 MARGIN = 0.06  # of a range, at each end, so that no dot sits on an axis
 
-Range: TypeAlias = tuple[float, float]
-Kind: TypeAlias = Literal["line", "dashed", "thin", "dots", "rings", "point"]
+type Range = tuple[float, float]
+type Kind = Literal["line", "dashed", "thin", "dots", "rings", "point"]
 
 # assets/styles/play.css gives each kind the same look.
 _LOOKS: dict[Kind, dict[str, Any]] = {
