@@ -90,6 +90,30 @@ def shape_trial(seed: int, effect: Effect) -> tuple[list[bool], bool]:
     return held, any(one.when for one in picture.worth)
 
 
+def neighbours(random: np.random.Generator, rows: int) -> pd.DataFrame:
+    """Three prices that move together, with a correlation of 0.94."""
+    prices = random.normal(200, 40, (rows, 1)) + random.normal(0, 10, (rows, 3))
+    return pd.DataFrame(prices.round(2), columns=["north", "east", "west"])
+
+
+def collinear_trial(seed: int, rule: Callable[..., Array]) -> list[bool]:
+    """Whether each band holds the truth: a sum of small steps, each on the rows that are there."""
+    random = np.random.default_rng(seed)
+    frame = neighbours(random, 3000)
+    frame["price"] = (rule(frame.to_numpy(), axis=1) + random.normal(0, 3, len(frame))).round(2)
+    # The rule treats the three alike, so they have one curve.
+    many = neighbours(random, 200_000).sort_values("north").to_numpy()
+    slopes = (rule(many + np.array([0.01, 0, 0]), axis=1) - rule(many, axis=1)) / 0.01
+    rise = np.cumsum(slopes * np.gradient(many[:, 0]))
+    return [
+        abs(one.amount - np.diff(np.interp([one.start, one.end], many[:, 0], rise))[0])
+        <= one.margin
+        for shape in run_study(Settings(frame)).brief.picture.shapes
+        for one in shape.lines[0].points
+        if one.end != one.start and not shape.is_split
+    ]
+
+
 def is_drawn_apart(seed: int, column: str, partner: str, effect: Effect) -> bool:
     picture = study(seed, effect, multiplies=True)[1]
     drawn = (*picture.shapes, *picture.dot_plots)
@@ -104,6 +128,11 @@ def main(runs: int, first_seed: int = FIRST_SEED) -> None:
         splits += [split for _, split in trials]
         held = np.mean([one for own, _ in trials for one in own])
         print(f"| A {name} curve | The band holds it at a point | {held:.1%} |", flush=True)
+    for name, rule in (("mean", np.mean), ("middle", np.median), ("highest", np.max)):
+        held = np.mean([one for n in range(runs) for one in collinear_trial(first_seed + n, rule)])
+        print(
+            f"| The {name} of three collinear columns | The band holds it | {held:.1%} |"
+        )
     print(f"| No effect differs | Any of the table's is split | {np.mean(splits):.1%} |")
     for name, planted in SPLITS.items():
         found = np.mean([is_drawn_apart(first_seed + seed, *planted) for seed in range(runs)])

@@ -97,18 +97,21 @@ class Corrector:
         left_out = {*columns, *self.fixers(columns)}
         return self.controls[:, [name not in left_out for name in self.column_of]]
 
+    def unexplained(self, columns: Sequence[str], x: Array) -> Array:
+        """What is left of x, or of each of its columns, when the controls have said their part."""
+        others, x = self.others(columns), x - x.mean(axis=0)
+        return np.asarray(x - others @ _solve(others, others.T @ x))
+
     def slope(self, columns: Sequence[str], x: Array) -> tuple[float, float]:
         """The correction for one more of x, and its variance."""
-        others, x = self.others(columns), x - x.mean()
-        own = x - others @ _solve(others, x @ others)
-        influence = own / (own @ x or np.inf)
+        unexplained = self.unexplained(columns, x)
+        influence = unexplained / (unexplained @ (x - x.mean()) or np.inf)
         return float(influence @ self.errors), float(influence**2 @ self._variances(columns))
 
     def curve(self, columns: Sequence[str], basis: Array, steps: Array) -> tuple[Array, Array]:
         """The correction for each of some steps in the terms of a curve, and its variance."""
-        others, basis = self.others(columns), basis - basis.mean(axis=0)
-        own = basis - others @ _solve(others, others.T @ basis)
-        influence = own @ _solve(own, steps.T)
+        unexplained = self.unexplained(columns, basis)
+        influence = unexplained @ _solve(unexplained, steps.T)
         return self.errors @ influence, self._variances(columns) @ influence**2
 
     def levels(self, columns: Sequence[str], levels: Indices) -> tuple[Array, Array]:

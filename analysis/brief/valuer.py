@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis.brief.correction import Corrector
+from analysis.brief.reach import Reach
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.core.link import exponential
 from analysis.core.scores import finite
@@ -21,7 +22,7 @@ from analysis.study.uncertainty import CONFIDENCE, LEAST_FREEDOM, t_quantile
 
 MOST_ROWS = 30_000  # items that the margins are measured on; more would be slow
 TRIALS, MOST_AVERAGED, FEWEST_AVERAGED = 20_000, 2000, 5  # made-up rows in all, and for each value
-AVERAGED_IN_A_FOLD = 100  # the folds are only compared with each other
+AVERAGED_IN_A_FOLD = 300  # the folds are only compared with each other
 WIDEST_LOG_MARGIN = 5.0  # this is already 74 times the price, and far more would overflow
 
 
@@ -33,7 +34,7 @@ class When:
     levels: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
-    words: str = ""  # what the column is in these rows: "Ash or Birch", or "up to 30"
+    words: str = ""  # what the column is in these rows: “Ash” or “Birch”, or up to 30
 
     def as_json(self) -> dict[str, Any]:
         if self.levels:
@@ -47,7 +48,7 @@ class When:
 @dataclass(frozen=True)
 class Worth:
     column: str
-    kind: str  # "number", "date", "level", "gap", "word", "weekday" or "hour"
+    kind: str  # "number", "date", "level", "make", "gap", "word", "weekday" or "hour"
     start: float | str
     end: float | str
     amount: float
@@ -148,25 +149,28 @@ class Valuer:
     ) -> list[Worth]:
         """Each value against the first. `trials` has a run of rows for each value."""
         pricer, rows = self.final.pricer, self.averaged(len(values))
-        formula = pricer.formula
-        added = self._added(pricer.model, columns, trials, len(values), rows)
+        formula, few = pricer.formula, min(rows, AVERAGED_IN_A_FOLD)
+        added = on_every_row = self._added(pricer.model, columns, trials, len(values), rows)
+        folds = [
+            self._added(model, columns, trials, len(values), few)
+            for model in self.final.fold_models
+        ]
+        if kind == "number" and self.is_paired(columns):
+            x = self.sample.inputs.numbers[columns[0]].values
+            reach = Reach.of(x, self.corrector.unexplained(columns, x))
+            added, *folds = (reach.accumulate(np.array(values), sums) for sums in (added, *folds))
         rest = self.sums - formula.about(*columns).weighted_sum(self.sample.inputs)
         prices = formula.price_of(rest[:rows] + added).mean(axis=1)
         # Few rows may do for a ratio, but the price that it applies to needs them all.
         start = float(formula.price_of(rest + np.resize(added[0], len(rest))).mean())
 
         # Where the model has curves or pairs, the folds show more doubt than a straight line does.
-        few = min(rows, AVERAGED_IN_A_FOLD)
-        folds = [
-            self._added(one, columns, trials, len(values), few) for one in self.final.fold_models
-        ]
-        jackknife = (len(folds) - 1) * np.var(
-            [(own - own[0]).mean(axis=1) for own in folds], axis=0
-        )
-        effects = added - added[0]
-        variances = np.maximum(variances, jackknife) + effects.var(axis=1) / rows
+        jackknife = (len(folds) - 1) * np.var(list(map(_mean_effects, folds)), axis=0)
+        variances = np.maximum(variances, jackknife) + (added - added[0]).var(axis=1) / rows
         freedom = max(len(self.at) - 2, LEAST_FREEDOM)
         margins = t_quantile((1 + CONFIDENCE) / 2, freedom) * np.sqrt(variances)
+        # An effect that depends on which rows are moved is that much less sure.
+        margins = np.hypot(margins, _mean_effects(on_every_row) - _mean_effects(added))
         amounts = prices - prices[0] + corrections
         if formula.multiplies:
             amounts = start * (prices / (prices[0] or np.inf) * exponential(corrections) - 1)
@@ -189,6 +193,11 @@ class Valuer:
             for at in range(1, len(values))
         ]
 
+    def is_paired(self, columns: list[str]) -> bool:
+        """Whether what this driver adds depends on another column, in any of the models."""
+        models = self.final.pricer.model, *self.final.fold_models
+        return any(model.formula.about(*columns).columns - set(columns) for model in models)
+
     def _added(
         self, model: Model, columns: list[str], trials: Inputs, values: int, rows: int
     ) -> Array:
@@ -199,3 +208,8 @@ class Valuer:
         inputs |= trials[(run * np.arange(values)[:, None] + np.arange(rows)).ravel()]
         held = hold((one for one in model.features if one.name in needed), inputs)
         return own.weighted_sum(held).reshape(values, rows)
+
+
+def _mean_effects(added: Array) -> Array:
+    """Of each value against the first, over the rows."""
+    return np.asarray((added - added[0]).mean(axis=1))

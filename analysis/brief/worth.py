@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.brief.makes import find_makes
 from analysis.brief.shapes.points import usual_change
 from analysis.brief.valuer import Valuer, Worth
 from analysis.core.arrays import Array
@@ -20,6 +21,7 @@ MOST_UNCLEAR = 100  # drivers that the model does not use, and that are measured
 MOST_WORDS = 12  # of a column of text: those that move the most money
 TOGETHER = 0.8  # of a column's blanks; if another has more of them, too few are its own to value
 BANDS = 8  # enough to follow a curve, and few enough for each band's mean to be steady
+STOPS = 6  # on the way between two values, so that each step is within the reach of some rows
 CYCLES: tuple[Kind, ...] = ("weekday", "hour")  # a month's worth is the market's season
 
 
@@ -34,6 +36,7 @@ def find_worth(valuer: Valuer, drivers: list[Driver]) -> list[Worth]:
                 found += _of_quantity(valuer, feature, driver.columns)
             elif isinstance(levels := valuer.data.table.values.get(feature.name), Levels):
                 found += of_levels(valuer, levels, driver.columns, usual_level(valuer, levels))
+                found += _of_makes(valuer, driver)
             else:
                 found += _of_words(valuer, feature)
     return found
@@ -81,11 +84,12 @@ def _is_blank_alone(valuer: Valuer, name: str) -> bool:
 
 
 def of_change(valuer: Valuer, feature: Quantity, columns: list[str], ends: list[float]) -> Worth:
-    trials = set_to(valuer, feature, columns, ends)
+    stops = np.linspace(ends[0], ends[1], STOPS).tolist() if valuer.is_paired(columns) else ends
+    trials = set_to(valuer, feature, columns, stops)
     x = valuer.sample.inputs.numbers[feature.name].values
     slope, variance = valuer.corrector.slope(columns, x)
-    step = np.array([0, ends[1] - ends[0]])
-    return valuer.compare("number", columns, ends, trials, slope * step, variance * step**2)[0]
+    steps = np.array(stops) - ends[0]
+    return valuer.compare("number", columns, stops, trials, slope * steps, variance * steps**2)[-1]
 
 
 def set_to(valuer: Valuer, feature: Quantity, columns: list[str], values: list[float]) -> Inputs:
@@ -133,6 +137,13 @@ def of_levels(valuer: Valuer, levels: Levels, columns: list[str], usual: int) ->
         )
         for line, code in zip(found, present[present != usual], strict=True)
     ]
+
+
+def _of_makes(valuer: Valuer, driver: Driver) -> list[Worth]:
+    if (makes := find_makes(valuer.data, driver.column)) is None:
+        return []
+    lines = of_levels(valuer, makes, driver.columns, usual_level(valuer, makes))
+    return [replace(line, kind="make") for line in lines if line.end != BLANK]
 
 
 def _of_words(valuer: Valuer, feature: Category) -> list[Worth]:

@@ -39,7 +39,7 @@ class Categories:
     rank: Indices  # 0 for the commonest level, and one past the rarest for an unseen one
     level_of_rank: Indices  # its last entry serves all the ranks beyond
     words: Indices | None = None  # several for each row; see `word_codes`
-    first_word: Indices | None = None  # only training reads it
+    first_word: Indices | None = None  # pricing does not read it
 
     @cached_property
     def level(self) -> Indices:

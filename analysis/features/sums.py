@@ -1,6 +1,7 @@
-"""Columns of numbers that add up to another."""
+"""Columns of numbers that add up to another, or of which another is the average."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -31,11 +32,33 @@ def starts(table: Table) -> set[str]:
     return {name for total, parts in _sums(table) if (name := _start(table, total, parts))}
 
 
-def _sums(table: Table) -> Iterator[tuple[str, list[str]]]:
-    """Each number that is the plain sum of some others, and those others.
+def averages(table: Table) -> set[str]:
+    """Each number that is the mean of some others. None of those can change while it stays."""
+    found = set()
+    for name, x, numbers, weights in _regressions(table):
+        parts = list(compress(numbers.values(), weights > weights.max() / 2))
+        if len(parts) > 1 and _agree(np.mean(parts, axis=0), x, SUM_ROUNDING * np.nanstd(x)):
+            found.add(name)
+    return found
 
-    Least squares on all the other numbers gives each part a weight of 1, and the rest 0.
-    """
+
+def _sums(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each number that is the plain sum of some others, and those others."""
+    for name, x, numbers, weights in _regressions(table):
+        parts = list(compress(numbers, np.rint(weights) == 1))
+        if len(parts) > 1 and _agree(np.sum([numbers[part] for part in parts], axis=0), x):
+            yield name, parts
+
+
+def _agree(worked_out: Array, typed: Array, slack: float = 0.0) -> bool:
+    known = ~np.isnan(worked_out + typed)
+    agree = np.isclose(worked_out[known], typed[known], rtol=SUM_ROUNDING, atol=slack)
+    return bool(agree.sum() >= max(ADDS_UP * known.sum(), FEWEST_SUMS))
+
+
+def _regressions(table: Table) -> Iterator[tuple[str, Array, dict[str, Array], Array]]:
+    """Each number's name and values; all the numbers; and their weights in a least-squares fit of
+    it. A part of a sum has a weight of 1, the number itself has -1, and the rest have 0."""
     some = spread_over(len(table.y), ARITHMETIC_ROWS)
     numbers = {
         name: x[some]
@@ -51,12 +74,9 @@ def _sums(table: Table) -> Iterator[tuple[str, list[str]]]:
     filled /= spread
     inverse = np.linalg.inv(filled.T @ filled / len(X) + RIDGE * np.eye(len(names)))
     weights = -inverse / inverse.diagonal()[:, None] * spread[:, None] / spread
-    for total, is_part in enumerate(np.rint(weights) == 1):
-        sums = X[:, is_part].sum(axis=1)
-        known = ~np.isnan(sums + X[:, total])
-        adds_up = np.isclose(sums[known], X[known, total], rtol=SUM_ROUNDING, atol=0)
-        if is_part.sum() > 1 and adds_up.sum() >= max(ADDS_UP * known.sum(), FEWEST_SUMS):
-            yield names[total], [names[at] for at in np.flatnonzero(is_part)]
+    columns = dict(zip(names, X.T, strict=True))
+    for name, row in zip(names, weights, strict=True):
+        yield name, columns[name], columns, row
 
 
 def _start(table: Table, total: str, parts: list[str]) -> str | None:

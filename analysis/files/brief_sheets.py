@@ -75,7 +75,7 @@ def _rows(study: WholeStudy, data: Dataset, priced: Predictions) -> pa.Table:
     why = reasons(data, priced.final, study.brief.drivers, at)
     added = {
         "spreadsheet row": sheet.numbering(sample.rows[at]),
-        "honest price": honest.prices[at],
+        "expected price": honest.prices[at],
         "lower": honest.lower[at],
         "upper": honest.upper[at],
         "gap (%)": gaps[at],

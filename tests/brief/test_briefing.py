@@ -165,9 +165,9 @@ def test_the_workbook_has_every_level_and_every_row(save, tmp_path):
     assert list(sheets) == ["Worth", "Index", "Rows"] and "=rare" in set(sheets["Worth"].to)
     rows = sheets["Rows"]
     assert list(rows["spreadsheet row"]) == list(range(2, 202))
-    assert list(rows["honest price"]) == pytest.approx(list(study.predictions.best))
+    assert list(rows["expected price"]) == pytest.approx(list(study.predictions.best))
     assert list(rows["gap (%)"]) == pytest.approx(
-        list(100 * (rows.price / rows["honest price"] - 1))
+        list(100 * (rows.price / rows["expected price"] - 1))
     )
     assert rows["main reasons"].str.contains("area|district").all()
 

@@ -52,7 +52,7 @@ def saying_of(*lines):
 
 def test_bmi_matters_only_for_smokers(insurance):
     headline = str(Wording(insurance, quote=str).headline())
-    assert headline.startswith("**bmi** matters only where smoker is yes: going over 30 adds about")
+    assert headline.startswith("**bmi** matters only where smoker is “yes”: going over 30 adds about")
     picture = insurance.brief.picture
     [step] = picture.sayings["bmi"].gists[0].changes
     assert 14_000 <= step.amount <= 17_000

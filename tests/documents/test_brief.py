@@ -18,7 +18,7 @@ def test_page_one_has_the_answer_and_no_page_has_mathematics(checkout, insurance
     test = insurance.predictions.query("split == 'test'")
     for prices in (test.best, test.baseline):
         assert f"${(prices - test.actual).abs().mean():,.0f}" in first
-    for phrase in ("What matters most: smoker", "bmi matters only where smoker is yes"):
+    for phrase in ("What matters most: smoker", "bmi matters only where smoker is “yes”"):
         assert phrase in first
     html = checkout / "_output/brief.html"
     for text in (visible_text(html), pdf_text(checkout / "_output/brief.pdf")):

@@ -66,6 +66,10 @@ class Effect:
         return len(self.lines) > 1
 
     @property
+    def is_of_makes(self) -> bool:
+        return any(point.kind == "make" for point in self.lines[0].points)
+
+    @property
     def partner(self) -> str | None:
         """The column that divides the rows."""
         return when.column if (when := self.lines[0].when) else None

@@ -14,6 +14,7 @@ from analysis.typeset.text import rough
 TURN = 0.25  # of a curve's height; if one end comes back by less, it has only levelled off
 STEP = 0.5  # of a curve's height; if so much comes in one narrow place, it is a step
 NARROW = 0.2  # of a curve's width; a straight line rises by well under half within so little
+WORTH_A_SENTENCE = 20  # rows of a level; a rarer one is a curiosity, and the picture has it
 MANY_TIMES = 3  # nobody says "adds 400%"
 SLIGHT = 0.25  # of the other group's effect; with no more, margin and all, a column does not matter
 
@@ -120,7 +121,9 @@ def _roundest(x: list[float], y: Array) -> float:
 def _of_levels(effect: Effect, line: Line) -> Gist:
     """The dearest and the cheapest of the levels that clearly differ from the usual one."""
     y, usual = line.amounts, _origin(line)
-    clear = np.where(np.abs(y) > line.margins, y, 0)
+    is_clear = np.abs(y) > line.margins
+    is_common = is_clear & [(point.rows or 0) >= WORTH_A_SENTENCE for point in line.points]
+    clear = np.where(is_common if is_common.any() else is_clear, y, 0)
     ends = dict.fromkeys(int(at) for at in (clear.argmax(), clear.argmin()) if clear[at])
     changes = [_change(effect, line, usual, at) for at in ends]
     return Gist("change" if changes else "flat", changes, line.when)

@@ -86,7 +86,8 @@ class Partner:
     def group(self, cells: list[int]) -> Group:
         rows = np.any([self.cells[at] for at in cells], axis=0)
         if self.x is None:
-            *others, last = names = tuple(self.labels[at] for at in sorted(cells))
+            names = tuple(self.labels[at] for at in sorted(cells))
+            *others, last = (f"“{name}”" for name in names)
             words = f"{', '.join(others)} or {last}" if others else last
             return When(self.column, names, words=words), rows
         # The outer ends are rounded, as the very lowest or highest value is one row's own.

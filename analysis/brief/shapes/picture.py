@@ -1,7 +1,9 @@
 """What each thing is worth, and which of those effects the brief draws and puts into words."""
 
+from collections.abc import Set
 from typing import Any
 
+from analysis.brief.makes import find_makes
 from analysis.brief.shapes.effects import Effect
 from analysis.brief.shapes.finding import Finder
 from analysis.brief.shapes.gist import Saying
@@ -30,8 +32,7 @@ class Picture:
         for driver in (driver for driver in drivers if driver.clear):
             for name in valuer.corrector.fixers(driver.columns):
                 self.entangled.setdefault(name, []).append(driver.column)
-        separable = [driver for driver in drivers if driver.column not in self.entangled]
-        effects = _find_effects(valuer, separable, worth)
+        effects = _find_effects(valuer, drivers, worth, self.entangled.keys())
         # After a column's worth in all the rows comes its worth in each group.
         worth += [one for effect in effects if effect.is_split for one in effect.by_group]
         order = {one.column: place for place, one in enumerate(drivers)}
@@ -41,7 +42,7 @@ class Picture:
 
         self.shapes = [one for one in effects if one.is_curve][:MOST_CURVES]
         choices = [one for one in effects if not one.is_curve]
-        named = {one.column: [str(level) for level in one.ends] for one in choices}
+        named = {one.column: list(map(str, one.ends)) for one in choices if not one.is_of_makes}
         self.place_map = find_map(valuer, drivers, named)
         self.choices = choices[:MOST_CHOICES]
         # One figure needs no picture.
@@ -60,7 +61,9 @@ class Picture:
         return [line.as_json() for one in self.shapes for line in one.lines]
 
 
-def _find_effects(valuer: Valuer, drivers: list[Driver], worth: list[Worth]) -> list[Effect]:
+def _find_effects(
+    valuer: Valuer, drivers: list[Driver], worth: list[Worth], entangled: Set[str]
+) -> list[Effect]:
     whole = valuer.data.whole.features
     place = coordinates(whole) or ()  # the map has those, and the market has the dates
     features = {
@@ -68,20 +71,30 @@ def _find_effects(valuer: Valuer, drivers: list[Driver], worth: list[Worth]) -> 
         for one in whole
         if one.name not in place and not (isinstance(one, Quantity) and one.is_date)
     }
-    drivers = [one for one in drivers if one.column in features]
-    found = (Partner.of(valuer, features[one.column]) for one in drivers[:MOST_PARTNERS])
-    partners = [one for one in found if one]
-    examined = [one for one in drivers if one.clear][:MOST_EXAMINED]
+    drivers = [driver for driver in drivers if driver.column in features]
+    separable = [driver.column for driver in drivers if driver.column not in entangled]
+    found = (Partner.of(valuer, features[name]) for name in separable[:MOST_PARTNERS])
+    partners = [partner for partner in found if partner]
+    examined = [driver for driver in drivers if driver.clear][:MOST_EXAMINED]
 
     def find(driver: Driver, partners: list[Partner]) -> Effect | None:
-        finder = Finder(valuer, driver.columns, partners, FALSE_SPLITS / len(examined))
-        if isinstance(feature := features[driver.column], Quantity):
-            return finder.of_number(feature)
-        if isinstance(levels := valuer.data.table.values.get(driver.column), Levels):
-            return finder.of_category(levels, [one for one in worth if one.column == driver.column])
-        return None
+        def finder(partners: list[Partner]) -> Finder:
+            return Finder(valuer, driver.columns, partners, FALSE_SPLITS / len(examined))
 
-    effects = {one.column: own for one in examined if (own := find(one, partners))}
+        def lines(kind: str) -> list[Worth]:
+            return [line for line in worth if (line.column, line.kind) == (driver.column, kind)]
+
+        name, effect = driver.column, None
+        if isinstance(feature := features[name], Quantity):
+            return finder(partners).of_number(feature)
+        if name in separable and isinstance(levels := valuer.data.table.values.get(name), Levels):
+            effect = finder(partners).of_category(levels, lines("level"))
+        # Where no one name can be valued, its make still can.
+        if effect is None and (makes := find_makes(valuer.data, name)):
+            effect = finder([]).of_category(makes, lines("make"))
+        return effect
+
+    effects = {driver.column: effect for driver in examined if (effect := find(driver, partners))}
     for driver in examined:
         if _repeats(effects.get(driver.column), effects) and (plain := find(driver, [])):
             effects[driver.column] = plain

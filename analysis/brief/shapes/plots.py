@@ -77,7 +77,8 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
     ]
     counts = (plural(count, "row").replace(" ", "\u00a0") for count in rows)
     names = [f"{_name(level)} ({count})" for level, count in zip(shown, counts, strict=True)]
-    axes = rows_panel(f"Price by {effect.column}", names, _against(effect, unit))
+    subject = f"the first word of {effect.column}" if effect.is_of_makes else effect.column
+    axes = rows_panel(f"Price by {subject}", names, _against(effect, unit))
     assert isinstance(axes.figure, Figure)
     axes.figure.set_figwidth(width)
     axes.axvline(0, color=GREY, lw=0.6)
