@@ -130,9 +130,7 @@ def main(runs: int, first_seed: int = FIRST_SEED) -> None:
         print(f"| A {name} curve | The band holds it at a point | {held:.1%} |", flush=True)
     for name, rule in (("mean", np.mean), ("middle", np.median), ("highest", np.max)):
         held = np.mean([one for n in range(runs) for one in collinear_trial(first_seed + n, rule)])
-        print(
-            f"| The {name} of three collinear columns | The band holds it | {held:.1%} |"
-        )
+        print(f"| The {name} of three collinear columns | The band holds it | {held:.1%} |")
     print(f"| No effect differs | Any of the table's is split | {np.mean(splits):.1%} |")
     for name, planted in SPLITS.items():
         found = np.mean([is_drawn_apart(first_seed + seed, *planted) for seed in range(runs)])

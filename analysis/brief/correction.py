@@ -63,10 +63,16 @@ class Corrector:
         # Where a name fixes a column, as it does a gearbox, the rows of a name share their luck.
         names = [one.column for one in drivers if one.clear and one.column in inputs.categories]
         self._inputs = inputs
+        self._fixers: dict[tuple[str, ...], list[str]] = {}
         self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
 
     def fixers(self, columns: Sequence[str]) -> list[str]:
         """The clear categories that fix this driver: in each of their levels it hardly varies."""
+        if (key := tuple(columns)) not in self._fixers:
+            self._fixers[key] = self._find_fixers(columns)
+        return self._fixers[key]
+
+    def _find_fixers(self, columns: Sequence[str]) -> list[str]:
         leader, inputs = columns[0], self._inputs
         is_number = leader in inputs.numbers
         x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
@@ -86,7 +92,7 @@ class Corrector:
         """The same, for a group of its rows."""
         group, most = copy(self), int(rows.sum()) // ROWS_FOR_A_CONTROL
         group.errors, group.variances = self.errors[rows], self.variances[rows]
-        group._inputs = self._inputs[rows]
+        group._inputs, group._fixers = self._inputs[rows], {}
         group._shared_luck = {name: luck[rows] for name, luck in self._shared_luck.items()}
         controls = self.controls[rows, :most]
         group.controls, group.column_of = controls - controls.mean(axis=0), self.column_of[:most]

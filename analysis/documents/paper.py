@@ -26,7 +26,7 @@ _CALCULATOR = """\
 # Price an item {{#price-an-item .calculator-only}}
 
 ::: {{.play .calculator-only live="{live}"}}
-The form opens on a usual item{when}. Change any value, and the price and its reasons follow.
+{opening}
 :::
 ::::"""
 
@@ -87,9 +87,8 @@ class Paper:
         if not (self._project / live).exists():
             page = calculator_html(self.study, self._project / ASSETS)
             (self._project / live).write_text(page, encoding="utf-8")
-        is_dated = any(column.role == "date" for column in self.study.pricer.columns)
-        when = ", as of the latest date" if is_dated else ""
-        return Markdown(_CALCULATOR.format(live=live.as_posix(), when=when))
+        opening = self.say.calculator_opening()
+        return Markdown(_CALCULATOR.format(live=live.as_posix(), opening=opening))
 
     def table(self, make: Callable[..., str | None], *more: object) -> Markdown:
         table = make(self.study, *more)

@@ -6,13 +6,14 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from analysis.core.arrays import Array, Indices, Mask
 from analysis.features.inputs import CALENDAR_KINDS, Categories, Inputs, Kind, Numbers
 from analysis.features.terms import Factor, Term
 from analysis.features.words import common_words, word_codes
 from analysis.reading import privacy
-from analysis.reading.cells import is_common, is_most
+from analysis.reading.cells import Cells, is_common, is_most
 from analysis.reading.columns import Column
 from analysis.reading.dates import calendar
 from analysis.reading.levels import BLANK, FEWEST_IN_LEVEL, Levels, level_key
@@ -142,9 +143,13 @@ class Category:
         return Categories(ranks, self._level_of_rank, *words)
 
     def made_up(self, ranks: Array) -> Categories:
-        """Rows that have the levels of these ranks, and none of the words."""
-        words = np.full((len(ranks), 1), len(self.words)) if self.words else None
-        return Categories(ranks.astype(np.intp), self._level_of_rank, words)
+        """Rows that have the levels of these ranks, with the words of those levels."""
+        whole_ranks, words = ranks.astype(np.intp), None
+        if self.words:
+            labels = (self.ranked[at] if at < len(self.ranked) else BLANK for at in whole_ranks)
+            texts = ["" if label == BLANK else label for label in labels]
+            words, _ = word_codes(Cells(pa.chunked_array([texts], pa.string())), self.words)
+        return Categories(whole_ranks, self._level_of_rank, words)
 
     @property
     def labels(self) -> list[str]:

@@ -307,7 +307,7 @@ def test_a_name_that_fixes_a_column_has_no_figure_in_the_brief(spread, is_quoted
     frame = homes(900).assign(name=[f"{chr(65 + n)}ox" for n in name], power=power.round(1))
     frame["price"] = frame.area * power**3 * np.exp(own[name] + random.normal(0, 0.05, 900))
     text = prose(study_of(frame), "brief.qmd")
-    assert ("no figure for name: it all but fixes power" not in text) == is_quoted
+    assert ("no figure for any one name: it all but fixes power" not in text) == is_quoted
 
 
 @pytest.mark.parametrize(("correlation", "is_barred"), [(0.45, False), (0.55, True)])

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from analysis import Settings, predict, run_study
+from analysis.brief.makes import find_makes
+from analysis.features.dataset import prepare
 from analysis.files.outputs import results
 
 RANDOM = np.random.default_rng
@@ -61,6 +63,46 @@ def test_a_change_of_gearbox_is_booked_to_the_gearbox(named):
     change = priced.filter(regex="prediction|effect: ").diff().iloc[1]
     assert change["effect: gearbox"] == pytest.approx(change["prediction"], rel=0.3)
     assert priced.prediction.iloc[1] / priced.prediction.iloc[0] == pytest.approx(1.1, abs=0.03)
+
+
+def test_the_usual_name_adds_nothing_though_its_words_have_a_worth(named):
+    frame = cars()
+    usual = next(feature for feature in named.pricer.model.features if feature.name == "name")
+    row = frame[frame.name == usual.ranked[int(named.pricer.usual["name"])]].head(1)
+    assert predict(named.pricer, row, explain=True)["effect: name"].iloc[0] == pytest.approx(0)
+
+
+def test_the_makes_in_a_name_have_their_worth_and_their_picture(named):
+    makes = [line for line in results(named)["worth"] if line["kind"] == "make"]
+    assert len(makes) == 11
+    for line in makes:
+        ratio = 2.0 ** ((line["to"] < "Maked") - (line["from"] < "Maked"))
+        assert 1 + line["percent"] / 100 == pytest.approx(ratio, rel=0.1)
+    assert [effect.column for effect in named.brief.picture.dot_plots if effect.is_of_makes] == [
+        "name"
+    ]
+
+
+@pytest.mark.parametrize(("share", "has_makes"), [(0.85, True), (0.75, False)])
+def test_most_names_must_begin_with_a_make(share, has_makes):
+    frame = cars(rows=2000).drop(columns="make")
+    is_odd = np.arange(len(frame)) >= share * len(frame)
+    frame.loc[is_odd, "name"] = [f"x{n // 2} special" for n in range(is_odd.sum())]
+    assert bool(find_makes(prepare(Settings(frame, "price")), "name")) == has_makes
+
+
+def test_makes_that_have_their_own_column_are_not_valued_twice():
+    assert find_makes(prepare(Settings(cars(), "price")), "name") is None
+
+
+@pytest.mark.parametrize(("noise", "left_out"), [(0.0, ["average"]), (1.0, [])])
+def test_an_average_gives_way_to_its_parts(noise, left_out):
+    random = RANDOM(0)
+    frame = pd.DataFrame(random.normal(50, 20, (300, 3)).round(2), columns=["a", "b", "c"])
+    frame["average"] = (frame.mean(axis=1) + random.normal(0, noise, 300)).round(2)
+    frame["price"] = 100 + frame.a + frame.b + frame.c + random.normal(0, 20, 300)
+    columns = prepare(Settings(frame, "price")).schema.columns
+    assert [column.name for column in columns if column.role == "dropped"] == left_out
 
 
 def test_a_column_of_makes_has_their_worth_though_the_names_repeat_them():

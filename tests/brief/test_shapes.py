@@ -1,6 +1,7 @@
 """The brief's curves, levels and groups, against planted truths."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from helpers import homes
 
 from analysis import Settings, run_study
+from analysis.brief.reach import Reach
 from analysis.brief.shapes import plots
 from analysis.brief.shapes.effects import Effect, Line, are_apart
 from analysis.brief.shapes.gist import Saying
@@ -52,7 +54,9 @@ def saying_of(*lines):
 
 def test_bmi_matters_only_for_smokers(insurance):
     headline = str(Wording(insurance, quote=str).headline())
-    assert headline.startswith("**bmi** matters only where smoker is “yes”: going over 30 adds about")
+    assert headline.startswith(
+        "**bmi** matters only where smoker is “yes”: going over 30 adds about"
+    )
     picture = insurance.brief.picture
     [step] = picture.sayings["bmi"].gists[0].changes
     assert 14_000 <= step.amount <= 17_000
@@ -60,6 +64,57 @@ def test_bmi_matters_only_for_smokers(insurance):
     assert whens == [None, *({"column": "smoker", "levels": [one]} for one in ("no", "yes"))]
     everyone, others, smokers = (one.amount for one in picture.worth if one.column == "bmi")
     assert abs(others) < 1000 < everyone < 15_000 < smokers
+
+
+def test_the_band_has_no_spike_at_a_step(insurance):
+    assert max(line.margins.max() for line in insurance.brief.picture.lead.lines) < 4000
+
+
+@pytest.mark.parametrize(("margin", "points"), [(0.39, 5), (0.41, 4)])
+def test_a_point_far_less_sure_than_its_neighbours_is_left_out(margin, points):
+    line = line_of([1, 2, 3, 4])
+    line.points[2] = replace(line.points[2], margin=margin)
+    assert len(line.without_spikes().points) == points
+
+
+def test_a_step_is_measured_on_the_rows_that_could_take_it():
+    """x is worth 1 where it is near z, and the model's guess elsewhere is -5."""
+    z = np.repeat([0.5, 1.5, 2.5], 10)
+    values = np.array([1.0, 0.0, 2.0, 3.0])
+    near = np.clip(values[:, None], z - 0.5, z + 0.5)
+    added = near - 5 * (values[:, None] - near)
+    alike = Reach.of(z, unexplained=0 * z).accumulate(values, added)
+    assert (alike - alike[0]).mean(axis=1) == pytest.approx(values - 1)
+    free = Reach(z, lowest=0 * z, highest=0 * z + 3)
+    assert free.accumulate(values, added) == pytest.approx(added)
+
+
+def test_collinear_columns_have_curves_that_rise_as_the_price_does():
+    """The price is the highest of three neighbours, so each has a third of any move."""
+    random = RANDOM(0)
+    prices = random.normal(200, 40, (3000, 1)) + random.normal(0, 10, (3000, 3))
+    frame = pd.DataFrame(prices.round(2), columns=["north", "east", "west"])
+    study = study_of(frame.assign(price=frame.max(axis=1) + random.normal(0, 3, 3000)))
+    assert len(study.brief.picture.shapes) == 3
+    for [line] in (shape.lines for shape in study.brief.picture.shapes):
+        width = line.points[-1].end - line.points[0].end
+        assert np.ptp(line.amounts) == pytest.approx(width / 3, rel=0.15)
+
+
+@pytest.mark.parametrize(("rows", "named"), [(19, "common"), (20, "dear")])
+def test_a_sentence_passes_over_a_level_with_few_rows(rows, named):
+    points = [
+        Worth("x", "level", "usual", "dear", 50.0, None, 1.0, rows),
+        Worth("x", "level", "usual", "common", 5.0, None, 1.0, 100),
+    ]
+    [gist] = Saying.of(Effect("x", [Line.through(points, 500, None)], multiplies=False)).gists
+    assert [change.end for change in gist.changes] == [named]
+
+
+@pytest.mark.parametrize(("knots", "form"), [(3, "step"), (5, "change")])
+def test_a_step_must_be_narrow(knots, form):
+    rise = np.clip((np.arange(1, 21) - 8) / (2 * knots - 1), 0, 1)
+    assert saying_of(line_of(10 * rise, margin=0.01)).gists[0].form == form
 
 
 def test_both_ends_of_a_valley_are_told():

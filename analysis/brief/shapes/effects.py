@@ -1,6 +1,7 @@
 """One driver's effect as lines to draw: a line for all the rows, or one for each of two groups."""
 
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from analysis.core.arrays import Array
 from analysis.features.sums import SWITCH_VALUES
 
 APART = 0.2  # of the larger effect; groups that differ by less would be drawn almost as one
+SPIKE = 4  # times both its neighbours' margins; along a smooth curve, none is even double
 EACH_END = 5  # of the dearest and of the cheapest levels, as many as a small panel can name
 
 
@@ -28,6 +30,13 @@ class Line:
         zero = Worth(one.column, one.kind, one.start, one.start, 0.0, percent, 0.0, rows)
         points = [replace(own, when=when, base=one.base) for own in (zero, *others)]
         return cls(sorted(points, key=lambda own: own.end), when)
+
+    def without_spikes(self) -> Line:
+        """A point on the very edge of a step may be on either side of it, and so says nothing."""
+        margins = self.margins
+        beside = np.maximum(margins[:-2], margins[2:])
+        is_kept = [True, *(margins[1:-1] <= SPIKE * beside), True]
+        return replace(self, points=list(compress(self.points, is_kept)))
 
     @property
     def amounts(self) -> Array:

@@ -60,7 +60,8 @@ class Finder:
             trials = set_to(own, feature, self.columns, values)
             found = own.compare("number", self.columns, values, trials, *fixes)
             found = [replace(one, rows=int((x == one.end).sum())) for one in found]
-            return Line.through(found, int((x == middle).sum()), when)
+            curve = Line.through(found, int((x == middle).sum()), when)
+            return curve if few else curve.without_spikes()
 
         if (whole := line(valuer, None)) is None:
             return None

@@ -17,7 +17,7 @@ from analysis.features.sums import SWITCH_VALUES
 from analysis.reading.levels import Levels
 from analysis.study.drivers import Driver
 
-MOST_CURVES, MOST_DOT_PLOTS, MOST_CHOICES = 4, 2, 4  # drawn, drawn and told: a page and a half
+MOST_CURVES, MOST_DOT_PLOTS, MOST_CHOICES = 5, 2, 4  # drawn, drawn and told: a page and a half
 MOST_EXAMINED = 12  # clear drivers; it is enough to fill those
 MOST_PARTNERS = 10  # drivers that may divide the rows; each one more raises the bar for all
 FALSE_SPLITS = 0.04  # the chance of dividing any of a table's effects, if none differs

@@ -12,6 +12,7 @@ from analysis.core.arrays import Array
 from analysis.features.term_names import as_typed
 from analysis.typeset.canvas import (
     GREY,
+    HEIGHT,
     INK,
     WIDE,
     WIDTH,
@@ -24,6 +25,7 @@ from analysis.typeset.canvas import (
 from analysis.typeset.text import plural, shorten, with_unit
 
 EXTREME = 0.02  # the share of rows at each end whose colour is not told apart
+LEAD_HEIGHT = 2.6  # inches: the main picture, which must still fit on the first screen
 MAP_HEIGHT = 3.8  # inches: room for five names down each side, and for the streets between
 LONGEST_PLACE = 18  # letters; a longer name would cover the map
 MOST_TICKS = 7  # values of a number that can each be named along the foot
@@ -36,7 +38,9 @@ def lead(study: BriefStudy) -> list[Axes]:
     effect = study.brief.picture.lead
     if effect is None:
         return []
-    return [(_curve if effect.is_curve else _dots)(effect, study.unit, WIDE)]
+    if effect.is_curve:
+        return [_curve(effect, study.unit, WIDE, LEAD_HEIGHT)]
+    return [_dots(effect, study.unit, WIDE)]
 
 
 def curves(study: BriefStudy) -> list[Axes]:
@@ -49,9 +53,9 @@ def levels(study: BriefStudy) -> list[Axes]:
     return [_dots(one, study.unit, WIDTH) for one in picture.besides_lead(picture.dot_plots)]
 
 
-def _curve(effect: Effect, unit: str, width: float) -> Axes:
+def _curve(effect: Effect, unit: str, width: float, height: float = HEIGHT) -> Axes:
     name = with_unit(effect.column, effect.unit)
-    axes = panel(f"Price by {effect.column}", name, _against(effect, unit), width)
+    axes = panel(f"Price by {effect.column}", name, _against(effect, unit), width, height)
     axes.axhline(0, color=GREY, lw=0.6)
     for line, colour in zip(effect.lines, hues(2), strict=False):
         x, (y, margins) = [float(one.end) for one in line.points], _sizes(effect, line)
