@@ -29,14 +29,14 @@ def counted(kind: str, count: SupportsInt, **values: Any) -> list[Note]:
 def worded(notes: Iterable[Note], wording: Path = WORDING) -> str:
     """As plain text, in the words of a project's `wording` folder."""
 
-    def words(one: Note) -> str:
-        phrase = _phrases(wording)[one.kind]
+    def words(part: Note) -> str:
+        phrase = _phrases(wording)[part.kind]
         if isinstance(phrase, list):
             singular, plural = phrase
-            phrase = singular if one.values["count"] == 1 else plural
+            phrase = singular if part.values["count"] == 1 else plural
         values = {
             name: worded(value, wording) if isinstance(value, list) else value
-            for name, value in one.values.items()
+            for name, value in part.values.items()
         }
         return phrase.format(**values)
 

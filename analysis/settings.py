@@ -105,7 +105,9 @@ class Settings:
         """The tables that are files, by the name of their option."""
         tables = {name: getattr(self, name) for name in _TABLES}
         return {
-            name: Path(own) for name, own in tables.items() if isinstance(own, str | os.PathLike)
+            name: Path(table)
+            for name, table in tables.items()
+            if isinstance(table, str | os.PathLike)
         }
 
     @classmethod

@@ -54,8 +54,12 @@ class Briefing:
         self.market = find_market(valuer, drivers)
 
         # Where it is wrong.
-        features = {one.name: one for one in data.schema.features if one.name not in self.place}
-        leading = [features[one.column] for one in drivers if one.column in features]
+        features = {
+            feature.name: feature
+            for feature in data.schema.features
+            if feature.name not in self.place
+        }
+        leading = [features[driver.column] for driver in drivers if driver.column in features]
         self.segments = find_segments(data.test, priced, leading, units)
         self.weak_groups = [segment for segment in self.segments if segment.faults]
         self.cap = cap = _cap(data.table.y)

@@ -48,20 +48,27 @@ class Corrector:
         self.variances = (squares + pooled) / 2  # of each row's noise
 
         rank = {
-            name: place for place, one in enumerate(drivers) if one.clear for name in one.columns
+            name: place
+            for place, driver in enumerate(drivers)
+            if driver.clear
+            for name in driver.columns
         }
         chosen = sorted(
-            (one for one in terms if one[0].column in rank),
-            key=lambda one: (rank[one[0].column], one),
+            (term for term in terms if term[0].column in rank),
+            key=lambda term: (rank[term[0].column], term),
         )
         chosen = chosen[: min(MOST_CONTROLS, len(at) // ROWS_FOR_A_CONTROL)]
         controls = sample.design(chosen)[:]
         controls -= controls.mean(axis=0)
         controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
-        self.controls, self.column_of = controls, [one[0].column for one in chosen]
+        self.controls, self.column_of = controls, [term[0].column for term in chosen]
 
         # Where a name fixes a column, as it does a gearbox, the rows of a name share their luck.
-        names = [one.column for one in drivers if one.clear and one.column in inputs.categories]
+        names = [
+            driver.column
+            for driver in drivers
+            if driver.clear and driver.column in inputs.categories
+        ]
         self._inputs = inputs
         self._fixers: dict[tuple[str, ...], list[str]] = {}
         self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
@@ -126,8 +133,8 @@ class Corrector:
         starts = np.cumsum(rows) - rows
         means = np.add.reduceat(others[np.argsort(levels)], starts) / rows[:, None]
         within, apart = others - means[levels], means - means[0]
-        own = np.bincount(levels, self.errors) / rows
-        corrections = own - own[0] - apart @ _solve(within, self.errors @ within)
+        mean_errors = np.bincount(levels, self.errors) / rows
+        corrections = mean_errors - mean_errors[0] - apart @ _solve(within, self.errors @ within)
         variances = self._variances(columns)
         noise = np.bincount(levels, variances) / rows**2
         of_controls = np.einsum("lj,jl->l", apart, _solve(within, apart.T)) * variances.mean()

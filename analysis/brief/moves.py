@@ -50,7 +50,7 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
     errors, changed = both.earlier.errors_in_widths(both.y), both.changed
     columns = _likeliest_first(table.take(np.flatnonzero(changed)), errors[changed])
     searched = _groups(table, columns[:SEARCHED_COLUMNS])
-    groups = [one for one in searched if (one.rows & pool & changed).sum() >= FEWEST_IN_LEVEL]
+    groups = [group for group in searched if (group.rows & pool & changed).sum() >= FEWEST_IN_LEVEL]
     # The columns that were passed over had their chance too.
     chances = max(len(groups), 1) * max(len(columns) / SEARCHED_COLUMNS, 1)
     bar = NormalDist().inv_cdf(1 - GROUP_CHANCE / 2 / chances)
@@ -58,7 +58,7 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
     elsewhere = np.ones(len(both.y), dtype=bool)  # in none of the groups that were found
     while groups and len(found) < MOST_GROUPS:
         scores = [normal_scores(errors, pool & among) for among in (changed, pool)]
-        surprises = [_surprise(both, one.rows, pool, scores) for one in groups]
+        surprises = [_surprise(both, group.rows, pool, scores) for group in groups]
         if max(surprises) <= bar:
             break
         found.append(groups.pop(int(np.argmax(surprises))))
@@ -69,14 +69,14 @@ def find_moves(both: BothModels, table: Table) -> list[Move]:
         rest = elsewhere & ~changed
     return [
         Move(
-            one.column,
-            one.level,
-            percent=both.rise(one.rows & changed),
-            rows=int((one.rows & changed).sum()),
+            group.column,
+            group.level,
+            percent=both.rise(group.rows & changed),
+            rows=int((group.rows & changed).sum()),
             rest_percent=both.rise(rest),
-            mended=both.is_mended(one.rows & changed),
+            mended=both.is_mended(group.rows & changed),
         )
-        for one in found
+        for group in found
     ]
 
 
@@ -92,19 +92,21 @@ def _groups(table: Table, columns: list[str]) -> Iterator[_Group]:
     """The common levels of each category, and the lowest and highest quarter of each number."""
     numbers = {column.name for column in table.columns if column.role == "numeric"}
     for name in columns:
-        own = table.values[name]
-        if isinstance(own, Levels):
-            counts = own.counts
+        cells = table.values[name]
+        if isinstance(cells, Levels):
+            counts = cells.counts
             for code in np.argsort(-counts, kind="stable")[:SEARCHED_LEVELS]:
-                yield _Group(name, privacy.shown(own.labels[code], counts[code]), own.codes == code)
-        elif name in numbers and not np.isnan(own).all():
-            distinct = np.unique(own[~np.isnan(own)])
+                yield _Group(
+                    name, privacy.shown(cells.labels[code], counts[code]), cells.codes == code
+                )
+        elif name in numbers and not np.isnan(cells).all():
+            distinct = np.unique(cells[~np.isnan(cells)])
             if len(distinct) <= FEW_VALUES:
-                yield from (_Group(name, as_typed(value), own == value) for value in distinct)
+                yield from (_Group(name, as_typed(value), cells == value) for value in distinct)
             else:
-                low, high = (float(f"{end:.3g}") for end in np.nanquantile(own, [0.25, 0.75]))
-                yield _Group(name, f"up to {as_typed(low)}", own <= low)
-                yield _Group(name, f"{as_typed(high)} or more", own >= high)
+                low, high = (float(f"{end:.3g}") for end in np.nanquantile(cells, [0.25, 0.75]))
+                yield _Group(name, f"up to {as_typed(low)}", cells <= low)
+                yield _Group(name, f"{as_typed(high)} or more", cells >= high)
 
 
 def _surprise(both: BothModels, group: Mask, pool: Mask, scores: list[Array]) -> float:
@@ -118,9 +120,9 @@ def _surprise(both: BothModels, group: Mask, pool: Mask, scores: list[Array]) ->
         outside, score = ~group & pool, among_all
     if inside.sum() < FEWEST_IN_LEVEL or outside.sum() < FEWEST_ITEMS:
         return 0.0
-    own, others = both.rise(inside), both.rise(outside)
+    in_group, others = both.rise(inside), both.rise(outside)
     # Of two halves that part, the one that moved is the one further from what was expected.
-    if abs(own - others) < GROUP_MATTERS or abs(own) < abs(others):
+    if abs(in_group - others) < GROUP_MATTERS or abs(in_group) < abs(others):
         return 0.0
     variance = both.doubt * (1 / inside.sum() + 1 / outside.sum())
     return float(abs(score[inside].mean() - score[outside].mean()) / np.sqrt(variance))

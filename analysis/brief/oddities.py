@@ -94,6 +94,6 @@ def find_oddities(
 
 def _held_by_a_guard(final: Final, prices: Array) -> tuple[Mask, Mask]:
     models = [*final.fold_models, final.scored]
-    floors = [one.floor for one in models if one.floor is not None]
-    ceilings = [one.ceiling for one in models if final.pricer.formula.multiplies]
+    floors = [model.floor for model in models if model.floor is not None]
+    ceilings = [model.ceiling for model in models if final.pricer.formula.multiplies]
     return np.isin(prices, floors), np.isin(prices, ceilings)

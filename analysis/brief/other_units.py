@@ -19,11 +19,11 @@ def has_other_units(earlier: Pricer, as_then: Table, as_now: Table) -> bool:
         return True
     if are_two_currencies(then.unit, now.unit):
         return True
-    numbers = {one.name for one in as_now.columns if one.role == "numeric"}
+    numbers = {column.name for column in as_now.columns if column.role == "numeric"}
     return any(
-        _has_other_unit(one, one.values(as_then), one.values(as_now))
-        for one in earlier.model.features
-        if isinstance(one, Quantity) and one.name in numbers and not one.is_date
+        _has_other_unit(feature, feature.values(as_then), feature.values(as_now))
+        for feature in earlier.model.features
+        if isinstance(feature, Quantity) and feature.name in numbers and not feature.is_date
     )
 
 

@@ -14,7 +14,7 @@ def drivers(study: BriefStudy) -> list[Axes]:
     shown = study.brief.clear[:BARS]
     if not shown:
         return []
-    names = [driver_name(one.column, study) for one in shown]
+    names = [driver_name(driver.column, study) for driver in shown]
     axes = rows_panel("What moves the price most", names, with_unit("average move", study.unit))
-    axes.barh(range(len(shown)), [one.importance for one in shown], 0.6, color=hues(1)[0])
+    axes.barh(range(len(shown)), [driver.importance for driver in shown], 0.6, color=hues(1)[0])
     return [axes]

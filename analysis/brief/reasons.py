@@ -36,7 +36,10 @@ def reasons(
 
     They come from the model of the row's own fold, since the saved one has seen its price.
     """
-    names, clear = [one.column for one in drivers], np.array([one.clear for one in drivers])
+    names, clear = (
+        [driver.column for driver in drivers],
+        np.array([driver.clear for driver in drivers]),
+    )
     if not (clear.any() and len(rows)):
         return [[] for _ in rows]
     amounts = np.empty((len(names), len(rows)))
@@ -55,9 +58,9 @@ def reasons(
     values = {at: _values(data, names[at], rows) for at in np.unique(leading)}
 
     found = []
-    for row, own in enumerate(leading.T):
-        least = SLIGHT * abs(amounts[own[0], row])
-        main = [Reason(names[at], values[at][row], float(amounts[at, row])) for at in own]
+    for row, of_row in enumerate(leading.T):
+        least = SLIGHT * abs(amounts[of_row[0], row])
+        main = [Reason(names[at], values[at][row], float(amounts[at, row])) for at in of_row]
         found.append([reason for reason in main if abs(reason.amount) > least])
     return found
 
@@ -83,7 +86,7 @@ def _written(feature: Quantity, value: float) -> str:
 
 
 def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
-    feature = next(one for one in data.whole.features if one.name == name)
+    feature = next(feature for feature in data.whole.features if feature.name == name)
     if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
         return [
             "" if np.isnan(x) else _written(feature, x) for x in feature.values(data.table)[rows]

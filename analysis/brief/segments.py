@@ -65,7 +65,7 @@ def find_segments(
     found = [
         (segment(None, rows, priced.prices, None), rows) for rows in _bands(priced.prices, BANDS)
     ]
-    groupable = [one for one in leading if _has_large_groups(one, test)]
+    groupable = [feature for feature in leading if _has_large_groups(feature, test)]
     for feature in groupable[:COLUMNS]:
         if isinstance(feature, Category):
             found += [
@@ -76,10 +76,12 @@ def find_segments(
             x = test.inputs.numbers[feature.name].values
             bands = _bands(x, NUMBER_BANDS)
             found += [(segment(feature.name, rows, x, None), rows) for rows in bands]
-    found = [(one, rows) for one, rows in found if not rows.all()]
+    found = [(segment, rows) for segment, rows in found if not rows.all()]
     # Bonferroni's rule: the chance of a false alarm is shared among all the tests.
     judge = _Judge(test, priced, units, FALSE_ALARMS / max(TESTS * len(found), 1))
-    return [replace(one, faults=judge.faults(one.accuracy, rows)) for one, rows in found]
+    return [
+        replace(segment, faults=judge.faults(segment.accuracy, rows)) for segment, rows in found
+    ]
 
 
 def _has_large_groups(feature: Feature, test: Sample) -> bool:
@@ -95,7 +97,7 @@ def _bands(x: Array, most: int) -> Iterator[Mask]:
     edges = np.quantile(x, np.arange(1, bands) / bands, method="lower")
     # Where most rows share the top value, that value needs a band of its own.
     band = np.searchsorted(edges, x, "right" if (edges == x.max()).any() else "left")
-    return (band == own for own in np.unique(band))
+    return (band == number for number in np.unique(band))
 
 
 def _levels(feature: Category, test: Sample) -> Iterator[tuple[str | None, Mask]]:
@@ -124,11 +126,17 @@ class _Judge:
             "size": np.abs(self.errors),
             "proportion": relative_misses(test.y, priced.prices),
         }
-        self.scores = {name: normal_scores(own, self.counted) for name, own in measures.items()}
+        self.scores = {
+            name: normal_scores(values, self.counted) for name, values in measures.items()
+        }
 
-    def faults(self, own: Accuracy, rows: Mask) -> list[str]:
+    def faults(self, accuracy: Accuracy, rows: Mask) -> list[str]:
         inside, outside = rows & self.counted, ~rows & self.counted
-        if min(inside.sum(), outside.sum()) < FEWEST_UNITS or own.bias is None or not own.share:
+        if (
+            min(inside.sum(), outside.sum()) < FEWEST_UNITS
+            or accuracy.bias is None
+            or not accuracy.share
+        ):
             return []
         bar = self.beyond_chance * np.sqrt(1 / inside.sum() + 1 / outside.sum())
         above = {name: z[inside].mean() - z[outside].mean() for name, z in self.scores.items()}
@@ -139,22 +147,24 @@ class _Judge:
         usual_share = others.sum() / (np.abs(self.y[~rows]).sum() or np.inf)
         # In a table that adds, cheap rows miss by more in percent; in one that multiplies, dear
         # rows miss by more in money. Neither is a weakness, so a noisy group must do both.
-        larger = (own.mae or 0) > NOISY * others.mean() and own.share > NOISY * usual_share
+        larger = (
+            accuracy.mae or 0
+        ) > NOISY * others.mean() and accuracy.share > NOISY * usual_share
         # The root of a count is nearly normal even when the count is small.
         expected = max(1 - LEVEL, self.missed[outside].mean()) * inside.sum()
         excess = 2 * (np.sqrt(self.missed[inside].sum()) - np.sqrt(expected))
         tests = {
-            "too_high": own.bias > BIASED
+            "too_high": accuracy.bias > BIASED
             and above["direction"] > bar
             and clearly_positive(errors, units),
-            "too_low": own.bias < -BIASED
+            "too_low": accuracy.bias < -BIASED
             and -above["direction"] > bar
             and clearly_positive(-errors, units),
             "uncovered": self.missed[rows].mean() > 1 - LEVEL + UNCOVERED
             and excess > self.beyond_chance
             and clearly_positive(self.missed[rows] - (1 - LEVEL), units),
             "noisy": larger
-            and own.share > NEGLIGIBLE
+            and accuracy.share > NEGLIGIBLE
             and min(above["size"], above["proportion"]) > bar,
         }
         tests["noisy"] &= not (tests["too_high"] or tests["too_low"])  # then the bias is the cause

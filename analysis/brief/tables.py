@@ -37,7 +37,9 @@ def _change(line: Worth, study: BriefStudy) -> str:
         return f"{line.end}, against {line.start}"
     if (line.start, line.end) == (0, 1):
         return "1, against 0"
-    unit = next((own.number.unit for own in study.schema.columns if own.name == line.column), "")
+    unit = next(
+        (column.number.unit for column in study.schema.columns if column.name == line.column), ""
+    )
     return f"from {as_typed(line.start)} to {as_typed(line.end)} {unit}".strip()
 
 
@@ -58,7 +60,9 @@ def group(segment: Segment, study: BriefStudy) -> str:
     ends = segment.low, segment.high
     if segment.column is None:
         low, high = (amount(rough(end), study.unit) for end in ends)
-    elif any(one.name == segment.column and one.role == "date" for one in study.schema.columns):
+    elif any(
+        column.name == segment.column and column.role == "date" for column in study.schema.columns
+    ):
         low, high = map(as_date, ends)
     else:
         low, high = (as_typed(rough(end, 5)) for end in ends)
@@ -69,31 +73,38 @@ def group(segment: Segment, study: BriefStudy) -> str:
 def segments(study: BriefStudy) -> str | None:
     """The bands of price, and any other group that has a fault."""
     rows: list[list[Cell]] = []
-    for one in (one for one in study.brief.segments if one.column is None or one.faults):
-        own, name = one.accuracy, group(one, study)
-        cells = number(own.rows), amount(own.mae, study.unit), share(own.share), _percent(own.bias)
-        rows.append([bold(name) if one.faults else name, *cells, share(own.coverage)])
+    for segment in (
+        segment for segment in study.brief.segments if segment.column is None or segment.faults
+    ):
+        accuracy, name = segment.accuracy, group(segment, study)
+        cells = (
+            number(accuracy.rows),
+            amount(accuracy.mae, study.unit),
+            share(accuracy.share),
+            _percent(accuracy.bias),
+        )
+        rows.append([bold(name) if segment.faults else name, *cells, share(accuracy.coverage)])
     headings = {"Test rows": 42, "Rows": -8, "Average miss": -15, "As a share": -12, "Bias": -10}
     return pipe_table(headings | {"In range": -10}, rows) if rows else None
 
 
-def reason(one: Reason, study: BriefStudy) -> str:
-    name = driver_name(one.column, study)
-    cell = f"{name} {one.value}" if one.value else f"its {name}"
-    return f"{cell} ({_money(one.amount, study)})"
+def reason(cause: Reason, study: BriefStudy) -> str:
+    name = driver_name(cause.column, study)
+    cell = f"{name} {cause.value}" if cause.value else f"its {name}"
+    return f"{cell} ({_money(cause.amount, study)})"
 
 
 def reading(study: BriefStudy, wording: Path = WORDING) -> str:
     """The columns by how they were read, and those that were left out by their cause."""
     columns, rows = study.schema.columns, []
     for role, name in _ROLES.items():
-        if names := [one.name for one in columns if one.role == role]:
+        if names := [column.name for column in columns if column.role == role]:
             rows.append([name, listing(names, MOST_NAMES)])
-    if names := [one.name for one in columns if one.role != "dropped" and one.missing]:
+    if names := [column.name for column in columns if column.role != "dropped" and column.missing]:
         rows.append(["With gaps, filled in", listing(names, MOST_NAMES)])
     left_out = defaultdict(list)
-    for one in (one for one in columns if one.role == "dropped"):
-        left_out[worded(one.notes, wording)].append(one.name)
+    for column in (column for column in columns if column.role == "dropped"):
+        left_out[worded(column.notes, wording)].append(column.name)
     for why, names in list(left_out.items())[:MOST_CAUSES]:
         rows.append(["Left out", f"{listing(names, MOST_CAUSES)} ({why})"])
     return pipe_table({"Read as": 20, "Columns": 80}, rows)

@@ -132,11 +132,11 @@ class Valuer:
             trials = self.trials(columns, len(order))
             trials = trials.changed(columns[0], **{kind: np.repeat(order, rows)})
         corrections, variances = (
-            own[: len(order)] for own in self.corrector.levels(columns, levels)
+            of_levels[: len(order)] for of_levels in self.corrector.levels(columns, levels)
         )
         values = [labels[code] for code in order]
         found = self.compare(kind, columns, values, trials, corrections, variances)
-        return [replace(one, rows=int(size)) for one, size in zip(found, sizes[1:], strict=True)]
+        return [replace(line, rows=int(size)) for line, size in zip(found, sizes[1:], strict=True)]
 
     def compare(
         self,
@@ -202,12 +202,12 @@ class Valuer:
         self, model: Model, columns: list[str], trials: Inputs, values: int, rows: int
     ) -> Array:
         """What the driver adds to the weighted sum, for each value and each of the first rows."""
-        own = model.formula.about(*columns)
-        needed, run = {*columns, *own.columns}, len(trials) // values
+        piece = model.formula.about(*columns)
+        needed, run = {*columns, *piece.columns}, len(trials) // values
         inputs = self.sample.inputs.only(needed - set(columns))[np.tile(np.arange(rows), values)]
         inputs |= trials[(run * np.arange(values)[:, None] + np.arange(rows)).ravel()]
-        held = hold((one for one in model.features if one.name in needed), inputs)
-        return own.weighted_sum(held).reshape(values, rows)
+        held = hold((feature for feature in model.features if feature.name in needed), inputs)
+        return piece.weighted_sum(held).reshape(values, rows)
 
 
 def _mean_effects(added: Array) -> Array:

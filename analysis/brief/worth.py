@@ -26,7 +26,7 @@ CYCLES: tuple[Kind, ...] = ("weekday", "hour")  # a month's worth is the market'
 
 
 def find_worth(valuer: Valuer, drivers: list[Driver]) -> list[Worth]:
-    features = {one.name: one for one in valuer.data.whole.features}
+    features = {feature.name: feature for feature in valuer.data.whole.features}
     used = valuer.final.pricer.formula.columns
     found: list[Worth] = []
     for rank, driver in enumerate(drivers):
@@ -151,10 +151,12 @@ def _of_words(valuer: Valuer, feature: Category) -> list[Worth]:
     name, none = feature.name, len(feature.words)
     codes = valuer.sample.inputs.read(name, "words")
     counts = np.bincount(codes.ravel(), minlength=none + 1)
-    own = valuer.final.pricer.formula.about(name)
-    needed = {name, *own.columns}
-    usual = made_up([one for one in valuer.data.whole.features if one.name in needed], none + 1)
-    alone = own.weighted_sum(usual.changed(name, words=np.arange(none + 1)[:, None]))
+    piece = valuer.final.pricer.formula.about(name)
+    needed = {name, *piece.columns}
+    usual = made_up(
+        [column for column in valuer.data.whole.features if column.name in needed], none + 1
+    )
+    alone = piece.weighted_sum(usual.changed(name, words=np.arange(none + 1)[:, None]))
     money = np.abs(alone - alone[none]) * np.sqrt(counts)
     # A number in a note could be someone's telephone.
     words = [at for at in np.argsort(-money) if money[at] and feature.words[at].isalpha()]
@@ -166,11 +168,11 @@ def _of_words(valuer: Valuer, feature: Category) -> list[Worth]:
     trials = valuer.trials([name], len(labels)).changed(name, words=tried[:, None])
     # The other words are no controls, so a correction would credit each with its companions.
     found = valuer.compare("word", [name], labels, trials, 0 * variances, variances)
-    return [replace(one, rows=int(counts[at])) for one, at in zip(found, words, strict=True)]
+    return [replace(line, rows=int(counts[at])) for line, at in zip(found, words, strict=True)]
 
 
 def _usual_beside(x: Array, other: Array) -> Callable[[Array], Array]:
     """The mean of `other` at any x: a line through the means of a few bands of x."""
     bands = np.array_split(np.argsort(x, kind="stable"), min(BANDS, len(x)))
-    xs, others = ([own[band].mean() for band in bands] for own in (x, other))
+    xs, others = ([values[band].mean() for band in bands] for values in (x, other))
     return lambda at: np.asarray(np.interp(at, xs, others))

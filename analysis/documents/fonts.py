@@ -10,7 +10,9 @@ _FIRST_UNBUNDLED = 0x2E80  # from here on come the CJK scripts, which no bundled
 def lacks_font(study: Study) -> bool:
     schema = study.schema
     texts = [column.name + worded(column.notes) for column in (schema.target, *schema.columns)]
-    texts += ["".join(one.levels) for one in schema.features if isinstance(one, Category)]
+    texts += [
+        "".join(feature.levels) for feature in schema.features if isinstance(feature, Category)
+    ]
     texts += [study.settings.title or "", study.unit, schema.source.file]
     letters = [c for c in "".join(texts) if ord(c) >= _FIRST_UNBUNDLED and c.isalpha()]
     if not letters:

@@ -63,7 +63,7 @@ class Wording:
         environment.filters |= _filters(self._study, self._folder)
         environment.globals |= _values(self._study)
         shared = vars(environment.get_template(_SHARED).module)
-        environment.globals |= {name: own for name, own in shared.items() if name[0] != "_"}
+        environment.globals |= {name: member for name, member in shared.items() if name[0] != "_"}
         return environment
 
 
@@ -98,10 +98,12 @@ def _filters(study: WholeStudy, folder: Path) -> dict[str, Any]:
         "amount": amount,
         "rough_amount": lambda value: amount(text.rough(value)),
         "group": partial(brief_tables.group, study=study),
-        "names": lambda drivers: [brief_tables.driver_name(one.column, study) for one in drivers],
+        "names": lambda drivers: [
+            brief_tables.driver_name(driver.column, study) for driver in drivers
+        ],
         "cells": lambda reasons: [brief_tables.reason(reason, study) for reason in reasons],
         "sheet_rows": sheet_rows,
-        "worded": lambda notes: [worded([one], folder) for one in notes],
+        "worded": lambda notes: [worded([note], folder) for note in notes],
         "reasons": lambda left_out: text.listing(
             [f"{why.values['count']:,} ({worded([why], folder)})" for why in left_out]
         ),

@@ -71,5 +71,5 @@ def _into_dated_folder(files: list[Path], previous: Path) -> dict[Path, Path]:
         return {}
     made = f"{datetime.fromtimestamp(files[0].stat().st_mtime):%Y-%m-%d-%H%M%S}"
     folders = (previous / (made if number == 1 else f"{made}-{number}") for number in count(1))
-    folder = next(one for one in folders if not os.path.lexists(one))
+    folder = next(path for path in folders if not os.path.lexists(path))
     return {folder / file.name: file for file in files}

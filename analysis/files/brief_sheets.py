@@ -24,24 +24,24 @@ def brief_sheets(study: WholeStudy, data: Dataset, priced: Predictions) -> dict[
 
 
 def _worth(study: WholeStudy) -> pa.Table:
-    driver = {one.column: one for one in study.brief.drivers}
+    driver = {driver.column: driver for driver in study.brief.drivers}
     rank = {column: position for position, column in enumerate(driver)}
     lines = sorted(study.brief.picture.worth, key=lambda line: (rank[line.column], -line.amount))
     ends = list(map(_ends, lines))
     return pa.table(
         {
-            "column": [one.column for one in lines],
-            "where": [one.when and str(one.when) for one in lines],
+            "column": [line.column for line in lines],
+            "where": [line.when and str(line.when) for line in lines],
             "from": [start for start, _ in ends],
             "to": [end for _, end in ends],
-            "amount": [one.amount for one in lines],
-            "percent": [one.percent for one in lines],
-            "margin (95%)": [one.margin for one in lines],
-            "rows": [one.rows for one in lines],
+            "amount": [line.amount for line in lines],
+            "percent": [line.percent for line in lines],
+            "margin (95%)": [line.margin for line in lines],
+            "rows": [line.rows for line in lines],
             "clear effect": [
-                "yes" if driver[one.column].clear and one.is_clear else "no" for one in lines
+                "yes" if driver[line.column].clear and line.is_clear else "no" for line in lines
             ],
-            "goes with": [", ".join(driver[one.column].carries) for one in lines],
+            "goes with": [", ".join(driver[line.column].carries) for line in lines],
         }
     )
 
@@ -56,11 +56,11 @@ def _index(study: WholeStudy) -> pa.Table:
     periods = study.brief.market.periods if study.brief.market else []
     return pa.table(
         {
-            "period": [one.period for one in periods],
-            "like-for-like index": [one.level for one in periods],
-            "margin (95%)": [one.margin for one in periods],
-            "median price": [one.median for one in periods],
-            "rows": [one.rows for one in periods],
+            "period": [period.period for period in periods],
+            "like-for-like index": [period.level for period in periods],
+            "margin (95%)": [period.margin for period in periods],
+            "median price": [period.median for period in periods],
+            "rows": [period.rows for period in periods],
         }
     )
 
@@ -79,12 +79,12 @@ def _rows(study: WholeStudy, data: Dataset, priced: Predictions) -> pa.Table:
         "lower": honest.lower[at],
         "upper": honest.upper[at],
         "gap (%)": gaps[at],
-        "main reasons": ["; ".join(reason(one, study) for one in own) for own in why],
+        "main reasons": ["; ".join(reason(cause, study) for cause in causes) for causes in why],
     }
     listed = sheet.table.take(data.table.rows[at] - 1)
     fitting = {name: cut_to_fit(as_text(listed[name]).combine_chunks()) for name in sheet.names}
     fitting[data.table.target.name] = pa.array(sample.y[at])  # a number, to set beside its price
-    number, *others = (pa.array(own, from_pandas=True) for own in added.values())
+    number, *others = (pa.array(values, from_pandas=True) for values in added.values())
     names = list(added)
     own_names = make_way(list(sheet.names), names)
     return pa.table([number, *fitting.values(), *others], [names[0], *own_names, *names[1:]])

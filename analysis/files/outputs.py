@@ -38,8 +38,8 @@ def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
     """`wording` is the project's folder of that name, which words the notes."""
     schema, shaped = study.schema, study.formula("shaped")
     columns = [
-        {"name": one.name, "role": one.role, "note": worded(one.notes, wording)}
-        for one in schema.columns
+        {"name": column.name, "role": column.role, "note": worded(column.notes, wording)}
+        for column in schema.columns
     ]
     screening, market = asdict(schema.screening), study.brief.market
     return {
@@ -76,14 +76,14 @@ def results(study: WholeStudy, wording: Path = WORDING) -> dict[str, Any]:
         "leaks": screening["leaks"],
         "drivers": [
             {
-                "column": one.column,
-                "importance": one.importance,
-                "with": one.carries,
-                "clear": one.clear,
+                "column": driver.column,
+                "importance": driver.importance,
+                "with": driver.carries,
+                "clear": driver.clear,
             }
-            for one in study.brief.drivers
+            for driver in study.brief.drivers
         ],
-        "worth": [one.as_json() for one in study.brief.picture.worth],
+        "worth": [line.as_json() for line in study.brief.picture.worth],
         "shapes": study.brief.picture.shapes_json(),
         "index": list(map(asdict, market.periods)) if market else [],
         "trend": market and _trend(market),
@@ -128,7 +128,7 @@ def _headlines(study: WholeStudy) -> dict[str, Any]:
 def _source(source: Source, wording: Path) -> dict[str, Any]:
     return vars(source) | {
         "left_out": {worded([why], wording): why.values["count"] for why in source.left_out},
-        "notes": [worded([one], wording) for one in source.notes],
+        "notes": [worded([note], wording) for note in source.notes],
     }
 
 

@@ -70,7 +70,7 @@ def refuse_overwrite(output: Path, *inputs: Path) -> None:
 
 
 def check_writable(folder: Path) -> None:
-    nearest = next(one for one in (folder, *folder.absolute().parents) if os.path.lexists(one))
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise InputError(f"{nearest} is not a folder; choose another --out")
     try:

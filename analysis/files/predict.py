@@ -44,12 +44,12 @@ def predict(
         return as_typed
     given = table.columns.tolist()
     names = make_way(given, list(priced.added))
-    own = table if names == given else table.set_axis(names, axis="columns")
+    renamed = table if names == given else table.set_axis(names, axis="columns")
     added = {
         name: cells.to_pandas().array if is_text(cells) else cells.to_numpy(zero_copy_only=False)
         for name, cells in priced.added.items()
     }
-    return pd.concat([own, pd.DataFrame(added, index=own.index)], axis="columns")
+    return pd.concat([renamed, pd.DataFrame(added, index=renamed.index)], axis="columns")
 
 
 def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
@@ -74,10 +74,11 @@ def remarks(priced: PricedTable, pricer: Pricer) -> list[str]:
             priced.added[name].to_numpy(zero_copy_only=False)[known]
             for name in ("prediction", "lower", "upper")
         )
-        own = Accuracy.of(priced.actual[known], Estimates(*limits))
-        errors = f"RMSE {number(own.rmse)}, MAE {number(own.mae)}, bias {percent(own.bias, 1)}"
+        accuracy = Accuracy.of(priced.actual[known], Estimates(*limits))
+        errors = f"RMSE {number(accuracy.rmse)}, MAE {number(accuracy.mae)}"
+        errors += f", bias {percent(accuracy.bias, 1)}"
         lines.append(
-            f"Against {pricer.target.name!r} in {plural(own.rows, 'row')}: {errors} "
-            f"(negative is too cheap), coverage {share(own.coverage, 1)}"
+            f"Against {pricer.target.name!r} in {plural(accuracy.rows, 'row')}: {errors} "
+            f"(negative is too cheap), coverage {share(accuracy.coverage, 1)}"
         )
     return lines

@@ -96,7 +96,8 @@ def _from_format_2(old: _Format2) -> _Format3:
     """Past its reach it went back to the edge's price, and it gave an unseen level no stand-in."""
     changes: dict[str, Any] = {"falls_back": True, "stand_ins": [], "carried": {}, "usual": {}}
     changes["features"] = [
-        one.migrated() if isinstance(one, _OldCategory) else one for one in old.features
+        feature.migrated() if isinstance(feature, _OldCategory) else feature
+        for feature in old.features
     ]
     return _Format3.model_construct(**(dict(old) | changes))
 
@@ -106,8 +107,10 @@ def _from_format_1(old: _Format1) -> _Format2:
     changes: dict[str, Any] = {"link": "identity", "transform": old.link, "parts": [], "reach": 0.0}
     dates = {column.name for column in old.columns if column.role == "date"}
     changes["features"] = [
-        replace(one, is_date=one.name in dates) if isinstance(one, Quantity) else one
-        for one in old.features
+        replace(feature, is_date=feature.name in dates)
+        if isinstance(feature, Quantity)
+        else feature
+        for feature in old.features
     ]
     return _Format2.model_construct(**(dict(old) | changes))
 

@@ -23,7 +23,7 @@ def require(holds: object, fault: str) -> None:
 
 
 def check(pricer: Pricer) -> None:
-    features, formula = {one.name: one for one in pricer.model.features}, pricer.formula
+    features, formula = {feature.name: feature for feature in pricer.model.features}, pricer.formula
     require(features, "it has no features")
     columns = {column.name: column for column in pricer.columns}
     needed = {name for feature in features.values() for name in feature.columns}

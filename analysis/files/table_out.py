@@ -30,18 +30,18 @@ def check_ending(path: Path) -> None:
 
 def suited_to(path: Path, priced: PricedTable) -> pa.Table:
     """The priced table, with its own cells in the types that this kind of file should get."""
-    own = priced.given.columns
+    given_columns = priced.given.columns
     match path.suffix.lower():
         case ".parquet" if priced.is_text:
-            own = list(map(typed_numbers, own))
+            given_columns = list(map(typed_numbers, given_columns))
         case ".xlsx":
             # A workbook turns text into numbers, which it shows unrounded, but leaves labels alone.
-            are_labels = [is_text(column) and not priced.is_text for column in own]
-            own = [
+            are_labels = [is_text(column) and not priced.is_text for column in given_columns]
+            given_columns = [
                 column.dictionary_encode() if is_label else as_text(column)
-                for column, is_label in zip(own, are_labels, strict=True)
+                for column, is_label in zip(given_columns, are_labels, strict=True)
             ]
-    return replace(priced, given=pa.table(own, priced.given.column_names)).table
+    return replace(priced, given=pa.table(given_columns, priced.given.column_names)).table
 
 
 def save_table(table: pa.Table, path: Path) -> None:

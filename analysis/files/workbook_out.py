@@ -104,7 +104,7 @@ def _longest(texts: pa.ChunkedArray) -> int:
 
 def _check_limits(table: pa.Table) -> None:
     words = filter(is_text_or_labels, table.columns)
-    texts = [own.cast(pa.string()) for own in (pa.array(table.column_names), *words)]
+    texts = [cells.cast(pa.string()) for cells in (pa.array(table.column_names), *words)]
     sizes = {
         "rows below its header": (table.num_rows, SHEET_ROWS),
         "columns": (table.num_columns, MOST_COLUMNS),

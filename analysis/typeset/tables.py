@@ -13,7 +13,7 @@ def pipe_table(columns: dict[str, int], rows: Iterable[Sequence[Cell]]) -> str:
     A cell is shown as plain text, unless it is `Markdown`.
     """
     rules = ["-" * -width + ":" if width < 0 else ":" + "-" * width for width in columns.values()]
-    cells = ([escape(one) if isinstance(one, str) else one.text for one in row] for row in rows)
+    cells = ([escape(cell) if isinstance(cell, str) else cell.text for cell in row] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in (list(columns), rules, *cells))
 
 

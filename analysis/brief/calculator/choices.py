@@ -34,12 +34,16 @@ USUAL, ANY_OTHER, FIRST_OFFERED = range(3)  # calculator-model.js has the same
 
 def find_choices(study: Study, features: list[Feature]) -> dict[str, Choices]:
     pricer = study.pricer
-    public = {one.name: _public(study, one) for one in features if isinstance(one, Category)}
+    public = {
+        feature.name: _public(study, feature)
+        for feature in features
+        if isinstance(feature, Category)
+    }
     long = sum(len(levels) > ALWAYS_ROOM for levels in public.values())
     room = max(ALWAYS_ROOM, MOST_LEVELS // max(long, 1))
     stand_ins = {stand_in.column: stand_in.rank for stand_in in pricer.model.stand_ins}
     found = {}
-    for feature in (one for one in features if isinstance(one, Category)):
+    for feature in (feature for feature in features if isinstance(feature, Category)):
         offered, unseen = dict(list(public[feature.name].items())[:room]), len(feature.ranked)
         usual = int(pricer.usual.get(feature.name, feature.usual))
         found[feature.name] = Choices(

@@ -30,10 +30,14 @@ def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[st
     pricer, used = study.pricer, features_used(study.pricer)
     features = {feature.name: feature for feature in pricer.model.features}
     columns = {column.name: column for column in pricer.columns}
-    ranked = {name: at for at, name in enumerate(n for one in study.drivers for n in one.columns)}
+    ranked = {
+        name: at for at, name in enumerate(n for driver in study.drivers for n in driver.columns)
+    }
     priced = moving_the_price(pricer)
-    used.sort(key=lambda one: (one.name not in priced, ranked.get(one.name, len(ranked))))
-    moves_price = {name for one in used if one.name in priced for name in one.columns}
+    used.sort(
+        key=lambda feature: (feature.name not in priced, ranked.get(feature.name, len(ranked)))
+    )
+    moves_price = {name for feature in used if feature.name in priced for name in feature.columns}
     dates = _opening_dates(pricer)
     has_clock = _dates_with_a_clock(pricer)
 
@@ -41,13 +45,13 @@ def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[st
     for name in dict.fromkeys(name for feature in used for name in feature.columns):
         feature = features.get(name)
         if isinstance(feature, Category):
-            own = _list(feature, choices[name])
+            box = _list(feature, choices[name])
         elif feature is None or feature.is_date:  # a date may serve only to count the time from
-            own = _date(feature, dates[name], name in has_clock)
+            box = _date(feature, dates[name], name in has_clock)
         else:
-            own = _number(feature, columns[name], pricer.usual.get(name, feature.usual))
+            box = _number(feature, columns[name], pricer.usual.get(name, feature.usual))
         label = printable(with_unit(name, columns[name].number.unit))
-        controls[name] = {"name": name, "label": label, "movesPrice": name in moves_price} | own
+        controls[name] = {"name": name, "label": label, "movesPrice": name in moves_price} | box
         controls[name]["wide"] = len(label) > LONG_LABEL or name in has_clock
 
     for leader, others in pricer.carried.items():
@@ -69,7 +73,7 @@ def _follows(
         return None
     if isinstance(leader, Category):
         typical = by_level(study, leader.name, choices[leader.name].labels, carried.name)
-        return [_value(one, carried, choices) for one in typical]
+        return [_value(value, carried, choices) for value in typical]
     is_latitude = leader.name in (coordinates(study.pricer.model.features) or ())
     curve = None if is_latitude else by_size(study, leader.name, carried.name)
     if curve is None or not isinstance(carried, Quantity):
@@ -79,7 +83,9 @@ def _follows(
 
 def _fold(controls: list[dict[str, Any]]) -> None:
     """A control that is filled in for the reader, or moves only the range, never leads."""
-    leading = [one for one in controls if one["movesPrice"] and "follows" not in one][:LEADING]
+    leading = [
+        control for control in controls if control["movesPrice"] and "follows" not in control
+    ][:LEADING]
     for control in controls:
         control["folded"] = control not in leading and len(controls) - len(leading) >= FEWEST_FOLDED
 
@@ -166,7 +172,7 @@ def _opening_dates(pricer: Pricer) -> dict[str, float]:
 def _dates_with_a_clock(pricer: Pricer) -> set[str]:
     """Those whose time of day the model has seen, or reads."""
     found: set[str] = set()
-    for feature in (one for one in pricer.model.features if isinstance(one, Quantity)):
+    for feature in (feature for feature in pricer.model.features if isinstance(feature, Quantity)):
         if feature.is_date:
             ends = as_moments(np.array([feature.low, feature.high]))
             if (ends != ends.astype("M8[D]")).any() or "hour" in pricer.formula.kinds_of(

@@ -25,12 +25,12 @@ def by_level(
     # These features were learnt from fewer rows than the model's, so more levels are digests.
     rank_of = {_key(label): rank for rank, label in enumerate(place.ranked)}
 
-    def typical(own: Array) -> float | str | None:
-        if len(own) < FEWEST_IN_LEVEL:
+    def typical(in_level: Array) -> float | str | None:
+        if len(in_level) < FEWEST_IN_LEVEL:
             return None
         if isinstance(follower, Quantity):
-            return float(own.mean())
-        commonest = int(np.bincount(own.astype(np.intp)).argmax())
+            return float(in_level.mean())
+        commonest = int(np.bincount(in_level.astype(np.intp)).argmax())
         return follower.ranked[commonest] if commonest < len(follower.ranked) else None
 
     return [typical(values[ranks == rank_of.get(_key(label), -1)]) for label in labels]
@@ -61,5 +61,5 @@ def _cells(study: Study, feature: Feature) -> Array:
     """Its numbers, or its ranks, in the rows that the study keeps."""
     samples, is_number = (study.shown_train, study.shown_test), isinstance(feature, Quantity)
     return np.concatenate(
-        [one.inputs.read(feature.name, "curve" if is_number else "rank") for one in samples]
+        [sample.inputs.read(feature.name, "curve" if is_number else "rank") for sample in samples]
     )

@@ -41,10 +41,12 @@ def moving_the_price(pricer: Pricer) -> set[str]:
 def describe_model(pricer: Pricer, choices: dict[str, Choices]) -> dict[str, Any]:
     """A feature is known by its position, and the prediction by the position after the last."""
     model, formula, features = pricer.model, pricer.formula, features_used(pricer)
-    position = {name: at for at, name in enumerate([*(one.name for one in features), PREDICTION])}
+    position = {
+        name: at for at, name in enumerate([*(feature.name for feature in features), PREDICTION])
+    }
     leader_of = {name: leader for leader, others in pricer.carried.items() for name in others}
-    ranks = {name: own.ranks for name, own in choices.items()}
-    held_ranks = {name: own.held_ranks for name, own in choices.items()}
+    ranks = {name: offered.ranks for name, offered in choices.items()}
+    held_ranks = {name: offered.held_ranks for name, offered in choices.items()}
     interval = pricer.interval and {
         "below": pricer.interval.below,
         "above": pricer.interval.above,
@@ -110,7 +112,9 @@ def _quantity(feature: Quantity, pricer: Pricer) -> dict[str, Any]:
 def _category(feature: Category, pricer: Pricer, choices: Choices) -> dict[str, Any]:
     rows = feature.made_up(choices.held_ranks.astype(float))
     levels, words = rows.level.tolist(), [] if rows.words is None else rows.words[USUAL].tolist()
-    stand_in = next((one for one in pricer.model.stand_ins if one.column == feature.name), None)
+    stand_in = next(
+        (known for known in pricer.model.stand_ins if known.column == feature.name), None
+    )
     return {
         "name": feature.name,
         "levels": levels,

@@ -25,11 +25,11 @@ class Line:
     @classmethod
     def through(cls, others: list[Worth], rows: int | None, when: When | None) -> Line:
         """`rows` have the value or level that the others are measured from."""
-        one = others[0]
-        percent = None if one.percent is None else 0.0
-        zero = Worth(one.column, one.kind, one.start, one.start, 0.0, percent, 0.0, rows)
-        points = [replace(own, when=when, base=one.base) for own in (zero, *others)]
-        return cls(sorted(points, key=lambda own: own.end), when)
+        first = others[0]
+        percent = None if first.percent is None else 0.0
+        zero = Worth(first.column, first.kind, first.start, first.start, 0.0, percent, 0.0, rows)
+        points = [replace(point, when=when, base=first.base) for point in (zero, *others)]
+        return cls(sorted(points, key=lambda point: point.end), when)
 
     def without_spikes(self) -> Line:
         """A point on the very edge of a step may be on either side of it, and so says nothing."""
@@ -40,11 +40,11 @@ class Line:
 
     @property
     def amounts(self) -> Array:
-        return np.array([one.amount for one in self.points])
+        return np.array([point.amount for point in self.points])
 
     @property
     def margins(self) -> Array:
-        return np.array([one.margin for one in self.points])
+        return np.array([point.margin for point in self.points])
 
     @property
     def base(self) -> float:
@@ -52,8 +52,13 @@ class Line:
 
     def as_json(self) -> dict[str, Any]:
         points = [
-            {"value": one.end, "amount": one.amount, "percent": one.percent, "margin": one.margin}
-            for one in self.points
+            {
+                "value": point.end,
+                "amount": point.amount,
+                "percent": point.percent,
+                "margin": point.margin,
+            }
+            for point in self.points
         ]
         when = self.when and self.when.as_json()
         return {"column": self.points[0].column, "when": when, "points": points}
@@ -86,8 +91,8 @@ class Effect:
     @property
     def ends(self) -> list[float | str]:
         """The dearest levels and the cheapest, dearest first."""
-        points = (one for line in self.lines for one in line.points)
-        amounts = {one.end: one.amount for one in points}
+        points = (point for line in self.lines for point in line.points)
+        amounts = {point.end: point.amount for point in points}
         levels = sorted(amounts, key=lambda level: -amounts[level])
         del levels[EACH_END:-EACH_END]
         return levels
@@ -99,10 +104,10 @@ class Effect:
 
 def are_apart(first: Line, second: Line) -> bool:
     """In money and in percent: the same 10% is more money in a dear town, and that is no news."""
-    other = {one.end: one for one in second.points}
-    pairs = [(one, other[one.end]) for one in first.points if one.end in other]
-    amounts = np.array([[one.amount for one in pair] for pair in pairs])
-    margins = np.array([[one.margin for one in pair] for pair in pairs])
+    other = {point.end: point for point in second.points}
+    pairs = [(point, other[point.end]) for point in first.points if point.end in other]
+    amounts = np.array([[point.amount for point in pair] for pair in pairs])
+    margins = np.array([[point.margin for point in pair] for pair in pairs])
 
     def differ(scale: Array | float) -> bool:
         gaps = (amounts / scale) @ [1, -1]

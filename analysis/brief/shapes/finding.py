@@ -36,30 +36,30 @@ class Finder:
         self, valuer: Valuer, columns: list[str], partners: list[Partner], chance: float
     ) -> None:
         self.valuer, self.columns, self.chance = valuer, columns, chance
-        self.partners = [one for one in partners if one.column not in columns]
+        self.partners = [partner for partner in partners if partner.column not in columns]
         self.formula = valuer.final.pricer.formula
 
     def of_number(self, feature: Quantity) -> Effect | None:
         valuer, x = self.valuer, known_values(self.valuer, feature)
         if not len(known := x[~np.isnan(x)]):
             return None
-        self.partners = [one for one in self.partners if not one.moves_with(x)]
+        self.partners = [partner for partner in self.partners if not partner.moves_with(x)]
         points, middle, few = curve_points(known), median(known), has_few_values(known)
         if is_switch := len(np.unique(known)) == SWITCH_VALUES:
             middle = float(known.min())  # "with a pool", even if most have one
 
-        def line(own: Valuer, when: When | None) -> Line | None:
-            x = known_values(own, feature)
+        def line(group: Valuer, when: When | None) -> Line | None:
+            x = known_values(group, feature)
             shown = with_rows(points, x, exactly=few)
             if middle not in shown or len(shown) == 1:
                 return None
-            own, x = own.within(~np.isnan(x)), x[~np.isnan(x)]
+            group, x = group.within(~np.isnan(x)), x[~np.isnan(x)]
             values = [middle, *(at for at in shown if at != middle)]
             steps = tents(np.array(values), shown, BENDS)
-            fixes = own.corrector.curve(self.columns, tents(x, shown, BENDS), steps - steps[0])
-            trials = set_to(own, feature, self.columns, values)
-            found = own.compare("number", self.columns, values, trials, *fixes)
-            found = [replace(one, rows=int((x == one.end).sum())) for one in found]
+            fixes = group.corrector.curve(self.columns, tents(x, shown, BENDS), steps - steps[0])
+            trials = set_to(group, feature, self.columns, values)
+            found = group.compare("number", self.columns, values, trials, *fixes)
+            found = [replace(point, rows=int((x == point.end).sum())) for point in found]
             curve = Line.through(found, int((x == middle).sum()), when)
             return curve if few else curve.without_spikes()
 
@@ -73,12 +73,12 @@ class Finder:
         shared = finest @ np.linalg.lstsq(finest, y)[0]
         groups, ends = self._by_group(terms, shared, y, line), usual_change(known)
         by_group = [
-            replace(of_change(own, feature, self.columns, ends), when=one.when)
-            for own, one in groups
+            replace(of_change(group, feature, self.columns, ends), when=drawn.when)
+            for group, drawn in groups
         ]
-        lines = [one for _, one in groups] or [whole]
+        lines = [drawn for _, drawn in groups] or [whole]
         columns = valuer.data.schema.columns
-        unit = next((one.number.unit for one in columns if one.name == feature.name), "")
+        unit = next((column.number.unit for column in columns if column.name == feature.name), "")
         multiplies = self.formula.multiplies
         return Effect(feature.name, lines, multiplies, not is_switch, few, unit, by_group)
 
@@ -91,18 +91,18 @@ class Finder:
             for code, label in enumerate(levels.labels)
             if items[code] >= FEWEST_IN_LEVEL and privacy.may_show(label, counts[code])
         }
-        worth = [one for one in worth if not one.is_withheld and one.end in shown]
+        worth = [point for point in worth if not point.is_withheld and point.end in shown]
         if not worth:
             return None
 
-        def line(own: Valuer, when: When | None) -> Line | None:
-            rows = dict(zip(levels.labels, levels[own.at].counts.tolist(), strict=True))
+        def line(group: Valuer, when: When | None) -> Line | None:
+            rows = dict(zip(levels.labels, levels[group.at].counts.tolist(), strict=True))
             if rows[levels.labels[usual]] < FEWEST_IN_LEVEL:
                 return None
             found = [
-                replace(one, rows=rows[str(one.end)])
-                for one in of_levels(own, levels, self.columns, usual)
-                if one.end in shown and rows[str(one.end)] >= FEWEST_IN_LEVEL
+                replace(point, rows=rows[str(point.end)])
+                for point in of_levels(group, levels, self.columns, usual)
+                if point.end in shown and rows[str(point.end)] >= FEWEST_IN_LEVEL
             ]
             return Line.through(found, rows[levels.labels[usual]], when) if found else None
 
@@ -115,16 +115,18 @@ class Finder:
         is_short = len(shown) <= 2 * EACH_END
         terms = 1.0 * (codes[:, None] == tested)
         groups = self._by_group(terms, shared, y, line) if is_short else []
-        by_group = [one for _, own in groups for one in own.points if one.end != one.start]
-        lines = [one for _, one in groups] or [Line.through(worth, int(counts[usual]), None)]
+        by_group = [
+            point for _, drawn in groups for point in drawn.points if point.end != point.start
+        ]
+        lines = [drawn for _, drawn in groups] or [Line.through(worth, int(counts[usual]), None)]
         rows = {levels.labels[usual]: int(counts[usual])} | shown
         return Effect(self.columns[0], lines, self.formula.multiplies, by_group=by_group, rows=rows)
 
     def _left_for_it(self, usual: Inputs) -> Array:
         """Each row's price, less the model's price for it if this driver were as `usual` has it."""
-        own, inputs = self.formula.about(*self.columns), self.valuer.sample.inputs
+        piece, inputs = self.formula.about(*self.columns), self.valuer.sample.inputs
         held = self.valuer.final.pricer.model.hold(inputs | usual)
-        added = own.weighted_sum(inputs) - own.weighted_sum(held)
+        added = piece.weighted_sum(inputs) - piece.weighted_sum(held)
         return np.asarray(self.valuer.corrector.errors + added)
 
     def _by_group(
@@ -138,5 +140,5 @@ class Finder:
         variances = self.valuer.corrector.variances
         groups = find_groups(self.partners, terms, y, shared, variances, self.chance)
         valuers = [(self.valuer.within(rows), when) for when, rows in groups]
-        lines = [(own, one) for own, when in valuers if (one := line(own, when))]
+        lines = [(group, drawn) for group, when in valuers if (drawn := line(group, when))]
         return lines if len(lines) > 1 and are_apart(lines[0][1], lines[1][1]) else []

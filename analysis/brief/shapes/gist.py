@@ -60,14 +60,16 @@ class Saying:
             if gist.form != "flat" or (np.abs(line.amounts) + line.margins).max() > SLIGHT * height
         ]
         only = len(matter) < len(gists) and any(gist.form != "flat" for gist in matter)
-        is_switch = [one.end for one in effect.lines[0].points] == [0, 1]
+        is_switch = [point.end for point in effect.lines[0].points] == [0, 1]
         return cls(effect.column, matter if only else gists, effect.is_curve, is_switch, only)
 
     @property
     def surprises(self) -> bool:
         """Whether one number would mislead: it turns or steps, or its groups go different ways."""
         ways = {gist.changes[0].rises if gist.changes else None for gist in self.gists}
-        return self.only or len(ways) > 1 or any(one.form in ("turn", "step") for one in self.gists)
+        return (
+            self.only or len(ways) > 1 or any(gist.form in ("turn", "step") for gist in self.gists)
+        )
 
     @property
     def is_clear(self) -> bool:
@@ -85,7 +87,7 @@ def _of_curve(effect: Effect, line: Line) -> Gist:
         if is_turn and _differ(line, at, 0) and _differ(line, at, last):
             return Gist("turn", [_change(effect, line, at, end) for end in (0, last)], when)
     if not effect.is_dotted and (step := _step(line)):
-        near = [float(one.end) for one in line.points[step[0] : step[1] + 1]]
+        near = [float(point.end) for point in line.points[step[0] : step[1] + 1]]
         place = _named(effect, _roundest(near, y[step[0] : step[1] + 1]))
         return Gist("step", [_change(effect, line, *step)], when, place)
     # From end to end. If those are too unsure, from the median to the surest point.
@@ -98,7 +100,7 @@ def _of_curve(effect: Effect, line: Line) -> Gist:
 
 def _step(line: Line) -> tuple[int, int] | None:
     """The two nearest points between which the curve clearly does most of its rise or fall."""
-    x, y = np.array([float(one.end) for one in line.points]), line.amounts
+    x, y = np.array([float(point.end) for point in line.points]), line.amounts
     steps = [
         (start, end)
         for start, end in combinations(range(len(x)), 2)
@@ -115,7 +117,9 @@ def _roundest(x: list[float], y: Array) -> float:
     at = int(np.abs(np.diff(y)).argmax())
     low, high = x[at : at + 2]
     middle = (low + high) / 2
-    return next((own for n in range(1, 9) if low <= (own := rough(middle, n)) <= high), middle)
+    return next(
+        (rounded for n in range(1, 9) if low <= (rounded := rough(middle, n)) <= high), middle
+    )
 
 
 def _of_levels(effect: Effect, line: Line) -> Gist:
@@ -130,22 +134,22 @@ def _of_levels(effect: Effect, line: Line) -> Gist:
 
 
 def _origin(line: Line) -> int:
-    return next(at for at, one in enumerate(line.points) if one.end == one.start)
+    return next(at for at, point in enumerate(line.points) if point.end == point.start)
 
 
 def _differ(line: Line, first: int, second: int) -> bool:
-    one, other = line.points[first], line.points[second]
-    return abs(one.amount - other.amount) > one.margin + other.margin
+    point, other = line.points[first], line.points[second]
+    return abs(point.amount - other.amount) > point.margin + other.margin
 
 
 def _change(effect: Effect, line: Line, start: int, end: int) -> Change:
-    one, other = line.points[start], line.points[end]
-    amount, price = other.amount - one.amount, line.base + one.amount
+    point, other = line.points[start], line.points[end]
+    amount, price = other.amount - point.amount, line.base + point.amount
     percent = times = None
     if effect.in_percent and price > 0:
         percent, ratio = rough(abs(100 * amount / price), 2), 1 + amount / price
         times = rough(ratio, 2) if ratio >= MANY_TIMES else None
-    names = _named(effect, one.end), _named(effect, other.end)
+    names = _named(effect, point.end), _named(effect, other.end)
     return Change(*names, amount > 0, rough(abs(amount), 2), percent, times)
 
 

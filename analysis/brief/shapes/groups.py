@@ -126,27 +126,29 @@ def find_groups(
     `shared` is the effect that all rows have in common, and `chance` that of a false finding.
     """
     fits = [
-        [_Fit.of(terms[rows], (y - shared)[rows], variances[rows]) for rows in one.cells]
-        for one in partners
+        [_Fit.of(terms[rows], (y - shared)[rows], variances[rows]) for rows in partner.cells]
+        for partner in partners
     ]
     scores = list(map(_disagreement, fits))
     if not scores or max(scores) < NormalDist().inv_cdf(1 - chance / len(scores)):
         return []
-    partner, own = partners[best := int(np.argmax(scores))], fits[best]
-    order = list(range(len(own)))
+    partner, of_cells = partners[best := int(np.argmax(scores))], fits[best]
+    order = list(range(len(of_cells)))
     if partner.x is None:  # levels have no order, so sort them by how strong the effect is
         way = np.linalg.lstsq(terms - terms.mean(axis=0), shared)[0]
-        order.sort(key=lambda at: way @ own[at].pull / (way @ own[at].precision @ way or np.inf))
+        order.sort(
+            key=lambda at: way @ of_cells[at].pull / (way @ of_cells[at].precision @ way or np.inf)
+        )
     halves = max(
         ((order[:cut], order[cut:]) for cut in range(1, len(order))),
-        key=lambda halves: sum(_explained([own[at] for at in half])[0] for half in halves),
+        key=lambda halves: sum(_explained([of_cells[at] for at in half])[0] for half in halves),
     )
     return [partner.group(half) for half in sorted(halves, key=min)]
 
 
 def _disagreement(fits: list[_Fit]) -> float:
     """Cochran's Q, as a normal score by Wilson and Hilferty's cube root."""
-    q, freedom = np.sum([_explained([one]) for one in fits], axis=0) - _explained(fits)
+    q, freedom = np.sum([_explained([fit]) for fit in fits], axis=0) - _explained(fits)
     if freedom < 1:
         return 0.0
     spread = 2 / (9 * freedom)
@@ -155,8 +157,8 @@ def _disagreement(fits: list[_Fit]) -> float:
 
 def _explained(fits: list[_Fit]) -> tuple[float, int]:
     """The chi-square of one fit to all these cells, and its degrees of freedom."""
-    precision = np.sum([one.precision for one in fits], axis=0)
-    pull, inverse = np.sum([one.pull for one in fits], axis=0), _inverse(precision)
+    precision = np.sum([fit.precision for fit in fits], axis=0)
+    pull, inverse = np.sum([fit.pull for fit in fits], axis=0), _inverse(precision)
     return float(pull @ inverse @ pull), round(float(np.trace(inverse @ precision)))
 
 

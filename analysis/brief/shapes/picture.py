@@ -34,31 +34,39 @@ class Picture:
                 self.entangled.setdefault(name, []).append(driver.column)
         effects = _find_effects(valuer, drivers, worth, self.entangled.keys())
         # After a column's worth in all the rows comes its worth in each group.
-        worth += [one for effect in effects if effect.is_split for one in effect.by_group]
-        order = {one.column: place for place, one in enumerate(drivers)}
-        self.worth = sorted(worth, key=lambda one: order[one.column])
-        self.sayings = {one.column: Saying.of(one) for one in effects}
-        effects = [one for one in effects if self.sayings[one.column].is_clear]
+        worth += [line for effect in effects if effect.is_split for line in effect.by_group]
+        order = {driver.column: place for place, driver in enumerate(drivers)}
+        self.worth = sorted(worth, key=lambda line: order[line.column])
+        self.sayings = {effect.column: Saying.of(effect) for effect in effects}
+        effects = [effect for effect in effects if self.sayings[effect.column].is_clear]
 
-        self.shapes = [one for one in effects if one.is_curve][:MOST_CURVES]
-        choices = [one for one in effects if not one.is_curve]
-        named = {one.column: list(map(str, one.ends)) for one in choices if not one.is_of_makes}
+        self.shapes = [effect for effect in effects if effect.is_curve][:MOST_CURVES]
+        choices = [effect for effect in effects if not effect.is_curve]
+        named = {
+            effect.column: list(map(str, effect.ends))
+            for effect in choices
+            if not effect.is_of_makes
+        }
         self.place_map = find_map(valuer, drivers, named)
         self.choices = choices[:MOST_CHOICES]
         # One figure needs no picture.
-        plotted = (one for one in self.choices if one.is_split or len(one.ends) > SWITCH_VALUES)
+        plotted = (
+            effect for effect in self.choices if effect.is_split or len(effect.ends) > SWITCH_VALUES
+        )
         self.dot_plots = list(plotted)[:MOST_DOT_PLOTS]
 
-        drawn = [one for one in effects if one in self.shapes or one in self.dot_plots]
+        drawn = [effect for effect in effects if effect in self.shapes or effect in self.dot_plots]
         rivals = drawn[:RIVALS] or self.choices[:1]
-        self.lead = max(rivals, key=lambda one: self.sayings[one.column].surprises, default=None)
-        self.shown_columns = [one.column for one in drawn or rivals]
+        self.lead = max(
+            rivals, key=lambda effect: self.sayings[effect.column].surprises, default=None
+        )
+        self.shown_columns = [effect.column for effect in drawn or rivals]
 
     def besides_lead(self, effects: list[Effect]) -> list[Effect]:
-        return [one for one in effects if one is not self.lead]
+        return [effect for effect in effects if effect is not self.lead]
 
     def shapes_json(self) -> list[dict[str, Any]]:
-        return [line.as_json() for one in self.shapes for line in one.lines]
+        return [line.as_json() for effect in self.shapes for line in effect.lines]
 
 
 def _find_effects(
@@ -67,9 +75,9 @@ def _find_effects(
     whole = valuer.data.whole.features
     place = coordinates(whole) or ()  # the map has those, and the market has the dates
     features = {
-        one.name: one
-        for one in whole
-        if one.name not in place and not (isinstance(one, Quantity) and one.is_date)
+        feature.name: feature
+        for feature in whole
+        if feature.name not in place and not (isinstance(feature, Quantity) and feature.is_date)
     }
     drivers = [driver for driver in drivers if driver.column in features]
     separable = [driver.column for driver in drivers if driver.column not in entangled]

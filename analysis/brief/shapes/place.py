@@ -24,7 +24,7 @@ class PlaceMap:
 def find_map(valuer: Valuer, drivers: list[Driver], named: dict[str, list[str]]) -> PlaceMap | None:
     """`named` has the levels that the brief shows of each category."""
     place, values = coordinates(valuer.data.whole.features) or (), valuer.data.table.values
-    driver = next((one for one in drivers if set(place) <= set(one.columns)), None)
+    driver = next((driver for driver in drivers if set(place) <= set(driver.columns)), None)
     if not (place and driver and driver.clear):
         return None
     formula, numbers = valuer.final.pricer.formula, valuer.sample.inputs.numbers

@@ -45,12 +45,12 @@ def lead(study: BriefStudy) -> list[Axes]:
 
 def curves(study: BriefStudy) -> list[Axes]:
     picture = study.brief.picture
-    return [_curve(one, study.unit, WIDTH) for one in picture.besides_lead(picture.shapes)]
+    return [_curve(effect, study.unit, WIDTH) for effect in picture.besides_lead(picture.shapes)]
 
 
 def levels(study: BriefStudy) -> list[Axes]:
     picture = study.brief.picture
-    return [_dots(one, study.unit, WIDTH) for one in picture.besides_lead(picture.dot_plots)]
+    return [_dots(effect, study.unit, WIDTH) for effect in picture.besides_lead(picture.dot_plots)]
 
 
 def _curve(effect: Effect, unit: str, width: float, height: float = HEIGHT) -> Axes:
@@ -58,10 +58,10 @@ def _curve(effect: Effect, unit: str, width: float, height: float = HEIGHT) -> A
     axes = panel(f"Price by {effect.column}", name, _against(effect, unit), width, height)
     axes.axhline(0, color=GREY, lw=0.6)
     for line, colour in zip(effect.lines, hues(2), strict=False):
-        x, (y, margins) = [float(one.end) for one in line.points], _sizes(effect, line)
+        x, (y, margins) = [float(point.end) for point in line.points], _sizes(effect, line)
         axes.fill_between(x, y - margins, y + margins, color=colour, alpha=0.2, lw=0)
         axes.plot(x, y, "o-" if effect.is_dotted else "-", ms=3, color=colour, label=line.when)
-    values = sorted({float(one.end) for line in effect.lines for one in line.points})
+    values = sorted({float(point.end) for line in effect.lines for point in line.points})
     has_room = len(values) <= MOST_TICKS and np.diff(values).min() > CLOSEST_TICKS * np.ptp(values)
     if effect.is_dotted and has_room:
         axes.set_xticks(values)
@@ -74,9 +74,10 @@ def _curve(effect: Effect, unit: str, width: float, height: float = HEIGHT) -> A
 
 def _dots(effect: Effect, unit: str, width: float) -> Axes:
     shown = effect.ends
-    points = [one for line in effect.lines for one in line.points]
+    points = [point for line in effect.lines for point in line.points]
     rows = [
-        effect.rows.get(str(level)) or sum(one.rows or 0 for one in points if one.end == level)
+        effect.rows.get(str(level))
+        or sum(point.rows or 0 for point in points if point.end == level)
         for level in shown
     ]
     counts = (plural(count, "row").replace(" ", "\u00a0") for count in rows)
@@ -87,10 +88,10 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
     axes.figure.set_figwidth(width)
     axes.axvline(0, color=GREY, lw=0.6)
     for place, (line, colour) in enumerate(zip(effect.lines, hues(2), strict=False)):
-        at = [at for at, one in enumerate(line.points) if one.end in shown]
-        lines = np.array([shown.index(line.points[one].end) for one in at])
+        at = [at for at, point in enumerate(line.points) if point.end in shown]
+        lines = np.array([shown.index(line.points[index].end) for index in at])
         heights = lines + BESIDE * (place - 0.5) * effect.is_split
-        x, margins = (own[at] for own in _sizes(effect, line))
+        x, margins = (sizes[at] for sizes in _sizes(effect, line))
         lowest = np.maximum(x - margins, -100 if effect.in_percent else -np.inf)  # which is free
         axes.hlines(heights, lowest, x + margins, color=colour, lw=1)
         axes.plot(x, heights, "o", ms=3.5, color=colour, label=line.when)

@@ -24,7 +24,9 @@ def quantiles(x: Array, shares: list[float], finer: int = 0) -> list[float]:
     digits = finer - floor(log10((high - low or np.ptp(x) or 1) / MARKS))
     least = 1 if has_few_values(x) else max(FEWEST_IN_LEVEL, COMMON * len(x))
     found = np.quantile(x, shares, method="nearest").tolist()
-    return [float(one if (x == one).sum() >= least else round(one, digits)) for one in found]
+    return [
+        float(value if (x == value).sum() >= least else round(value, digits)) for value in found
+    ]
 
 
 def median(x: Array) -> float:

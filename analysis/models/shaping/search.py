@@ -75,8 +75,8 @@ def _of_words(bench: Workbench, axis: Axis) -> list[Block]:
     """Makes differ far more than other words do. Under one penalty they would be shrunk too hard,
     and whatever the dear makes have in common would take their credit. An echo gets no weight."""
     inputs = bench.sample.at_most(WORD_ROWS).inputs
-    own = ~word_kinds.echoes(axis, inputs)
-    choices = [own & word_kinds.makes(axis, inputs), own]
+    speaks = ~word_kinds.echoes(axis, inputs)
+    choices = [speaks & word_kinds.makes(axis, inputs), speaks]
     return word_blocks(axis, bench.touches(axis), bench.row_weights, choices)
 
 
