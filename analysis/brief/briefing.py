@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from analysis.brief.market.forward import median_miss
 from analysis.brief.market.market import find_market
-from analysis.brief.oddities import find_oddities
+from analysis.brief.oddities import find_oddities, rows_in_workbook
 from analysis.brief.reasons import usual_item
 from analysis.brief.segments import BIASED, Accuracy, find_segments
 from analysis.brief.shapes.picture import Picture
@@ -38,7 +39,7 @@ class Briefing:
         self.accuracy = Accuracy.of(y, priced)
         self.is_exact = bool(misses.mean() < EXACT * np.abs(baseline - y).mean())
         self.median_error = float(np.median(misses))
-        self.median_share = finite(np.median(misses / np.abs(y))) if y.all() else None
+        self.median_share = median_miss(y, priced.prices)
         self.median_width = finite(np.median(priced.upper - priced.lower))
         self.bias_is = _clear_bias(priced.prices - y, self.accuracy, units)
         is_the_mean = final.pricer.experiment == "baseline"
@@ -65,27 +66,35 @@ class Briefing:
         self.cap = cap = _cap(data.table.y)
         self.usual_price, self.usual_cells = usual_item(data, final.pricer, drivers)
         self.bargains, self.dear_rows = find_oddities(data, final, drivers, cap and cap[0])
+        self.rows_in_workbook = rows_in_workbook(data)
+        self.workbook_has_every_row = self.rows_in_workbook == len(data.table.y)
 
     @cached_property
     def listed(self) -> list[Worth]:
         """For each clear driver that no picture or sentence shows, its surest line."""
         picture = self.picture
         told = {*picture.shown_columns, *(effect.column for effect in picture.choices), *self.place}
-        told |= picture.entangled.keys()
-        # The brief names these in place of the name that fixes them, so each needs its figure.
-        fixed = {column for columns in picture.entangled.values() for column in columns}
+        told |= set(picture.entangled)
         lines = defaultdict(list)
         for line in picture.worth:
             is_shared = line.rows is None or line.rows >= FEWEST_IN_LEVEL
             is_general = line.when is None and line.kind not in ("date", "gap")
-            is_wanted = line.is_clear or line.column in fixed
-            if is_wanted and is_shared and is_general and not line.is_withheld:
+            if line.is_clear and is_shared and is_general and not line.is_withheld:
                 lines[line.column].append(line)
         return [
             max(lines[driver.column], key=lambda line: abs(line.amount) - line.margin)
             for driver in self.clear
             if driver.column not in told and lines[driver.column]
         ][:MOST_LINES]
+
+    @property
+    def unsure(self) -> list[Driver]:
+        """They help to price a row, and yet no change in them has a clear worth."""
+        picture = self.picture
+        valued = {line.column for line in picture.worth if line.is_clear}
+        valued |= {column for column, saying in picture.sayings.items() if saying.is_clear}
+        valued |= {*picture.entangled, *self.place, self.market.column if self.market else ""}
+        return [driver for driver in self.clear if driver.column not in valued]
 
 
 def _cap(prices: Array) -> tuple[float, float] | None:

@@ -9,35 +9,36 @@ from copy import copy
 
 import numpy as np
 
+from analysis.brief.groupings import Grouping, find_groupings
 from analysis.core.arrays import Array, Indices, Mask
-from analysis.features.carrying import within_levels
-from analysis.features.inputs import Inputs
+from analysis.features.dataset import Dataset
 from analysis.features.sample import Sample
 from analysis.features.terms import Term
 from analysis.models.final import Final
-from analysis.models.formula import Formula
-from analysis.study.drivers import Driver, added_by, gaps
+from analysis.study.drivers import Driver, gaps
 
 MOST_CONTROLS = 150  # terms of the other drivers; more would be slow, and change little
 ROWS_FOR_A_CONTROL = 4  # with fewer, the controls would explain the errors by chance
 WILD = 6.0  # mean misses; an error is held to this, so that one slip cannot set an effect
 NEAR_ZERO = 1e-6  # of the mean price; the least that a width is divided by
-FIXES = 0.95  # of a column's variation. A category with so much leaves little to learn from
+MOST_MAKES = 40  # of a column of names; the rarer ones have few rows between them
 RIDGE = 1e-7  # just enough to let controls repeat each other
+
+type Source = tuple[str, bool]  # of a control: its column, and whether it is one of its makes
 
 
 class Corrector:
     def __init__(
-        self, final: Final, at: Indices, sample: Sample, terms: list[Term], drivers: list[Driver]
+        self, data: Dataset, final: Final, at: Indices, sample: Sample, drivers: list[Driver]
     ) -> None:
         """`sample` is the rows `at` of the whole table, held to the training range."""
         formula, by_folds, inputs = final.pricer.formula, final.by_folds.take(at), sample.inputs
-        honest = gaps(formula, sample.y, by_folds.prices)
-        honest -= np.median(honest)
-        cap = WILD * np.abs(honest).mean()
+        unseen = gaps(formula, sample.y, by_folds.prices)
+        unseen -= np.median(unseen)
+        cap = WILD * np.abs(unseen).mean()
         errors = gaps(formula, sample.y, formula(sample.inputs))  # of the saved model
         self.errors = np.clip(errors - np.median(errors), -cap, cap)
-        squares = honest.clip(-cap, cap) ** 2
+        squares = unseen.clip(-cap, cap) ** 2
 
         # A small group's own errors say little of its noise, so the intervals have a say too.
         widths = by_folds.upper - by_folds.prices
@@ -47,68 +48,49 @@ class Corrector:
         pooled *= squares.mean() / pooled.mean()
         self.variances = (squares + pooled) / 2  # of each row's noise
 
-        rank = {
-            name: place
-            for place, driver in enumerate(drivers)
-            if driver.clear
-            for name in driver.columns
-        }
-        chosen = sorted(
-            (term for term in terms if term[0].column in rank),
-            key=lambda term: (rank[term[0].column], term),
-        )
-        chosen = chosen[: min(MOST_CONTROLS, len(at) // ROWS_FOR_A_CONTROL)]
-        controls = sample.design(chosen)[:]
-        controls -= controls.mean(axis=0)
-        controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
-        self.controls, self.column_of = controls, [term[0].column for term in chosen]
-
-        # Where a name fixes a column, as it does a gearbox, the rows of a name share their luck.
-        names = [
-            driver.column
-            for driver in drivers
-            if driver.clear and driver.column in inputs.categories
-        ]
+        clear = [driver for driver in drivers if driver.clear]
         self._inputs = inputs
-        self._fixers: dict[tuple[str, ...], list[str]] = {}
-        self._shared_luck = {name: _shared_luck(formula, name, inputs) for name in names}
+        self._groupings = [
+            grouping
+            for driver in clear
+            if driver.column in inputs.categories
+            for grouping in find_groupings(data, at, inputs, formula, driver.column)
+        ]
+        self._fixing: dict[tuple[str, ...], list[Grouping]] = {}
+        self.controls, self._sources = _controls(sample, data.whole.terms, clear, self._groupings)
 
     def fixers(self, columns: Sequence[str]) -> list[str]:
         """The clear categories that fix this driver: in each of their levels it hardly varies."""
-        if (key := tuple(columns)) not in self._fixers:
-            self._fixers[key] = self._find_fixers(columns)
-        return self._fixers[key]
+        return [grouping.column for grouping in self._fixed_by(columns) if not grouping.by_make]
 
-    def _find_fixers(self, columns: Sequence[str]) -> list[str]:
-        leader, inputs = columns[0], self._inputs
-        is_number = leader in inputs.numbers
-        x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
-        most_left = (1 - FIXES) * x.var()
-        return [
-            name
-            for name in self._shared_luck
-            if name not in columns
-            and within_levels(inputs.categories[name].rank, x).var() < most_left
-        ]
+    def _fixed_by(self, columns: Sequence[str]) -> list[Grouping]:
+        if (key := tuple(columns)) not in self._fixing:
+            leader, inputs = columns[0], self._inputs
+            is_number = leader in inputs.numbers
+            x = inputs.numbers[leader].values if is_number else inputs.categories[leader].rank
+            others = (grouping for grouping in self._groupings if grouping.column not in columns)
+            self._fixing[key] = [grouping for grouping in others if grouping.fixes(x)]
+        return self._fixing[key]
 
     def _variances(self, columns: Sequence[str]) -> Array:
-        luck = (self._shared_luck[name] for name in self.fixers(columns))
+        luck = (grouping.luck for grouping in self._fixed_by(columns))
         return self.variances + max(luck, key=np.sum, default=0.0)
 
     def within(self, rows: Mask) -> Corrector:
         """The same, for a group of its rows."""
         group, most = copy(self), int(rows.sum()) // ROWS_FOR_A_CONTROL
         group.errors, group.variances = self.errors[rows], self.variances[rows]
-        group._inputs, group._fixers = self._inputs[rows], {}
-        group._shared_luck = {name: luck[rows] for name, luck in self._shared_luck.items()}
+        group._inputs, group._fixing = self._inputs[rows], {}
+        group._groupings = [grouping[rows] for grouping in self._groupings]
         controls = self.controls[rows, :most]
-        group.controls, group.column_of = controls - controls.mean(axis=0), self.column_of[:most]
+        group.controls, group._sources = controls - controls.mean(axis=0), self._sources[:most]
         return group
 
     def others(self, columns: Sequence[str]) -> Array:
         """The controls: the terms of the clear drivers, but for this one and any that fixes it."""
-        left_out = {*columns, *self.fixers(columns)}
-        return self.controls[:, [name not in left_out for name in self.column_of]]
+        fixing = {(grouping.column, grouping.by_make) for grouping in self._fixed_by(columns)}
+        is_other = [source not in fixing and source[0] not in columns for source in self._sources]
+        return self.controls[:, is_other]
 
     def unexplained(self, columns: Sequence[str], x: Array) -> Array:
         """What is left of x, or of each of its columns, when the controls have said their part."""
@@ -141,10 +123,29 @@ class Corrector:
         return corrections, noise + noise[0] + of_controls
 
 
-def _shared_luck(formula: Formula, name: str, inputs: Inputs) -> Array:
-    """A variance for each row. That of a level's effect counts once for each row that shares it."""
-    ranks = inputs.categories[name].rank
-    return np.asarray(np.bincount(ranks)[ranks] * added_by(formula, [name], inputs).var())
+def _controls(
+    sample: Sample, terms: list[Term], clear: list[Driver], groupings: list[Grouping]
+) -> tuple[Array, list[Source]]:
+    """The commonest makes, and then the terms of the leading drivers, all standardised."""
+    makes = [
+        (grouping, code)
+        for grouping in groupings
+        if grouping.by_make
+        for code in np.argsort(-np.bincount(grouping.codes), kind="stable")[1:MOST_MAKES]
+    ]
+    rank = {name: place for place, driver in enumerate(clear) for name in driver.columns}
+    chosen = sorted(
+        (term for term in terms if term[0].column in rank),
+        key=lambda term: (rank[term[0].column], term),
+    )
+    most = min(MOST_CONTROLS + len(makes), len(sample) // ROWS_FOR_A_CONTROL)
+    makes, chosen = makes[:most], chosen[: max(most - len(makes), 0)]
+    of_makes = [grouping.codes == code for grouping, code in makes]
+    controls = np.column_stack([*of_makes, sample.design(chosen)[:]])
+    controls -= controls.mean(axis=0)
+    controls /= np.where((spread := controls.std(axis=0)) > 0, spread, 1)
+    sources = [(grouping.column, True) for grouping, _ in makes]
+    return controls, sources + [(term[0].column, False) for term in chosen]
 
 
 def _solve(X: Array, values: Array) -> Array:

@@ -16,8 +16,8 @@ BEGUN = 0.8  # of the names must begin with a make; with fewer, their first word
 def find_makes(data: Dataset, column: str) -> Levels | None:
     """Each row's make, or a blank. None if there are none, or if another column has them."""
     feature = next(feature for feature in data.whole.features if feature.name == column)
-    names, inputs = data.table.values.get(column), data.whole.sample.inputs
-    if not (isinstance(feature, Category) and isinstance(names, Levels)):
+    inputs = data.whole.sample.inputs
+    if not isinstance(feature, Category):
         return None
     if (first_word := inputs.categories[column].first_word) is None:
         return None
@@ -30,7 +30,8 @@ def find_makes(data: Dataset, column: str) -> Levels | None:
     words, rows, codes = np.unique(first_word[has_make], return_index=True, return_inverse=True)
     if len(words) <= 1 or has_make.mean() < BEGUN:
         return None
-    examples = (names.labels[code] for code in names.codes[has_make][rows])
+    names = data.table.cells(column)
+    examples = names.texts.take(names.codes[has_make][rows]).to_pylist()
     labels = [_as_typed(feature.words[at], name) for at, name in zip(words, examples, strict=True)]
     of_row = np.full(len(has_make), len(labels))
     of_row[has_make] = codes

@@ -4,18 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.brief.makes import find_makes
+from analysis.brief.shapes.points import FEW_VALUES
 from analysis.core.arrays import Indices
 from analysis.features.carrying import coordinates
 from analysis.features.dataset import Dataset
-from analysis.features.encoding import Quantity
+from analysis.features.encoding import Category, Quantity
 from analysis.features.term_names import as_typed
 from analysis.models.explain import shares
 from analysis.models.final import Final
 from analysis.models.pricer import Pricer
+from analysis.reading.columns import Values
 from analysis.reading.dates import as_date
-from analysis.reading.levels import Levels
+from analysis.reading.levels import BLANK, Levels
 from analysis.reading.privacy import may_show
 from analysis.study.drivers import Driver
+from analysis.typeset.text import rough
 
 REASONS = 3  # as many as fit on two lines of a table
 USUAL_CELLS = 4  # as many as a sentence can hold
@@ -25,7 +29,7 @@ SLIGHT = 0.1  # of the leading reason; a smaller one is no main reason
 @dataclass(frozen=True)
 class Reason:
     column: str
-    value: str  # blank where it could be private
+    value: str  # as a sentence has it. Blank where it could be private
     amount: float  # what it adds to the price of the usual item
 
 
@@ -65,6 +69,26 @@ def reasons(
     return found
 
 
+def labels_of(data: Dataset, drivers: list[Driver], rows: Indices) -> dict[str, list[str]]:
+    """What tells a reader which rows these are: their leading name or place, and their date."""
+    features = {feature.name: feature for feature in data.whole.features}
+    clear = [features[driver.column] for driver in drivers if driver.clear]
+    names = [
+        feature.name
+        for feature in clear
+        if isinstance(feature, Category) and (feature.words or len(feature.ranked) > FEW_VALUES)
+    ]
+    dates = [feature.name for feature in clear if isinstance(feature, Quantity) and feature.is_date]
+    return {name: _values(data, name, rows) for name in names[:1] + dates[:1]}
+
+
+def blanks_of(data: Dataset, drivers: list[Driver], row: int) -> list[str]:
+    cells = {
+        driver.column: data.table.values.get(driver.column) for driver in drivers if driver.clear
+    }
+    return [name for name, x in cells.items() if isinstance(x, np.ndarray) and np.isnan(x[row])]
+
+
 def usual_item(data: Dataset, pricer: Pricer, drivers: list[Driver]) -> tuple[float, list[str]]:
     """The price that the reasons start from, and that item's leading cells, such as "age 40"."""
     features = {feature.name: feature for feature in data.whole.features}
@@ -73,25 +97,36 @@ def usual_item(data: Dataset, pricer: Pricer, drivers: list[Driver]) -> tuple[fl
         feature, levels = features[name], data.table.values.get(name)
         value = pricer.usual.get(name, feature.usual)
         if isinstance(feature, Quantity):
-            cells += [] if name in place else [f"{name} {_written(feature, value)}"]
+            cells += [] if name in place else [f"{name} {_written(data, feature, value)}"]
         elif isinstance(levels, Levels) and (label := feature.ranked[int(value)]) in levels.labels:
             is_public = may_show(label, levels.counts[levels.labels.index(label)])
-            cells += [f"{name} {label}"] if is_public else []
+            cells += [f"{name} “{label}”"] if is_public else []
     base, _ = shares(pricer, data.whole.sample.inputs[:1])
     return base, cells[:USUAL_CELLS]
 
 
-def _written(feature: Quantity, value: float) -> str:
-    return as_date(value) if feature.is_date else as_typed(float(f"{value:.6g}"))
+def _written(data: Dataset, feature: Quantity, value: float) -> str:
+    if feature.is_date:
+        return as_date(value)
+    return f"{as_typed(rough(value, 6))} {data.schema.unit_of(feature.name)}".strip()
 
 
 def _values(data: Dataset, name: str, rows: Indices) -> list[str]:
     feature = next(feature for feature in data.whole.features if feature.name == name)
     if isinstance(feature, Quantity) and name not in (coordinates(data.whole.features) or ()):
         return [
-            "" if np.isnan(x) else _written(feature, x) for x in feature.values(data.table)[rows]
+            "" if np.isnan(x) else _written(data, feature, x)
+            for x in feature.values(data.table)[rows]
         ]
-    levels = data.table.values.get(name)
+    texts = _public(data.table.values.get(name), rows)
+    makes = _public(None if all(texts) else find_makes(data, name), rows)
+    return [
+        f"“{text}”" if text else f"“{make}…”" if make not in ("", BLANK) else ""
+        for text, make in zip(texts, makes, strict=True)
+    ]
+
+
+def _public(levels: Values | None, rows: Indices) -> list[str]:
     if not isinstance(levels, Levels):
         return [""] * len(rows)
     counts = levels.counts

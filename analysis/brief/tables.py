@@ -37,9 +37,7 @@ def _change(line: Worth, study: BriefStudy) -> str:
         return f"{line.end}, against {line.start}"
     if (line.start, line.end) == (0, 1):
         return "1, against 0"
-    unit = next(
-        (column.number.unit for column in study.schema.columns if column.name == line.column), ""
-    )
+    unit = study.schema.unit_of(line.column)
     return f"from {as_typed(line.start)} to {as_typed(line.end)} {unit}".strip()
 
 
@@ -90,7 +88,12 @@ def segments(study: BriefStudy) -> str | None:
 
 def reason(cause: Reason, study: BriefStudy) -> str:
     name = driver_name(cause.column, study)
-    cell = f"{name} {cause.value}" if cause.value else f"its {name}"
+    is_level = any(
+        (column.name, column.role) == (cause.column, "categorical")
+        for column in study.schema.columns
+    )
+    unsaid = f"a rare value of {name}" if is_level else f"its {name}"
+    cell = f"{name} {cause.value}" if cause.value else unsaid
     return f"{cell} ({_money(cause.amount, study)})"
 
 

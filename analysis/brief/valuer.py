@@ -35,6 +35,7 @@ class When:
     low: float | None = None
     high: float | None = None
     words: str = ""  # what the column is in these rows: “Ash” or “Birch”, or up to 30
+    verb: str = "is"  # or "begins with", if the levels are makes
 
     def as_json(self) -> dict[str, Any]:
         if self.levels:
@@ -42,7 +43,7 @@ class When:
         return {"column": self.column, "low": self.low, "high": self.high}
 
     def __str__(self) -> str:
-        return f"{self.column} is {self.words}"
+        return f"{self.column} {self.verb} {self.words}"
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Valuer:
         sample = data.whole.sample[self.at]
         self.sample = replace(sample, inputs=final.pricer.model.hold(sample.inputs))
         self.sums = final.pricer.formula.weighted_sum(self.sample.inputs)
-        self.corrector = Corrector(final, self.at, self.sample, data.whole.terms, drivers)
+        self.corrector = Corrector(data, final, self.at, self.sample, drivers)
 
     def within(self, rows: Mask) -> Valuer:
         """The same, for a group of its rows."""

@@ -25,7 +25,7 @@ STOPS = 6  # on the way between two values, so that each step is within the reac
 CYCLES: tuple[Kind, ...] = ("weekday", "hour")  # a month's worth is the market's season
 
 
-def find_worth(valuer: Valuer, drivers: list[Driver]) -> list[Worth]:
+def find_worth(valuer: Valuer, drivers: list[Driver], entangled: list[str]) -> list[Worth]:
     features = {feature.name: feature for feature in valuer.data.whole.features}
     used = valuer.final.pricer.formula.columns
     found: list[Worth] = []
@@ -36,9 +36,9 @@ def find_worth(valuer: Valuer, drivers: list[Driver]) -> list[Worth]:
                 found += _of_quantity(valuer, feature, driver.columns)
             elif isinstance(levels := valuer.data.table.values.get(feature.name), Levels):
                 found += of_levels(valuer, levels, driver.columns, usual_level(valuer, levels))
-                found += _of_makes(valuer, driver)
             else:
                 found += _of_words(valuer, feature)
+            found += _of_makes(valuer, driver, entangled) if driver.clear else []
     return found
 
 
@@ -139,10 +139,12 @@ def of_levels(valuer: Valuer, levels: Levels, columns: list[str], usual: int) ->
     ]
 
 
-def _of_makes(valuer: Valuer, driver: Driver) -> list[Worth]:
+def _of_makes(valuer: Valuer, driver: Driver, entangled: list[str]) -> list[Worth]:
+    """A make brings along what has no worth apart from it, such as the codes of its engines."""
     if (makes := find_makes(valuer.data, driver.column)) is None:
         return []
-    lines = of_levels(valuer, makes, driver.columns, usual_level(valuer, makes))
+    along = [name for name in entangled if driver.column in valuer.corrector.fixers([name])]
+    lines = of_levels(valuer, makes, driver.columns + along, usual_level(valuer, makes))
     return [replace(line, kind="make") for line in lines if line.end != BLANK]
 
 

@@ -53,6 +53,9 @@ class Schema:
     numbering: Numbering  # of the main file's rows, as a spreadsheet shows them
     test_numbering: Numbering
 
+    def unit_of(self, name: str) -> str:
+        return next((column.number.unit for column in self.columns if column.name == name), "")
+
 
 @dataclass(frozen=True)
 class Encoded:

@@ -14,10 +14,6 @@ from analysis.models.new_rows import make_way
 from analysis.reading.cells import as_text
 from analysis.study.predictions import Predictions
 
-# Of a large table, only the rows with the widest gaps are listed. More would make the workbook
-# slow to write and to open.
-LISTED_ROWS, LISTED_CELLS = 20_000, 1_000_000
-
 
 def brief_sheets(study: WholeStudy, data: Dataset, priced: Predictions) -> dict[str, pa.Table]:
     return {"Worth": _worth(study), "Index": _index(study), "Rows": _rows(study, data, priced)}
@@ -68,8 +64,8 @@ def _index(study: WholeStudy) -> pa.Table:
 def _rows(study: WholeStudy, data: Dataset, priced: Predictions) -> pa.Table:
     sample, sheet, honest = data.whole.sample, data.table.sheet, priced.final.honest
     gaps, at = percent_gaps(sample.y, honest.prices), np.arange(len(sample))
-    each_way = min(LISTED_ROWS, LISTED_CELLS // len(sheet.names)) // 2
-    if len(at) > 2 * each_way:
+    if study.brief.rows_in_workbook < len(at):
+        each_way = study.brief.rows_in_workbook // 2
         order = np.argpartition(np.nan_to_num(gaps), [each_way, -each_way])
         at = np.sort(np.append(order[:each_way], order[-each_way:]))
     why = reasons(data, priced.final, study.brief.drivers, at)

@@ -1,10 +1,12 @@
 """Make up a usual item of typical price, from which every other price is explained."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from analysis.features.bins import strongest
 from analysis.features.carrying import Carried
-from analysis.features.encoding import Category, Feature, Quantity, made_up
+from analysis.features.encoding import Category, Feature, made_up
 from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.models.model import Model
@@ -17,7 +19,8 @@ USUAL_ROWS = 5000  # plenty to find medians and commonest levels in
 TRIED_DRIVERS, TRIED_LEVELS = 100, 30  # the strongest and the commonest; this bounds the time
 MOST_CHANGES = 3  # with more, the item would no longer be usual
 HELPS = 0.5  # of the miss; a change to a number that leaves less is preferred to one of a level
-DECILES = np.arange(1, 10) / 10  # the values that a number is tried at
+# The quantiles that a number is tried at, nearest its median first. Beyond them it is not usual.
+MIDDLING = 0.5 + np.array([0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5]) / 20
 
 
 def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
@@ -38,14 +41,16 @@ def find_usual(model: Model, carried: Carried, taught: Sample) -> Usual:
 
     changeable = (leader for leader, choices in options.items() if any(choices))
     tried = strongest(changeable, sway, TRIED_DRIVERS)
-    changes = [{}, *(change for leader in tried for change in options[leader])]
+    # The smallest changes first, and of those the strongest driver's.
+    by_size = zip_longest(*(options[leader] for leader in tried))
+    changes = [{}, *(change for alike in by_size for change in alike if change)]
     of_numbers = np.array([all(name in inputs.numbers for name in change) for change in changes])
+    near_enough = TYPICAL * max(high - low, abs(median))
     for _ in range(MOST_CHANGES):
         misses = np.abs(model.bound(model.formula(_changed(model, usual, changes))) - median)
-        if misses[0] <= TYPICAL * max(high - low, abs(median)):
-            break
+        misses = np.maximum(misses, near_enough)
         # Levels are best compared with the commonest, so a number is changed if that helps.
-        by_number = of_numbers & (misses < HELPS * misses[0])
+        by_number = of_numbers & (misses <= max(HELPS * misses[0], near_enough))
         allowed = np.where(by_number, misses, np.inf) if by_number.any() else misses
         usual |= changes[int(allowed.argmin())]
     return usual
@@ -69,10 +74,17 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
     if isinstance(leader, Category) and model.formula.uses_levels_of(leader.name):
         ranks = inputs.categories[leader.name].rank
         return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:TRIED_LEVELS]]
-    if isinstance(leader, Quantity) and not leader.is_date and len(columns) == 1:
-        values = np.quantile(inputs.numbers[leader.name].values, DECILES, method="nearest")
-        return [{}, *({leader.name: float(value)} for value in np.unique(values))]
-    return [{}]
+    if isinstance(leader, Category) or len(columns) > 1:
+        return [{}]
+    values = np.quantile(inputs.numbers[leader.name].values, MIDDLING, method="nearest")
+    if not leader.is_date:
+        return [{}, *({leader.name: value} for value in values[1:].tolist())]
+    # The median date may fall on an odd day, and then every other date would seem a reason.
+    piece = model.formula.about(leader.name)
+    names = {leader.name, *piece.columns}
+    needed = [feature for feature in model.features if feature.name in names]
+    added = piece.weighted_sum(made_up(needed, len(values), {leader.name: values}))
+    return [{leader.name: float(values[np.abs(added - np.median(added)).argmin()])}]
 
 
 def _middle(inputs: Inputs) -> Usual:

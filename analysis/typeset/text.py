@@ -109,7 +109,10 @@ def amount(value: float | None, unit: str) -> str:
     if value is None:
         return "a number too large to compute"
     digits = number(abs(value))
-    written = unit + digits if unit in tuple("$£€¥₹") else f"{digits}\u00a0{unit}".strip()
+    if unit in tuple("$£€¥₹"):
+        written = unit + re.sub(r"\.\d$", r"\g<0>0", digits)  # nobody writes £38.2
+    else:
+        written = f"{digits}\u00a0{unit}".strip()
     return f"−{written}" if value < 0 else written
 
 
@@ -126,9 +129,9 @@ def signed(text: str, value: float) -> str:
     return "+" * (value > 0) + text
 
 
-def listing(names: Sequence[str], most: int = 8) -> str:
+def listing(names: Sequence[str], most: int = 8, last_by: str = "and") -> str:
     shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else names
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {last_by} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def plural(count: int, noun: str) -> str:

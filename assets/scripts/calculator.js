@@ -17,7 +17,7 @@ function make(tag, properties = {}, ...children) {
 function money(value, sign = "") {
   const size = Math.abs(value), [before, after] = page.money;
   const digits = size.toLocaleString("en-GB", size >= 100 ? { maximumFractionDigits: 0 } : { minimumSignificantDigits: size ? 3 : 1, maximumSignificantDigits: 3 });
-  return make("data", { value }, `${value < 0 ? "−" : sign}${before}${digits}${after}`);
+  return make("data", { value }, `${value < 0 ? "−" : sign}${before}${before ? digits.replace(/\.\d$/, "$&0") : digits}${after}`);
 }
 
 function makeInput(control) {
@@ -102,6 +102,7 @@ function showRemark(field, { fault, note }) {
 
 function reasonName(name) {
   const field = fields.get(name);
+  if (page.place.includes(name)) return ["location"];
   if (!field) return [name];
   const typed = field.words && !field.words.hidden && field.words.value.trim();
   const value = typed || (field.input.selectedOptions?.[0].text ?? field.input.value);

@@ -3,7 +3,7 @@
 // Set like words, so that they fill rows, and hung from the baseline, so that their tops align.
 #let panels(width, ..images) = block(sticky: true, width: width, {
   set par(justify: false, leading: 4pt)
-  set text(top-edge: "baseline")
+  set text(top-edge: "baseline", costs: (widow: 0%, orphan: 0%))
   align(center, images.pos().map(box.with(baseline: 100%)).join())
 })
 

@@ -307,7 +307,7 @@ def test_a_name_that_fixes_a_column_has_no_figure_in_the_brief(spread, is_quoted
     frame = homes(900).assign(name=[f"{chr(65 + n)}ox" for n in name], power=power.round(1))
     frame["price"] = frame.area * power**3 * np.exp(own[name] + random.normal(0, 0.05, 900))
     text = prose(study_of(frame), "brief.qmd")
-    assert ("no figure for any one name: it all but fixes power" not in text) == is_quoted
+    assert ("no figure for a single value of name" not in text) == is_quoted
 
 
 @pytest.mark.parametrize(("correlation", "is_barred"), [(0.45, False), (0.55, True)])
@@ -317,7 +317,50 @@ def test_a_number_that_moves_with_a_curves_own_cannot_divide_it(correlation, is_
     assert partner.moves_with(x) == is_barred
 
 
-def test_a_column_that_a_name_fixes_has_a_line_though_its_margin_is_wide(reference):
-    brief = study_of(reference / "cases/carried.csv").brief
-    [fuel] = brief.listed
-    assert (fuel.column, fuel.percent) == ("fuel", pytest.approx(-10, abs=2))
+def test_a_column_that_a_name_fixes_is_valued_within_each_make(reference):
+    worth = study_of(reference / "cases/carried.csv").brief.picture.worth
+    found = {line.column: line for line in worth if line.column in ("fuel", "gearbox")}
+    for column, truth in (("fuel", -10), ("gearbox", 16)):
+        assert found[column].percent == pytest.approx(truth, abs=2)
+        assert found[column].margin < 0.04 * found[column].base
+
+
+def test_a_place_with_no_name_leads_with_its_map():
+    frame = districts()
+    study = study_of(frame.assign(price=frame.price / frame.area).drop(columns="district"))
+    assert study.brief.picture.map_leads and study.brief.picture.lead is None
+    assert "Location adds" in prose(study, "brief.qmd").replace("*", "")
+
+
+def test_an_odd_row_says_which_it_is_and_what_it_lacks():
+    frame = districts().drop(columns=["lat", "long"])
+    frame["district"] += np.where(frame.index % 2, " East", " West")
+    frame.loc[100, ["area", "price"]] = np.nan, 5 * frame.price[100]
+    study = study_of(frame, all_rows=True)
+    odd = study.brief.dear_rows[0]
+    assert (odd.row, odd.blanks) == (102, ["area"])
+    cells = [*odd.labels, *(f"{reason.column} {reason.value}" for reason in odd.reasons)]
+    assert cells.count(f"district “{frame.district[100]}”") == 1
+    assert "It has no number for area." in prose(study, "brief.qmd")
+
+
+def test_where_prices_reach_zero_the_oddest_row_is_the_furthest_in_money():
+    frame = homes(1000)
+    frame["price"] = 10 * (frame.area - frame.area.quantile(0.05)) + RANDOM(0).normal(0, 10, 1000)
+    small, large = ((frame.price - price).abs().idxmin() for price in (100, 700))
+    frame.loc[[small, large], "price"] += [150, 400]
+    assert [odd.row for odd in study_of(frame).brief.dear_rows[:2]] == [large + 2, small + 2]
+
+
+def test_the_usual_item_stays_in_the_middle_half_of_each_number(insurance):
+    assert 27 <= insurance.pricer.usual["age"] <= 51
+
+
+def test_the_usual_date_is_no_odd_day():
+    day = np.arange(3000) % 101
+    frame = homes(3000).assign(sold=pd.Timestamp("2022-01-01") + pd.to_timedelta(day, "D"))
+    frame["price"] = (
+        2000 * frame.area * (1 + 0.3 * (day == 50)) * RANDOM(0).lognormal(0, 0.02, 3000)
+    )
+    effects = predict(study_of(frame).pricer, frame, explain=True)["effect: sold"]
+    assert abs(effects.median()) < 0.02 * frame.price.median()

@@ -7,6 +7,7 @@ from helpers import homes
 from reader import prose
 
 from analysis import Settings, predict, run_study
+from analysis.brief.market.market import Change, Market, Period
 from analysis.brief.market.periods import Periods
 from analysis.files.outputs import results
 from analysis.files.pipeline import render
@@ -104,3 +105,29 @@ def test_a_rerun_names_the_dates_of_the_new_rows(save, tmp_path):
     for table in (frame[frame.sold < "2022-11"], frame):
         study = render(Settings(save(table), "price"), tmp_path / "out", "none", None, print)[0]
     assert "are dated 2022-11-15 to 2022-12-15." in prose(study, "brief.qmd")
+
+
+@pytest.mark.parametrize(("shock", "is_wide"), [(0.0, False), (0.05, True)])
+def test_the_margin_allows_for_luck_that_a_days_rows_share(shock, is_wide):
+    day = np.arange(7300) % 365
+    frame = homes(7300).assign(sold=pd.Timestamp("2022-01-01") + pd.to_timedelta(day, "D"))
+    random = np.random.default_rng(1)
+    luck = random.normal(0, shock, 365)[day] + random.normal(0, 0.02, 7300)
+    margin = said(frame.assign(price=2000 * frame.area * np.exp(luck)))["trend"]["margin"]
+    rows, spread = (31, shock) if is_wide else (620, 0.02)  # that are independent, in a month
+    assert margin == pytest.approx(196 * spread * np.sqrt(2 / rows), rel=0.3)
+
+
+def test_a_group_that_jumped_late_is_given_the_change_that_its_line_shows():
+    frame = market(12, lambda f, month: 1 + 0.3 * (month >= 10) * (f.town == "Bath"), noise=0.02)
+    groups = run_study(Settings(frame, "price")).brief.market.groups
+    [bath] = (group for group in groups if group.level == "Bath")
+    assert bath.percent == pytest.approx(30, abs=3)
+    assert (bath.path[0], bath.path[-1]) == pytest.approx((100, 100 + bath.percent))
+
+
+@pytest.mark.parametrize(("last_median", "told"), [(131, None), (133, 33)])
+def test_a_median_that_tells_another_story_is_in_the_headline(last_median, told):
+    periods = [Period("first", 100, 0, 100, 50), Period("last", 120, 2, last_median, 50)]
+    found = Market("sold", periods, Change("first", "last", 20, 2), None, None, [], None)
+    assert found.other_median_change == pytest.approx(told)

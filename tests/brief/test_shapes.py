@@ -117,10 +117,16 @@ def test_a_step_must_be_narrow(knots, form):
     assert saying_of(line_of(10 * rise, margin=0.01)).gists[0].form == form
 
 
+@pytest.mark.parametrize(("jump", "form"), [(3.9, "change"), (4.1, "step")])
+def test_a_step_must_be_far_steeper_than_both_its_sides(jump, form):
+    rises = [1, 1, jump, *[0] * 17]
+    assert saying_of(line_of(np.cumsum(rises), margin=0.01)).gists[0].form == form
+
+
 def test_both_ends_of_a_valley_are_told():
     age = RANDOM(2).integers(0, 101, 900)
     study = study_of(market(lambda f: 1 + 0.5 * (f.age / 50 - 1) ** 2, age=age))
-    assert said(study).startswith("**age**: both ends cost more than")
+    assert said(study).startswith("**age**: prices dip near 50, and are about")
     for point in study.brief.picture.lead.lines[0].points:
         margin = 100 * point.margin / point.base
         assert abs(point.percent - 50 * (point.end / 50 - 1) ** 2) <= margin < 6

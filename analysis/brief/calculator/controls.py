@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from analysis.brief.calculator.choices import ANY_OTHER, FIRST_OFFERED, Choices
-from analysis.brief.calculator.following import by_level, by_size
+from analysis.brief.calculator.following import by_level, by_size, is_switch
 from analysis.brief.calculator.tables import features_used, moving_the_price
 from analysis.features.carrying import coordinates
 from analysis.features.encoding import TIME_UNITS, Category, Feature, Quantity, is_history
 from analysis.models.pricer import Pricer
 from analysis.reading import privacy
-from analysis.reading.columns import Column
 from analysis.reading.dates import as_moments
 from analysis.study.study import Study
 from analysis.typeset.text import printable, with_unit
@@ -49,7 +48,7 @@ def describe_controls(study: Study, choices: dict[str, Choices]) -> list[dict[st
         elif feature is None or feature.is_date:  # a date may serve only to count the time from
             box = _date(feature, dates[name], name in has_clock)
         else:
-            box = _number(feature, columns[name], pricer.usual.get(name, feature.usual))
+            box = _number(feature, is_switch(study, name), pricer.usual.get(name, feature.usual))
         label = printable(with_unit(name, columns[name].number.unit))
         controls[name] = {"name": name, "label": label, "movesPrice": name in moves_price} | box
         controls[name]["wide"] = len(label) > LONG_LABEL or name in has_clock
@@ -99,10 +98,10 @@ def _list(feature: Category, choices: Choices) -> dict[str, Any]:
     }
 
 
-def _number(feature: Quantity, column: Column, usual: float) -> dict[str, Any]:
+def _number(feature: Quantity, is_yes_or_no: bool, usual: float) -> dict[str, Any]:
     commas = "," if max(-feature.low, feature.high) >= COMMAS_FROM else ""
     return {
-        "kind": "switch" if column.number.boolean and usual in (0, 1) else "number",
+        "kind": "switch" if is_yes_or_no and usual in (0, 1) else "number",
         "start": _typed(usual, feature, EXACT_PLACES),
         "ends": [f"{end:{commas}.10g}".replace("-", "−") for end in (feature.low, feature.high)],
         "gaps": _gaps(feature),

@@ -48,6 +48,14 @@ def by_size(study: Study, leader: str, carried: str) -> tuple[list[float], list[
     return (totals, parts) if len(bands) > 1 else None
 
 
+def is_switch(study: Study, name: str) -> bool:
+    """Whether a number is only ever 0 or 1."""
+    feature = _feature(study, name)
+    if not isinstance(feature, Quantity) or (feature.low, feature.high) != (0, 1):
+        return False
+    return bool(np.isin(_cells(study, feature), [0, 1, feature.fill]).all())
+
+
 def _key(label: str) -> str:
     """The same for a level, whether it is stored as text or as a digest."""
     return label if privacy.is_digest(label) else privacy.digest(label)

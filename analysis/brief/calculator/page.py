@@ -8,6 +8,7 @@ from typing import Any
 from analysis.brief.calculator.choices import find_choices
 from analysis.brief.calculator.controls import describe_controls
 from analysis.brief.calculator.tables import describe_model, features_used
+from analysis.features.carrying import coordinates
 from analysis.features.encoding import TIME_UNITS
 from analysis.models.intervals import LEVEL
 from analysis.reading.dates import SECONDS_A_DAY
@@ -28,6 +29,7 @@ def describe(study: Study) -> dict[str, Any]:
         "money": amount(1, study.unit).split("1", 1),  # what stands before an amount, and after
         "level": share(LEVEL),
         "blank": BLANK,
+        "place": coordinates(study.pricer.model.features) or [],
         "secondsAYear": TIME_UNITS["days"] * SECONDS_A_DAY,
     }
 

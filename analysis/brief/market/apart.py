@@ -16,6 +16,7 @@ SEARCHED_LEVELS = 50  # the commonest of a column; this bounds the time
 SPANS = 0.5  # of the spread of all the dates. A group with less was not there all along
 BY_CHANCE = 0.04  # of naming any group, if all move together
 MATTERS = 5.0  # points; a smaller gap from the market is not worth a reader's time
+OFF_THE_LINE = 2.0  # standard errors, which chance gives about one time in twenty
 MOST_GROUPS = 4  # as many lines as can be told apart
 
 
@@ -44,7 +45,11 @@ def find_groups(
         middle = period[rows].mean()
         weights = (period[rows] - middle) / np.sum((period[rows] - middle) ** 2)
         slope, error = weights @ gaps[rows], np.sqrt(weights**2 @ index.dearness.variances[rows])
-        start, end = index.levels[ends] + gaps[rows].mean() + slope * (ends - middle)
+        on_the_line = gaps[rows].mean() + slope * (ends - middle)
+        start, end = index.levels[ends] + [
+            _gap_in(rows & (period == end), gaps, index.dearness.variances, expected)
+            for end, expected in zip(ends, on_the_line, strict=True)
+        ]
         percent = 100 * (index.dearness.ratio(start, end) - 1)
         if abs(slope) > bar * error and abs(percent - market) >= MATTERS:
             path = _path(index, index.rows[rows], period[rows], start)
@@ -54,6 +59,14 @@ def find_groups(
     # Other columns' groups may only overlap with those of the clearest.
     chosen = [trend for trend in clearest if trend.column == clearest[0].column][:MOST_GROUPS]
     return sorted(chosen, key=lambda trend: -trend.percent)
+
+
+def _gap_in(rows: Mask, gaps: Array, variances: Array, on_the_line: float) -> float:
+    """The line is steadier than one period's rows, so it serves unless they clearly leave it."""
+    if rows.sum() < FEWEST_IN_LEVEL:
+        return on_the_line
+    gap, error = float(gaps[rows].mean()), np.sqrt(variances[rows].sum()) / rows.sum()
+    return gap if abs(gap - on_the_line) > OFF_THE_LINE * error else on_the_line
 
 
 def _groups(

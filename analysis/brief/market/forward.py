@@ -30,6 +30,12 @@ class Forward:
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # a price may be zero
+def median_miss(actual: Array, prices: Array) -> float | None:
+    """As a share of the price. None if most prices are zero, and are missed."""
+    return finite(np.median(np.where(prices == actual, 0, np.abs(prices / actual - 1))))
+
+
+@np.errstate(divide="ignore", invalid="ignore")
 def score_forward(data: Dataset, final: Final, years: Array, cut: float) -> Forward | None:
     """None unless the rows before `cut` are the larger part, and those after it enough to score."""
     earlier, later = np.flatnonzero(years < cut), np.flatnonzero(years >= cut)
@@ -40,10 +46,10 @@ def score_forward(data: Dataset, final: Final, years: Array, cut: float) -> Forw
     model = train_guarded(TrainingRows.of_whole(data).fold(past), final.way)
     priced = replace(final.pricer, model=model).price(future.inputs)
     errors, units = priced.prices - future.y, independent_units(future, ordered=False)
-    shares = np.where(errors == 0, 0, np.abs(errors / future.y))
+    miss = median_miss(future.y, priced.prices)
     return Forward(
         rows=len(future),
-        median_miss=finite(100 * np.median(shares)),
+        median_miss=None if miss is None else 100 * miss,
         bias=finite(100 * errors.sum() / abs(future.y.sum())),
         coverage=priced.coverage(future.y),
         is_biased=count_of(units) >= FEWEST_UNITS

@@ -8,6 +8,8 @@ from analysis.brief.correction import RIDGE, WILD
 from analysis.brief.market.season import find_season
 from analysis.brief.valuer import Valuer
 from analysis.core.arrays import Array, Indices, Mask
+from analysis.features.carrying import within_levels
+from analysis.reading.dates import as_moments
 from analysis.study.drivers import added_by
 from analysis.study.uncertainty import CONFIDENCE, LEAST_FREEDOM, t_quantile
 
@@ -71,6 +73,8 @@ class Index:
             months_in_period = averaging @ (month[:, None] == np.arange(len(self.season.effects)))
             self._weights -= months_in_period @ self.season.weights
         self.levels: Array = averaging @ self.rows
+        off_the_path = self.rows - np.interp(years, averaging @ years, self.levels)
+        self._shared_luck = _design_effect(within_levels(period, off_the_path), years)
 
     def change(self, start: int, end: int) -> tuple[float, float]:
         """From one period to another in percent, and its 95% margin in points."""
@@ -79,6 +83,13 @@ class Index:
             weights = ratio * (self._weights[end] - self._weights[start])
         else:
             weights = (self._weights[end] - ratio * self._weights[start]) / self.levels[start]
-        error = float(np.sqrt(weights**2 @ self.dearness.variances))
+        error = float(np.sqrt(self._shared_luck * weights**2 @ self.dearness.variances))
         freedom = max(len(weights) - len(self.levels), LEAST_FREEDOM)
         return 100 * (ratio - 1), 100 * t_quantile((1 + CONFIDENCE) / 2, freedom) * error
+
+
+def _design_effect(noise: Array, years: Array) -> float:
+    """How many times larger a variance is because the rows of one day share their luck."""
+    days = np.unique(as_moments(years).astype("M8[D]"), return_inverse=True)[1]
+    by_day = np.bincount(days, noise)
+    return max(float(by_day @ by_day / (noise @ noise or np.inf)), 1.0)

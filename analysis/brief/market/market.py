@@ -17,6 +17,7 @@ from analysis.study.drivers import Driver
 
 SEARCHED_COLUMNS = 5  # the leading categories; each one more makes a real move harder to show
 NEARLY_A_YEAR = 0.02  # in years; 52 weeks are as good as one
+ANOTHER_STORY = 10  # points between the trend and the median, which wanders by a few anyway
 ROUNDING = 1e-6  # percent; a smaller change is none
 
 
@@ -57,6 +58,14 @@ class Market:
 
     def median_in(self, name: str) -> float:
         return next(period.median for period in self.periods if period.period == name)
+
+    @property
+    def other_median_change(self) -> float | None:
+        """The median price's, in percent, if it would surprise a reader who knows the trend."""
+        first, last = self.median_in(self.trend.start), self.median_in(self.trend.end)
+        percent = 100 * (last / first - 1) if first > 0 else self.trend.percent
+        is_other = abs(percent - self.trend.percent) > self.trend.margin + ANOTHER_STORY
+        return percent if is_other else None
 
 
 def find_market(valuer: Valuer, drivers: list[Driver]) -> Market | None:

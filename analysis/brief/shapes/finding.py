@@ -77,9 +77,7 @@ class Finder:
             for group, drawn in groups
         ]
         lines = [drawn for _, drawn in groups] or [whole]
-        columns = valuer.data.schema.columns
-        unit = next((column.number.unit for column in columns if column.name == feature.name), "")
-        multiplies = self.formula.multiplies
+        unit, multiplies = valuer.data.schema.unit_of(feature.name), self.formula.multiplies
         return Effect(feature.name, lines, multiplies, not is_switch, few, unit, by_group)
 
     def of_category(self, levels: Levels, worth: list[Worth]) -> Effect | None:
@@ -138,7 +136,9 @@ class Finder:
     ) -> list[tuple[Valuer, Line]]:
         """A line for each of two groups, if they differ beyond chance and enough to matter."""
         variances = self.valuer.corrector.variances
-        groups = find_groups(self.partners, terms, y, shared, variances, self.chance)
-        valuers = [(self.valuer.within(rows), when) for when, rows in groups]
-        lines = [(group, drawn) for group, when in valuers if (drawn := line(group, when))]
-        return lines if len(lines) > 1 and are_apart(lines[0][1], lines[1][1]) else []
+        for groups in find_groups(self.partners, terms, y, shared, variances, self.chance):
+            valuers = [(self.valuer.within(rows), when) for when, rows in groups]
+            lines = [(group, drawn) for group, when in valuers if (drawn := line(group, when))]
+            if len(lines) > 1 and are_apart(lines[0][1], lines[1][1]):
+                return lines
+        return []

@@ -14,8 +14,9 @@ from analysis.typeset.text import rough
 TURN = 0.25  # of a curve's height; if one end comes back by less, it has only levelled off
 STEP = 0.5  # of a curve's height; if so much comes in one narrow place, it is a step
 NARROW = 0.2  # of a curve's width; a straight line rises by well under half within so little
+STEEPER = 4  # times the curve on either side; a smooth bend is as steep on one of them
 WORTH_A_SENTENCE = 20  # rows of a level; a rarer one is a curiosity, and the picture has it
-MANY_TIMES = 3  # nobody says "adds 400%"
+MANY_TIMES = 2  # "adds 160%" is too easily taken for "adds 60%"
 SLIGHT = 0.25  # of the other group's effect; with no more, margin and all, a column does not matter
 
 
@@ -101,13 +102,20 @@ def _of_curve(effect: Effect, line: Line) -> Gist:
 def _step(line: Line) -> tuple[int, int] | None:
     """The two nearest points between which the curve clearly does most of its rise or fall."""
     x, y = np.array([float(point.end) for point in line.points]), line.amounts
+
+    def slope(start: int, end: int) -> float:
+        return float(abs(y[end] - y[start]) / (x[end] - x[start]))
+
     steps = [
         (start, end)
         for start, end in combinations(range(len(x)), 2)
-        if x[end] - x[start] < NARROW * np.ptp(x)
+        if start > 0
+        and end < len(x) - 1
+        and x[end] - x[start] < NARROW * np.ptp(x)
         and end - start < NARROW * len(x)  # or the crowded start of a long tail would count
         and abs(y[end] - y[start]) > STEP * np.ptp(y)
         and _differ(line, start, end)
+        and slope(start, end) > STEEPER * max(slope(0, start), slope(end, -1))
     ]
     return min(steps, key=lambda step: x[step[1]] - x[step[0]], default=None)
 
@@ -126,7 +134,10 @@ def _of_levels(effect: Effect, line: Line) -> Gist:
     """The dearest and the cheapest of the levels that clearly differ from the usual one."""
     y, usual = line.amounts, _origin(line)
     is_clear = np.abs(y) > line.margins
-    is_common = is_clear & [(point.rows or 0) >= WORTH_A_SENTENCE for point in line.points]
+    drawn = effect.ends
+    is_common = is_clear & [
+        point.end in drawn and (point.rows or 0) >= WORTH_A_SENTENCE for point in line.points
+    ]
     clear = np.where(is_common if is_common.any() else is_clear, y, 0)
     ends = dict.fromkeys(int(at) for at in (clear.argmax(), clear.argmin()) if clear[at])
     changes = [_change(effect, line, usual, at) for at in ends]

@@ -5,12 +5,14 @@ Cochran's Q says whether the fits differ by more than chance. The cells are then
 cut in two, as a regression tree would cut them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
 
+from analysis.brief.makes import find_makes
 from analysis.brief.shapes.points import has_few_values, quantiles
 from analysis.brief.valuer import Valuer, When
 from analysis.brief.worth import known_values
@@ -19,6 +21,7 @@ from analysis.features.encoding import Feature, Quantity
 from analysis.features.term_names import as_typed
 from analysis.reading import privacy
 from analysis.reading.levels import Levels
+from analysis.typeset.text import listing
 
 FEWEST_IN_CELL = 20  # rows; with fewer, a cell's noise is too unsure to test against
 MOST_CELLS = 8  # levels; a sentence could not name more
@@ -26,6 +29,7 @@ COVERED = 0.8  # of the rows must be in the cells, or the two groups would speak
 # A correlation. Two numbers with more have their groups at opposite ends of the curve, where one
 # bent curve cannot be told from two.
 TOGETHER = 0.5
+MOST_TRIED = 3  # partners; the clearest may be only a dearer group with the same percent
 TINY = 1e-9  # of a fit's largest precision; a direction with less has no rows to measure it
 
 type Group = tuple[When, Mask]
@@ -40,6 +44,13 @@ class Partner:
     labels: list[str]  # of a category's cells
     x: Array | None = None  # a number's values,
     cuts: tuple[float, ...] = ()  # and the top of each of its cells but the last
+    verb: str = "is"
+
+    @classmethod
+    def of_makes(cls, valuer: Valuer, column: str) -> Partner | None:
+        makes = find_makes(valuer.data, column)
+        found = makes and replace(cls._of_levels(column, makes[valuer.at]), verb="begins with")
+        return found if found and found.divides(valuer) else None
 
     @classmethod
     def of(cls, valuer: Valuer, feature: Feature) -> Partner | None:
@@ -49,8 +60,11 @@ class Partner:
             found = cls._of_levels(feature.name, levels[valuer.at])
         else:
             return None
-        covers = sum(cell.sum() for cell in found.cells) >= COVERED * len(valuer.at)
-        return found if covers and len(found.cells) > 1 else None
+        return found if found.divides(valuer) else None
+
+    def divides(self, valuer: Valuer) -> bool:
+        covers = sum(cell.sum() for cell in self.cells) >= COVERED * len(valuer.at)
+        return bool(covers) and len(self.cells) > 1
 
     @classmethod
     def _of_levels(cls, column: str, levels: Levels) -> Partner:
@@ -87,9 +101,8 @@ class Partner:
         rows = np.any([self.cells[at] for at in cells], axis=0)
         if self.x is None:
             names = tuple(self.labels[at] for at in sorted(cells))
-            *others, last = (f"“{name}”" for name in names)
-            words = f"{', '.join(others)} or {last}" if others else last
-            return When(self.column, names, words=words), rows
+            words = listing([f"“{name}”" for name in names], last_by="or")
+            return When(self.column, names, words=words, verb=self.verb), rows
         # The outer ends are rounded, as the very lowest or highest value is one row's own.
         low, high = quantiles(self.x[~np.isnan(self.x)], [0, 1])
         if 0 in cells:
@@ -120,8 +133,8 @@ class _Fit:
 
 def find_groups(
     partners: list[Partner], terms: Array, y: Array, shared: Array, variances: Array, chance: float
-) -> list[Group]:
-    """Two groups in which `y` follows the terms differently, or none.
+) -> Iterator[list[Group]]:
+    """Each pair of groups in which `y` follows the terms differently, the clearest first.
 
     `shared` is the effect that all rows have in common, and `chance` that of a false finding.
     """
@@ -129,13 +142,17 @@ def find_groups(
         [_Fit.of(terms[rows], (y - shared)[rows], variances[rows]) for rows in partner.cells]
         for partner in partners
     ]
-    scores = list(map(_disagreement, fits))
-    if not scores or max(scores) < NormalDist().inv_cdf(1 - chance / len(scores)):
-        return []
-    partner, of_cells = partners[best := int(np.argmax(scores))], fits[best]
+    scores = np.array(list(map(_disagreement, fits)))
+    way = np.linalg.lstsq(terms - terms.mean(axis=0), shared)[0]
+    for at in np.argsort(-scores)[:MOST_TRIED]:
+        if scores[at] >= NormalDist().inv_cdf(1 - chance / len(scores)):
+            yield _cut_in_two(partners[at], fits[at], way)
+
+
+def _cut_in_two(partner: Partner, of_cells: list[_Fit], way: Array) -> list[Group]:
+    """`way` is the weights of the effect that all rows share."""
     order = list(range(len(of_cells)))
     if partner.x is None:  # levels have no order, so sort them by how strong the effect is
-        way = np.linalg.lstsq(terms - terms.mean(axis=0), shared)[0]
         order.sort(
             key=lambda at: way @ of_cells[at].pull / (way @ of_cells[at].precision @ way or np.inf)
         )

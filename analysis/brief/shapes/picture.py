@@ -1,6 +1,5 @@
 """What each thing is worth, and which of those effects the brief draws and puts into words."""
 
-from collections.abc import Set
 from typing import Any
 
 from analysis.brief.makes import find_makes
@@ -26,13 +25,11 @@ RIVALS = 3  # the leading effects, of which one that surprises is put first
 
 class Picture:
     def __init__(self, valuer: Valuer, drivers: list[Driver]) -> None:
-        worth = find_worth(valuer, drivers)
         # A car's name fixes its engine, so no row shows what another name alone would be worth.
-        self.entangled: dict[str, list[str]] = {}
-        for driver in (driver for driver in drivers if driver.clear):
-            for name in valuer.corrector.fixers(driver.columns):
-                self.entangled.setdefault(name, []).append(driver.column)
-        effects = _find_effects(valuer, drivers, worth, self.entangled.keys())
+        fixers = (valuer.corrector.fixers(driver.columns) for driver in drivers if driver.clear)
+        self.entangled = list(dict.fromkeys(name for names in fixers for name in names))
+        worth = find_worth(valuer, drivers, self.entangled)
+        effects = _find_effects(valuer, drivers, worth, self.entangled)
         # After a column's worth in all the rows comes its worth in each group.
         worth += [line for effect in effects if effect.is_split for line in effect.by_group]
         order = {driver.column: place for place, driver in enumerate(drivers)}
@@ -60,6 +57,11 @@ class Picture:
         self.lead = max(
             rivals, key=lambda effect: self.sayings[effect.column].surprises, default=None
         )
+        # A place with no name has nothing but its map.
+        place = coordinates(valuer.data.whole.features) or ()
+        self.map_leads = bool(self.place_map) and drivers[0].column in place
+        if self.map_leads:
+            self.lead = None
         self.shown_columns = [effect.column for effect in drawn or rivals]
 
     def besides_lead(self, effects: list[Effect]) -> list[Effect]:
@@ -70,7 +72,7 @@ class Picture:
 
 
 def _find_effects(
-    valuer: Valuer, drivers: list[Driver], worth: list[Worth], entangled: Set[str]
+    valuer: Valuer, drivers: list[Driver], worth: list[Worth], entangled: list[str]
 ) -> list[Effect]:
     whole = valuer.data.whole.features
     place = coordinates(whole) or ()  # the map has those, and the market has the dates
@@ -80,9 +82,12 @@ def _find_effects(
         if feature.name not in place and not (isinstance(feature, Quantity) and feature.is_date)
     }
     drivers = [driver for driver in drivers if driver.column in features]
-    separable = [driver.column for driver in drivers if driver.column not in entangled]
-    found = (Partner.of(valuer, features[name]) for name in separable[:MOST_PARTNERS])
-    partners = [partner for partner in found if partner]
+
+    def as_partner(name: str) -> Partner | None:
+        whole_levels = None if name in entangled else Partner.of(valuer, features[name])
+        return whole_levels or Partner.of_makes(valuer, name)
+
+    partners = list(filter(None, (as_partner(driver.column) for driver in drivers[:MOST_PARTNERS])))
     examined = [driver for driver in drivers if driver.clear][:MOST_EXAMINED]
 
     def find(driver: Driver, partners: list[Partner]) -> Effect | None:
@@ -95,7 +100,9 @@ def _find_effects(
         name, effect = driver.column, None
         if isinstance(feature := features[name], Quantity):
             return finder(partners).of_number(feature)
-        if name in separable and isinstance(levels := valuer.data.table.values.get(name), Levels):
+        if name not in entangled and isinstance(
+            levels := valuer.data.table.values.get(name), Levels
+        ):
             effect = finder(partners).of_category(levels, lines("level"))
         # Where no one name can be valued, its make still can.
         if effect is None and (makes := find_makes(valuer.data, name)):

@@ -9,6 +9,7 @@ from analysis.core.arrays import Array
 from analysis.features.carrying import coordinates
 from analysis.reading.levels import BLANK, Levels
 from analysis.study.drivers import DRIVER_ROWS, Driver, added_by
+from analysis.typeset.text import rough
 
 LARGEST_LOG = 50  # of a place's effect on the map, which keeps its percent finite
 
@@ -19,6 +20,12 @@ class PlaceMap:
     east: Array
     added: Array  # against the average row: in percent if the model multiplies, or an amount
     names: dict[str, tuple[float, float]]  # east and north of the middle of each named place
+
+    @property
+    def tenths(self) -> tuple[float, float]:
+        """What the place adds at the edge of the cheapest tenth of the rows, and of the dearest."""
+        low, high = np.quantile(self.added, [0.1, 0.9])
+        return rough(low, 2), rough(high, 2)
 
 
 def find_map(valuer: Valuer, drivers: list[Driver], named: dict[str, list[str]]) -> PlaceMap | None:

@@ -1,5 +1,8 @@
 """The pictures of what each thing is worth: curves, dots and the map."""
 
+from itertools import permutations
+from math import dist
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
@@ -27,6 +30,7 @@ from analysis.typeset.text import plural, shorten, with_unit
 EXTREME = 0.02  # the share of rows at each end whose colour is not told apart
 LEAD_HEIGHT = 2.6  # inches: the main picture, which must still fit on the first screen
 MAP_HEIGHT = 3.8  # inches: room for five names down each side, and for the streets between
+ROOM_FOR_NAMES = 0.25  # of the map's width, on each side
 LONGEST_PLACE = 18  # letters; a longer name would cover the map
 MOST_TICKS = 7  # values of a number that can each be named along the foot
 CLOSEST_TICKS = 0.08  # of the foot's width; closer labels would touch
@@ -37,7 +41,7 @@ BESIDE = 0.3  # of a row's height, between the dots of two groups
 def lead(study: BriefStudy) -> list[Axes]:
     effect = study.brief.picture.lead
     if effect is None:
-        return []
+        return _map(study) if study.brief.picture.map_leads else []
     if effect.is_curve:
         return [_curve(effect, study.unit, WIDE, LEAD_HEIGHT)]
     return [_dots(effect, study.unit, WIDE)]
@@ -55,7 +59,9 @@ def levels(study: BriefStudy) -> list[Axes]:
 
 def _curve(effect: Effect, unit: str, width: float, height: float = HEIGHT) -> Axes:
     name = with_unit(effect.column, effect.unit)
-    axes = panel(f"Price by {effect.column}", name, _against(effect, unit), width, height)
+    title = f"Price by {effect.column}, compared with {_start(effect)}"
+    axes = panel(title, name, _difference(effect, unit), width, height)
+    axes.locator_params(axis="y", nbins=6)
     axes.axhline(0, color=GREY, lw=0.6)
     for line, colour in zip(effect.lines, hues(2), strict=False):
         x, (y, margins) = [float(point.end) for point in line.points], _sizes(effect, line)
@@ -83,7 +89,9 @@ def _dots(effect: Effect, unit: str, width: float) -> Axes:
     counts = (plural(count, "row").replace(" ", "\u00a0") for count in rows)
     names = [f"{_name(level)} ({count})" for level, count in zip(shown, counts, strict=True)]
     subject = f"the first word of {effect.column}" if effect.is_of_makes else effect.column
-    axes = rows_panel(f"Price by {subject}", names, _against(effect, unit))
+    axes = rows_panel(
+        f"Price by {subject}, compared with {_start(effect)}", names, _difference(effect, unit)
+    )
     assert isinstance(axes.figure, Figure)
     axes.figure.set_figwidth(width)
     axes.axvline(0, color=GREY, lw=0.6)
@@ -105,9 +113,12 @@ def _sizes(effect: Effect, line: Line) -> tuple[Array, Array]:
     return scale * line.amounts, scale * line.margins
 
 
-def _against(effect: Effect, unit: str) -> str:
-    start = _name(effect.lines[0].points[0].start)
-    return with_unit(f"against {start}", "%" if effect.in_percent else unit)
+def _start(effect: Effect) -> str:
+    return f"{_name(effect.lines[0].points[0].start)} {effect.unit}".strip()
+
+
+def _difference(effect: Effect, unit: str) -> str:
+    return with_unit("difference in price", "%" if effect.in_percent else unit)
 
 
 def _name(value: float | str) -> str:
@@ -115,6 +126,10 @@ def _name(value: float | str) -> str:
 
 
 def place_map(study: BriefStudy) -> list[Axes]:
+    return [] if study.brief.picture.map_leads else _map(study)
+
+
+def _map(study: BriefStudy) -> list[Axes]:
     found = study.brief.picture.place_map
     if found is None:
         return []
@@ -144,9 +159,13 @@ def place_map(study: BriefStudy) -> list[Axes]:
 
 def _name_places(axes: Axes, places: dict[str, tuple[float, float]]) -> None:
     """Down the two sides, with a line to each, so that neighbours' names cannot overlap."""
+    if places:
+        axes.margins(x=ROOM_FOR_NAMES)
+        assert isinstance(axes.figure, Figure)
+        axes.figure.draw_without_rendering()  # which settles where each place is
     from_west, half = sorted(places, key=places.__getitem__), len(places) // 2
     for names, x, side in ((from_west[:half], 0.01, "left"), (from_west[half:], 0.99, "right")):
-        for place, name in enumerate(sorted(names, key=lambda name: places[name][1])):
+        for place, name in enumerate(_untangled(axes, places, names, x)):
             axes.annotate(
                 shorten(name, LONGEST_PLACE),
                 places[name],
@@ -158,3 +177,17 @@ def _name_places(axes: Axes, places: dict[str, tuple[float, float]]) -> None:
                 ha=side,
                 va="center",
             )
+
+
+def _untangled(
+    axes: Axes, places: dict[str, tuple[float, float]], names: list[str], x: float
+) -> tuple[str, ...]:
+    """From the foot up, in the order whose lines are shortest. No two of those can cross."""
+    slots = [axes.transAxes.transform((x, (at + 0.5) / len(names))) for at in range(len(names))]
+    spots = {name: axes.transData.transform(places[name]) for name in names}
+    return min(
+        permutations(names),
+        key=lambda order: sum(
+            dist(spots[name], slot) for name, slot in zip(order, slots, strict=True)
+        ),
+    )
