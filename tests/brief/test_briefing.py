@@ -146,7 +146,10 @@ def test_oddities_go_by_percent_with_their_spreadsheet_row_and_id(save, rows):
     brief = study_of(save("Sales\n\n" + frame.to_csv(index=False))).brief
     assert [one.row for one in brief.dear_rows[:2]] == [cheap + 4, dear + 4]
     first = brief.bargains[0]
-    assert (first.row, first.id, first.reasons[0].column) == (254, frame.id[250], "area")
+    assert (first.row, first.id) == (254, frame.id[250])
+    [of_area] = (reason.amount for reason in first.reasons if reason.column == "area")
+    usual_area = float(brief.usual_cells[0].removeprefix("area "))
+    assert of_area == pytest.approx(1500 * (frame.area[250] - usual_area), rel=0.1)
     assert first.percent == pytest.approx(100 * (first.actual / first.expected - 1))
 
 

@@ -301,6 +301,14 @@ def test_a_place_brings_the_mean_of_its_coordinates(opened, tables):
     expect(page.locator("output")).not_to_have_text(at_first)
 
 
+def test_coordinates_are_a_location_and_noughts_and_ones_a_switch(opened):
+    frame = flats().drop(columns=["district", "listed", "sold"])
+    page = opened(studied(frame.assign(lift=frame.lift.astype(int)))[0])
+    page.get_by_label("lift").select_option(label="yes")
+    page.get_by_label("lat", exact=True).fill("48")
+    expect(page.locator("li[data-reason='lat']")).to_contain_text("location")
+
+
 def test_a_place_with_few_rows_gives_no_coordinates_away(opened, tables):
     study, _ = tables["flats"]
     page = opened(

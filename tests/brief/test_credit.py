@@ -159,10 +159,11 @@ def test_a_place_carries_its_coordinates_and_nothing_else():
 
 
 def test_an_effect_may_differ_by_the_make_in_a_free_text():
-    frame = cars(rows=2000).drop(columns="make")
-    keeps_value = frame.name.str.startswith("Makea")
-    frame["name"] = frame.name.str.replace(r"Make[g-l]", "Maked", regex=True)
-    frame["name"] += [f" no{row}" for row in range(len(frame))]
-    frame["price"] *= np.where(keeps_value, 1.07**frame.age, 1)
+    random = RANDOM(0)
+    make, age = random.choice(["Makea", "Makeb", "Makec"], 1500), random.uniform(0, 12, 1500)
+    frame = pd.DataFrame({"name": [f"{word} no{row} saloon" for row, word in enumerate(make)]})
+    frame["age"] = age.round(1)
+    frame["price"] = 9000 * np.where(make == "Makea", 0.99, 0.93) ** age
+    frame["price"] *= random.lognormal(0, 0.1, 1500)
     [age] = (shape for shape in study_of(frame).brief.picture.shapes if shape.column == "age")
     assert "name begins with “Makea”" in [str(line.when) for line in age.lines]

@@ -16,7 +16,7 @@ from analysis.files.outputs import results
 from analysis.models.experiments import EXPERIMENTS
 from analysis.tutorial import data_plots, descent_plots, listing, tables
 from analysis.typeset import canvas
-from analysis.typeset.text import number
+from analysis.typeset.text import amount, number
 
 
 def table(price, rows=600, columns=3):
@@ -328,3 +328,11 @@ def test_the_listings_of_the_main_line_and_the_appendices_fit_80_columns():
     source = (ROOT / "report.qmd").read_text(encoding="utf-8")
     code = "".join(re.findall(r"(?:#\| echo: true|```python)(\n.*?)```", source, re.S))
     assert code and [line for line in code.splitlines() if len(line) >= 80] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "written"),
+    [(38.24, "£", "£38.20"), (3.824, "£", "£3.82"), (38.24, "", "38.2")],
+)
+def test_money_never_has_one_decimal_place(value, unit, written):
+    assert amount(value, unit) == written

@@ -74,7 +74,9 @@ class Index:
             self._weights -= months_in_period @ self.season.weights
         self.levels: Array = averaging @ self.rows
         off_the_path = self.rows - np.interp(years, averaging @ years, self.levels)
-        self._shared_luck = _design_effect(within_levels(period, off_the_path), years)
+        self._shared_luck = _design_effect(
+            within_levels(period, off_the_path), dearness.variances, years
+        )
 
     def change(self, start: int, end: int) -> tuple[float, float]:
         """From one period to another in percent, and its 95% margin in points."""
@@ -88,8 +90,8 @@ class Index:
         return 100 * (ratio - 1), 100 * t_quantile((1 + CONFIDENCE) / 2, freedom) * error
 
 
-def _design_effect(noise: Array, years: Array) -> float:
+def _design_effect(noise: Array, variances: Array, years: Array) -> float:
     """How many times larger a variance is because the rows of one day share their luck."""
     days = np.unique(as_moments(years).astype("M8[D]"), return_inverse=True)[1]
     by_day = np.bincount(days, noise)
-    return max(float(by_day @ by_day / (noise @ noise or np.inf)), 1.0)
+    return max(float(by_day @ by_day / (variances.sum() or np.inf)), 1.0)
