@@ -1,9 +1,9 @@
 // The PDF's look. paper.lua includes this file and calls `panels`.
 
 // Set like words, so that they fill rows, and hung from the baseline, so that their tops align.
-#let panels(width, ..images) = block(sticky: true, width: width, {
+#let panels(width, ..images) = block(breakable: false, width: width, {
   set par(justify: false, leading: 4pt)
-  set text(top-edge: "baseline", costs: (widow: 0%, orphan: 0%))
+  set text(top-edge: "baseline")
   align(center, images.pos().map(box.with(baseline: 100%)).join())
 })
 
@@ -24,8 +24,7 @@
 #show figure.caption: it => block(width: 100%, sticky: it.kind == "quarto-float-tbl",
   align(left, text(size: 9pt, it)))
 
-// The table that can be long, and the brief's figure that can fill half a page.
-#show <fig-curves>: set block(breakable: true)
+// The table that can be long.
 #show <tbl-columns>: set block(breakable: true)
 #set table(inset: (x: 3.5pt, y: 3.5pt), stroke: (x, y) => (bottom: 0.3pt + luma(200)))
 #show table: set par(justify: false)
