@@ -92,7 +92,7 @@ class Briefing:
         """They help to price a row, and yet no change in them has a clear worth."""
         picture = self.picture
         valued = {line.column for line in picture.worth if line.is_clear}
-        valued |= {column for column, saying in picture.sayings.items() if saying.is_clear}
+        valued |= {effect.column for effect in (*picture.shapes, *picture.choices)}
         valued |= {*picture.entangled, *self.place, self.market.column if self.market else ""}
         return [driver for driver in self.clear if driver.column not in valued]
 

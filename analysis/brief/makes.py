@@ -28,9 +28,9 @@ def find_makes(data: Dataset, column: str) -> Levels | None:
     is_make[:-1] &= [word.isalpha() for word in feature.words]
     has_make = is_make[first_word]
     words, rows, codes = np.unique(first_word[has_make], return_index=True, return_inverse=True)
-    if len(words) <= 1 or has_make.mean() < BEGUN:
-        return None
     names = data.table.cells(column)
+    if len(words) <= 1 or has_make.sum() < BEGUN * names.filled:
+        return None
     examples = names.texts.take(names.codes[has_make][rows]).to_pylist()
     labels = [_as_typed(feature.words[at], name) for at, name in zip(words, examples, strict=True)]
     of_row = np.full(len(has_make), len(labels))

@@ -30,7 +30,7 @@ class Oddity:
     percent: float  # from the expected price
     reasons: list[Reason]
     labels: list[str]  # cells that tell a reader which row it is, if the reasons do not
-    blanks: list[str]  # the clear numbers that it lacks
+    blanks: list[str]  # the clear drivers that it has no value for
 
 
 def rows_in_workbook(data: Dataset) -> int:

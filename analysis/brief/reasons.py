@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.brief.makes import find_makes
 from analysis.brief.shapes.points import FEW_VALUES
-from analysis.core.arrays import Indices
+from analysis.core.arrays import Indices, Mask
 from analysis.features.carrying import coordinates
 from analysis.features.dataset import Dataset
 from analysis.features.encoding import Category, Quantity
@@ -54,8 +54,7 @@ def reasons(
         amounts[:, in_fold] = [effects[name] for name in names]
     # Blanks come together, and their effects offset each other, so none is a reason by itself.
     for at, name in enumerate(names):
-        if isinstance(x := data.table.values.get(name), np.ndarray):
-            amounts[at, np.isnan(x[rows])] = 0
+        amounts[at, _is_blank(data, name, rows)] = 0
     # A driver with no clear effect is named only where it outweighs all those that have one.
     amounts[~clear[:, None] & (np.abs(amounts) <= np.abs(amounts[clear]).max(axis=0))] = 0
     leading = np.argsort(-np.abs(amounts), axis=0, kind="stable")[:REASONS]
@@ -83,10 +82,20 @@ def labels_of(data: Dataset, drivers: list[Driver], rows: Indices) -> dict[str, 
 
 
 def blanks_of(data: Dataset, drivers: list[Driver], row: int) -> list[str]:
-    cells = {
-        driver.column: data.table.values.get(driver.column) for driver in drivers if driver.clear
-    }
-    return [name for name, x in cells.items() if isinstance(x, np.ndarray) and np.isnan(x[row])]
+    clear = (driver.column for driver in drivers if driver.clear)
+    return [name for name in clear if _is_blank(data, name, np.array([row]))[0]]
+
+
+def _is_blank(data: Dataset, name: str, rows: Indices) -> Mask:
+    values = data.table.values.get(name)
+    if isinstance(values, np.ndarray):
+        return np.isnan(values[rows])
+    if isinstance(values, Levels):
+        return np.array([values.labels[code] == BLANK for code in values.codes[rows]])
+    if name not in data.table.sheet.names:  # a time between two dates
+        return np.zeros(len(rows), dtype=bool)
+    cells = data.table.cells(name)
+    return cells.missing[cells.codes[rows]]
 
 
 def usual_item(data: Dataset, pricer: Pricer, drivers: list[Driver]) -> tuple[float, list[str]]:
@@ -98,6 +107,8 @@ def usual_item(data: Dataset, pricer: Pricer, drivers: list[Driver]) -> tuple[fl
         value = pricer.usual.get(name, feature.usual)
         if isinstance(feature, Quantity):
             cells += [] if name in place else [f"{name} {_written(data, feature, value)}"]
+        elif word := feature.opening_word(value):
+            cells.append(f"{name} “{word}…”")
         elif isinstance(levels, Levels) and (label := feature.ranked[int(value)]) in levels.labels:
             is_public = may_show(label, levels.counts[levels.labels.index(label)])
             cells += [f"{name} “{label}”"] if is_public else []

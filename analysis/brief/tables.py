@@ -44,7 +44,7 @@ def _change(line: Worth, study: BriefStudy) -> str:
 def worth(study: BriefStudy) -> str | None:
     rows: list[list[Cell]] = []
     for line in study.brief.listed:
-        margin = "± " + amount(0 if study.brief.is_exact else rough(line.margin, 2), study.unit)
+        margin = "± " + amount(0 if study.brief.is_exact else rough(line.margin), study.unit)
         sizes = _money(line.amount, study), margin, _percent(line.percent)
         rows.append([bold(line.column), _change(line, study), *sizes])
     headings = {"Column": 24, "Change": 38, "Worth": -14, "Margin": -14, "In percent": -11}

@@ -142,14 +142,22 @@ class Category:
         words = word_codes(table.cells(self.name), self.words) if self.words else ()
         return Categories(ranks, self._level_of_rank, *words)
 
-    def made_up(self, ranks: Array) -> Categories:
-        """Rows that have the levels of these ranks, with the words of those levels."""
-        whole_ranks, words = ranks.astype(np.intp), None
+    def made_up(self, choices: Array) -> Categories:
+        """Rows that have the levels of these ranks, with their words. Free text has no levels, so
+        there each choice is of an opening word."""
+        ranks, words = np.minimum(choices.astype(np.intp), len(self.ranked)), None
         if self.words:
-            labels = (self.ranked[at] if at < len(self.ranked) else BLANK for at in whole_ranks)
-            texts = ["" if label == BLANK else label for label in labels]
+            labels = (self.ranked[at] if at < len(self.ranked) else BLANK for at in ranks)
+            texts = [
+                self.opening_word(choice) if label == BLANK else label
+                for choice, label in zip(choices, labels, strict=True)
+            ]
             words, _ = word_codes(Cells(pa.chunked_array([texts], pa.string())), self.words)
-        return Categories(whole_ranks, self._level_of_rank, words)
+        return Categories(ranks, self._level_of_rank, words)
+
+    def opening_word(self, choice: float) -> str:
+        """Of a made-up free text. The words count from 1, and 0 is none."""
+        return "" if self.ranked or not choice else self.words[int(choice) - 1]
 
     @property
     def labels(self) -> list[str]:

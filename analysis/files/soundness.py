@@ -76,7 +76,9 @@ def _stands_in(stand_in: StandIn, feature: Feature | None) -> bool:
 def _is_usual(value: float, feature: Feature | None) -> bool:
     if isinstance(feature, Quantity):
         return feature.low <= value <= feature.high
-    return feature is not None and 0 <= value <= limits.LEVELS
+    if feature is None:
+        return False
+    return 0 <= value <= (limits.LEVELS if feature.ranked else len(feature.words))
 
 
 def _offers(feature: Feature | None, kind: Kind) -> bool:

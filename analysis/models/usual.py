@@ -10,8 +10,10 @@ from analysis.features.encoding import Category, Feature, made_up
 from analysis.features.inputs import Inputs
 from analysis.features.sample import Sample
 from analysis.models.model import Model
+from analysis.reading.privacy import may_show
 
-# A number's value, or a category's rank. Any other column has its median or its commonest level.
+# A number's value, a category's rank, or a free text's opening word. Any other column has its
+# median or its commonest level.
 type Usual = dict[str, float]
 
 TYPICAL = 0.05  # of the median, or of the prices' middle half; this near, a price is typical
@@ -74,6 +76,8 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
     if isinstance(leader, Category) and model.formula.uses_levels_of(leader.name):
         ranks = inputs.categories[leader.name].rank
         return [_middle(inputs[ranks == rank]) for rank in np.unique(ranks)[:TRIED_LEVELS]]
+    if isinstance(leader, Category) and not leader.ranked:
+        return _opening_words(leader, inputs)
     if isinstance(leader, Category) or len(columns) > 1:
         return [{}]
     values = np.quantile(inputs.numbers[leader.name].values, MIDDLING, method="nearest")
@@ -85,6 +89,16 @@ def _options(model: Model, columns: list[Feature], inputs: Inputs) -> list[Usual
     needed = [feature for feature in model.features if feature.name in names]
     added = piece.weighted_sum(made_up(needed, len(values), {leader.name: values}))
     return [{leader.name: float(values[np.abs(added - np.median(added)).argmin()])}]
+
+
+def _opening_words(text: Category, inputs: Inputs) -> list[Usual]:
+    """A text with no words is seldom usual, so it gets its commonest first word, such as a make."""
+    first_word = inputs.categories[text.name].first_word
+    assert first_word is not None
+    rows = np.bincount(first_word, minlength=len(text.words) + 1)[:-1].tolist()
+    commonest = sorted(range(len(rows)), key=lambda at: -rows[at])[:TRIED_LEVELS]
+    shown = [at for at in commonest if rows[at] and text.words[at].isalpha()]
+    return [{text.name: at + 1.0} for at in shown if may_show(text.words[at], rows[at])] or [{}]
 
 
 def _middle(inputs: Inputs) -> Usual:

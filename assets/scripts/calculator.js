@@ -164,7 +164,7 @@ function reset() {
   for (const field of fields.values()) {
     field.input.value = field.control.start;
     field.isGuess = false;
-    if (field.words) field.words.value = "";
+    if (field.words) field.words.value = field.control.startWords;
   }
   update();
 }

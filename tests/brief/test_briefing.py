@@ -344,7 +344,7 @@ def test_an_odd_row_says_which_it_is_and_what_it_lacks():
     assert (odd.row, odd.blanks) == (102, ["area"])
     cells = [*odd.labels, *(f"{reason.column} {reason.value}" for reason in odd.reasons)]
     assert cells.count(f"district “{frame.district[100]}”") == 1
-    assert "It has no number for area." in prose(study, "brief.qmd")
+    assert "It has no value for area." in prose(study, "brief.qmd")
 
 
 def test_where_prices_reach_zero_the_oddest_row_is_the_furthest_in_money():

@@ -167,3 +167,16 @@ def test_an_effect_may_differ_by_the_make_in_a_free_text():
     frame["price"] *= random.lognormal(0, 0.1, 1500)
     [age] = (shape for shape in study_of(frame).brief.picture.shapes if shape.column == "age")
     assert "name begins with “Makea”" in [str(line.when) for line in age.lines]
+
+
+def test_a_free_text_with_blanks_has_makes_and_the_usual_item_has_one():
+    random = RANDOM(0)
+    kind = random.choice(["Sofa", "Bed", "Lamp", ""], 1200, p=[0.35, 0.2, 0.2, 0.25])
+    frame = pd.DataFrame({"text": [word and f"{word} no{n} oak" for n, word in enumerate(kind)]})
+    frame["age"] = random.uniform(0, 12, 1200).round(1)
+    worth = pd.Series(kind).map({"Sofa": 500, "Bed": 900, "Lamp": 100, "": 500})
+    study = study_of(frame.assign(price=worth - 5 * frame.age + random.normal(0, 20, 1200)))
+    assert study.brief.picture.lead.is_of_makes and "text “sofa…”" in study.brief.usual_cells
+    rows = pd.DataFrame({"text": ["Sofa", "Bed"], "age": 5})
+    effects = predict(study.pricer, rows, explain=True)["effect: text"]
+    assert list(effects) == pytest.approx([0, 400], abs=15)

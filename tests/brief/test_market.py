@@ -131,3 +131,11 @@ def test_a_median_that_tells_another_story_is_in_the_headline(last_median, told)
     periods = [Period("first", 100, 0, 100, 50), Period("last", 120, 2, last_median, 50)]
     found = Market("sold", periods, Change("first", "last", 20, 2), None, None, [], None)
     assert found.other_median_change == pytest.approx(told)
+
+
+@pytest.mark.parametrize(("first_month", "is_named"), [(2, True), (3, False)])
+def test_a_group_must_have_been_there_near_both_ends(first_month, is_named):
+    frame = market(22, lambda f, month: 1 + 0.02 * month * (f.town == "Bath"), rows=2200)
+    is_early = (frame.town == "Bath") & (np.arange(2200) % 22 < first_month)
+    named = [group["level"] for group in said(frame[~is_early])["trend"]["groups"]]
+    assert ("Bath" in named) == is_named

@@ -93,6 +93,7 @@ def _list(feature: Category, choices: Choices) -> dict[str, Any]:
     return {
         "kind": "list",
         "start": str(choices.number_of(int(choices.ranks[0]))),
+        "startWords": feature.opening_word(choices.ranks[0]),
         "options": choices.labels,
         "unlisted": choices.unlisted,
     }

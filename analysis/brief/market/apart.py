@@ -13,7 +13,7 @@ from analysis.reading.privacy import may_show
 
 FEWEST_ROWS = 30  # in a group; with fewer, its trend is mostly noise
 SEARCHED_LEVELS = 50  # the commonest of a column; this bounds the time
-SPANS = 0.5  # of the spread of all the dates. A group with less was not there all along
+NEAR_AN_END = 0.1  # of the trend's span. A group with no row so near was not there all along
 BY_CHANCE = 0.04  # of naming any group, if all move together
 MATTERS = 5.0  # points; a smaller gap from the market is not worth a reader's time
 OFF_THE_LINE = 2.0  # standard errors, which chance gives about one time in twenty
@@ -38,7 +38,7 @@ def find_groups(
 ) -> list[GroupTrend]:
     """Fit a straight line to each group's gap from the index. `at` are the index's rows."""
     gaps, market = index.rows - index.levels[period], index.change(*ends)[0]
-    groups = list(_groups(categories, at, period))
+    groups = list(_groups(categories, at, period, ends))
     bar = NormalDist().inv_cdf(1 - BY_CHANCE / 2 / max(len(groups), 1))
     found: list[tuple[float, GroupTrend]] = []
     for column, level, rows in groups:
@@ -70,14 +70,15 @@ def _gap_in(rows: Mask, gaps: Array, variances: Array, on_the_line: float) -> fl
 
 
 def _groups(
-    categories: dict[str, Levels], at: Indices, period: Indices
+    categories: dict[str, Levels], at: Indices, period: Indices, ends: Indices
 ) -> Iterator[tuple[str, str, Mask]]:
+    early, late = ends + np.array([1, -1]) * NEAR_AN_END * np.ptp(ends)
     for column, levels in categories.items():
         codes, counts = levels.codes[at], levels.counts
         for code in np.argsort(-counts, kind="stable")[:SEARCHED_LEVELS]:
             rows, label = codes == code, levels.labels[code]
             is_large = rows.sum() >= FEWEST_ROWS and may_show(label, counts[code])
-            if is_large and period[rows].std() >= SPANS * period.std():
+            if is_large and period[rows].min() <= early and period[rows].max() >= late:
                 yield column, label, rows
 
 
