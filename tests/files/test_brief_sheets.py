@@ -9,7 +9,7 @@ from analysis.files.pipeline import render
 
 @pytest.mark.parametrize(("limit", "value"), [("LISTED_ROWS", 20), ("LISTED_CELLS", 80)])
 def test_a_large_table_keeps_the_widest_gaps_each_way(tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(f"analysis.files.brief_sheets.{limit}", value)
+    monkeypatch.setattr(f"analysis.brief.oddities.{limit}", value)
     priced = render(Settings(homes()), tmp_path, "none", None, lambda stage: None)[0].predictions
     gaps = np.sort(100 * (priced.actual / priced.best - 1))
     rows = pd.read_excel(tmp_path / "brief.xlsx", "Rows", engine="openpyxl")

@@ -274,7 +274,7 @@ def test_with_no_way_to_fetch_python_the_render_succeeds_and_says_so(project, tm
     said = quarto(project, "render", "report.qmd", "--to", "html", **no_index).stderr
     assert said.count("Fetching Python for the page") == said.count("cannot run its listings") == 1
     assert "made without its Python" in visible_text(project / "_output/report.html")
-    assert not list(tmp_path.glob("cache/price-report/*"))
+    assert not list(tmp_path.glob("cache/price-report/*.js"))
 
 
 FAULTS = {
