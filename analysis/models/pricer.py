@@ -139,8 +139,8 @@ def _trimmed(feature: Feature, formula: Formula) -> Feature:
     """Without the rare levels and the words that the formula makes no use of."""
     if not isinstance(feature, Category):
         return feature
-    # The common levels always stay, as the interval may read them.
-    kept = None if formula.uses_levels_of(feature.name) else len(feature.levels)
+    # The common levels always stay, as the interval may read them. With none, it is free text.
+    kept = None if formula.uses_levels_of(feature.name) else max(len(feature.levels), 1)
     words = feature.words if "words" in formula.kinds_of(feature.name) else []
     return replace(feature, ranked=feature.ranked[:kept], words=words)
 
