@@ -88,12 +88,11 @@ def segments(study: BriefStudy) -> str | None:
 
 def reason(cause: Reason, study: BriefStudy) -> str:
     name = driver_name(cause.column, study)
-    is_level = any(
-        (column.name, column.role) == (cause.column, "categorical")
-        for column in study.schema.columns
-    )
-    unsaid = f"a rare value of {name}" if is_level else f"its {name}"
-    cell = f"{name} {cause.value}" if cause.value else unsaid
+    if cause.value:
+        cell = f"{name} {cause.value}"
+    else:
+        roles = (column.role for column in study.schema.columns if column.name == cause.column)
+        cell = f"a rare value of {name}" if "categorical" in roles else f"its {name}"
     return f"{cell} ({_money(cause.amount, study)})"
 
 

@@ -23,7 +23,7 @@ from analysis.features.first_rows import first_rows
 from analysis.features.items import priced_keys, row_keys
 from analysis.features.redundancy import explained_by, independent
 from analysis.features.sample import Sample
-from analysis.features.sums import averages, starts
+from analysis.features.sums import spare_numbers
 from analysis.features.terms import Factor, Term
 from analysis.reading.columns import Column
 from analysis.reading.levels import FEWEST_IN_LEVEL, Levels
@@ -100,7 +100,7 @@ def _encode_division(division: Division, settings: Settings) -> Dataset:
     if np.ptp(train.y) == 0:
         raise InputError(f"the target {train.target.name!r} is the same in every training row")
     rows_in_all, learnt = len(train.y) + len(test.y), _learn(train)
-    training = _encoded(division.train, learnt, rows_in_all, spare=starts(train) | averages(train))
+    training = _encoded(division.train, learnt, rows_in_all, spare=spare_numbers(train))
     used = {term[0].column for term in training.terms}
     used |= {feature.name for feature in learnt if _says_more(feature)}
     features = [feature for feature in learnt if feature.name in used]

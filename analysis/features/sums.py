@@ -1,6 +1,6 @@
 """Columns of numbers that add up to another, or of which another is the average."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 
 import numpy as np
@@ -17,34 +17,38 @@ SWITCH_VALUES = 2  # a column with no more is a switch, and switches add up by t
 RIDGE = 1e-9  # keeps the inverse finite where columns add up exactly
 NEARLY_ALL = 0.9  # of a total. The year of building is more of the year of sale; a floor is less
 
+# A number's name and values, all the numbers, and their weights in a fit of it.
+type Fit = tuple[str, Array, dict[str, Array], Array]
+
 
 def totals(table: Table) -> list[tuple[str, list[str]]]:
     """Each total, and its parts. The end of a span is no total, though it is a sum."""
-    return [(total, parts) for total, parts in _sums(table) if not _start(table, total, parts)]
+    sums = _sums(_regressions(table))
+    return [(total, parts) for total, parts in sums if not _start(table, total, parts)]
 
 
-def starts(table: Table) -> set[str]:
-    """Each start of a span whose length and end are columns too, such as the year of building.
+def spare_numbers(table: Table) -> set[str]:
+    """The numbers that others say more plainly: each start of a span, and each average.
 
-    The age and the year of sale say the same more plainly, and a model that had all three could
-    share the credit among them in any way.
+    The age and the year of sale say what the year of building does, and a model that had all three
+    could share the credit among them in any way. No part of an average can change while it stays.
     """
-    return {name for total, parts in _sums(table) if (name := _start(table, total, parts))}
+    fits = list(_regressions(table))
+    starts = {name for total, parts in _sums(fits) if (name := _start(table, total, parts))}
+    return starts | set(_averages(fits))
 
 
-def averages(table: Table) -> set[str]:
-    """Each number that is the mean of some others. None of those can change while it stays."""
-    found = set()
-    for name, x, numbers, weights in _regressions(table):
+def _averages(fits: Iterable[Fit]) -> Iterator[str]:
+    """Each number that is the mean of some others."""
+    for name, x, numbers, weights in fits:
         parts = list(compress(numbers.values(), weights > weights.max() / 2))
         if len(parts) > 1 and _agree(np.mean(parts, axis=0), x, SUM_ROUNDING * np.nanstd(x)):
-            found.add(name)
-    return found
+            yield name
 
 
-def _sums(table: Table) -> Iterator[tuple[str, list[str]]]:
+def _sums(fits: Iterable[Fit]) -> Iterator[tuple[str, list[str]]]:
     """Each number that is the plain sum of some others, and those others."""
-    for name, x, numbers, weights in _regressions(table):
+    for name, x, numbers, weights in fits:
         parts = list(compress(numbers, np.rint(weights) == 1))
         if len(parts) > 1 and _agree(np.sum([numbers[part] for part in parts], axis=0), x):
             yield name, parts
@@ -56,9 +60,9 @@ def _agree(worked_out: Array, typed: Array, slack: float = 0.0) -> bool:
     return bool(agree.sum() >= max(ADDS_UP * known.sum(), FEWEST_SUMS))
 
 
-def _regressions(table: Table) -> Iterator[tuple[str, Array, dict[str, Array], Array]]:
-    """Each number's name and values; all the numbers; and their weights in a least-squares fit of
-    it. A part of a sum has a weight of 1, the number itself has -1, and the rest have 0."""
+def _regressions(table: Table) -> Iterator[Fit]:
+    """Least squares of each number on the others. A part of a sum has a weight of 1, the number
+    itself has -1, and the rest have 0."""
     some = spread_over(len(table.y), ARITHMETIC_ROWS)
     numbers = {
         name: x[some]
